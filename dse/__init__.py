@@ -1,0 +1,1 @@
+"""Design-space exploration for post-quantum cryptography in high-level synthesis."""

@@ -1,0 +1,1 @@
+"""The backends: what turns a kernel into figures."""

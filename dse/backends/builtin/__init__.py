@@ -1,0 +1,1 @@
+"""The licence-free flow: the built-in compiler, a Verilog simulator and Yosys."""

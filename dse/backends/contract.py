@@ -1,0 +1,123 @@
+"""What every backend takes and gives. Unknown is None, never 0."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, Protocol, get_args
+
+from pydantic import BaseModel, ConfigDict
+
+from dse.kernel import Kernel
+from dse.parts import Part
+
+Stage = Literal["hls", "cosim", "netlist", "route"]
+STAGES: tuple[Stage, ...] = get_args(Stage)
+CyclesSource = Literal["schedule", "tripcount", "simulation"]
+
+
+def stages_through(last: Stage) -> tuple[Stage, ...]:
+    return STAGES[: STAGES.index(last) + 1]
+
+
+@dataclass(frozen=True)
+class Job:
+    """One kernel to be taken through `stage` and those before it."""
+
+    kernel: Kernel
+    part: Part
+    clock_ns: float
+    stage: Stage = "hls"
+    cosim_budget: int | None = None
+    """Co-simulation is skipped where one call takes more cycles: 0 always, None for the backend's default."""
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Resources(_Record):
+    lut: int | None = None
+    ff: int | None = None
+    dsp: int | None = None
+    bram_18k: int | None = None
+    uram: int | None = None
+
+
+class LoopReport(_Record):
+    name: str
+    location: str | None = None
+    """`file:line`."""
+    nesting: int = 0
+    pipelined: bool = False
+    ii_target: int | None = None
+    ii: int | None = None
+    ii_reason: str | None = None
+    depth: int | None = None
+    """The pipeline's depth, or the cycles of one iteration."""
+    trips_min: int | None = None
+    trips_max: int | None = None
+    latency_min: int | None = None
+    latency_max: int | None = None
+    total_cycles: float | None = None
+    """Spent in this loop during one call of the top function: the workload's mean."""
+
+
+class ModuleReport(_Record):
+    name: str
+    function: str | None = None
+    """The C function that it was made from."""
+    instances: int | None = None
+    """In the whole design."""
+    children: tuple[str, ...] = ()
+    resources: Resources = Resources()
+    """Of one instance, its children included."""
+    latency_min: int | None = None
+    latency_max: int | None = None
+    calls: float | None = None
+    total_cycles: float | None = None
+    """Spent in this module and its children during one call of the top function: the workload's mean."""
+    achieved_clock_ns: float | None = None
+    loops: tuple[LoopReport, ...] = ()
+
+
+class StageResult(_Record):
+    """One stage's figures. A later stage carries the cycles of the last stage that counted them."""
+
+    stage: Stage
+    tool_version: str
+    status: Literal["ok", "wrong", "failed"] = "ok"
+    """`infeasible` is derived on reading, from the limits."""
+    reason: str | None = None
+    transient: bool = False
+    """A failure that another try might not repeat, such as a timeout. It is never cached."""
+    warnings: tuple[str, ...] = ()
+    rtl_verified: bool = False
+    cycles: float | None = None
+    cycles_min: int | None = None
+    cycles_max: int | None = None
+    cycles_source: CyclesSource | None = None
+    achieved_clock_ns: float | None = None
+    logic_levels: int | None = None
+    critical_path: str | None = None
+    resources: Resources = Resources()
+    modules: tuple[ModuleReport, ...] = ()
+
+
+class Backend(Protocol):
+    """Instances are picklable, so that a worker can be handed one."""
+
+    @property
+    def name(self) -> str: ...
+
+    def version(self) -> str:
+        """Changes whenever the same job could give another `hls` result."""
+
+    def build(self, job: Job) -> list[StageResult]:
+        """A result per stage reached, in order, ending early at the first that is not `ok`.
+
+        The kernel's C has passed the gate already. A skipped `cosim` gives no result, and those after it
+        have `rtl_verified` false. Each step is cached. A fault of the machine raises `MachineFault`.
+        """
+
+    def export_files(self, job: Job) -> dict[str, str | bytes]:
+        """This backend's share of an exported folder, by relative path."""

@@ -1,0 +1,41 @@
+"""The errors that reach a user as one message and an exit status."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+
+
+class DseError(Exception):
+    """The work failed. The message names the cause and the remedy."""
+
+    exit_status = 1
+
+
+class InputError(DseError):
+    """The user's command line, files or machine set-up cannot be used as they are."""
+
+    exit_status = 2
+
+
+class MachineFault(DseError):
+    """A fault of the machine (licence, disk, a killed tool): never cached, never the variant's."""
+
+    def __init__(self, message: str, retryable: bool = False) -> None:
+        super().__init__(message)
+        self.retryable = retryable
+
+    def __reduce__(self) -> tuple[type[MachineFault], tuple[str, bool]]:
+        return type(self), (str(self), self.retryable)
+
+
+def unknown_choice(kind: str, given: object, choices: Iterable[object], where: str = "") -> InputError:
+    """The error for a name that is not among `choices`; `where` is a `file:line`, if there is one."""
+    names = [str(choice) for choice in choices]
+    by_lower = {name.lower(): name for name in names}
+    nearest = difflib.get_close_matches(str(given).lower(), by_lower, n=1, cutoff=0.0)
+    message = f"{where}: " if where else ""
+    message += f"unknown {kind} '{given}'."
+    if nearest:
+        message += f" The nearest is '{by_lower[nearest[0]]}'. Choose from: {', '.join(names)}."
+    return InputError(message)

@@ -1,0 +1,1 @@
+"""A small HLS compiler from C to Verilog. It imports nothing else of `dse`."""

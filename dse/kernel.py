@@ -1,0 +1,60 @@
+"""A kernel: one operation of one variant, as plain values that any backend on any machine can build."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+Direction = Literal["in", "out", "inout"]
+
+
+@dataclass(frozen=True)
+class Argument:
+    """One argument of the top function. `ctype` is a `stdint.h` name; a scalar has no `length`."""
+
+    name: str
+    ctype: str
+    length: int | None
+    direction: Direction
+
+    @property
+    def element_bytes(self) -> int:
+        return int(self.ctype.removeprefix("u").removeprefix("int").removesuffix("_t")) // 8
+
+    @property
+    def size_bytes(self) -> int:
+        return self.element_bytes * (self.length or 1)
+
+
+@dataclass(frozen=True)
+class Case:
+    """One call of the top function. Values are little-endian bytes, scalars included.
+
+    A short input is padded with zeros. Only the given bytes of an expected output are compared, an
+    output that is absent is not compared, and neither is a `returns` of None.
+    """
+
+    name: str
+    inputs: Mapping[str, bytes]
+    expected: Mapping[str, bytes]
+    returns: int | None = None
+
+
+@dataclass(frozen=True)
+class Kernel:
+    top: str
+    sources: Mapping[str, str]
+    """File name to text. `.c` and `.cpp` files are compiled; the rest are there to be included."""
+    arguments: tuple[Argument, ...]
+    return_type: str = "int"
+    """`int`, `void` or a `stdint.h` name."""
+    gate: tuple[Case, ...] = ()
+    """The known answers that the C, and the RTL, must give."""
+    workload: tuple[Case, ...] = ()
+    """The fixed inputs over which cycles are averaged."""
+    constant_time: tuple[tuple[Case, ...], ...] = ()
+    """Groups of cases that differ in secrets alone: within a group the cycles must be equal."""
+    auto_pipeline: bool = False
+    vitis_only: tuple[str, ...] = ()
+    """Why the built-in flow cannot take this kernel, if it cannot."""

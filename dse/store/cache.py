@@ -1,0 +1,79 @@
+"""The content-addressed cache, which processes share without locks."""
+
+from __future__ import annotations
+
+import dataclasses
+import hashlib
+import os
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+import platformdirs
+
+from dse.errors import MachineFault
+
+_FORMAT = "v1"
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+
+
+def cache_root() -> Path:
+    chosen = os.environ.get("PQC_DSE_CACHE")
+    return Path(chosen).expanduser().absolute() if chosen else platformdirs.user_cache_path("pqc-dse")
+
+
+def content_key(*parts: object) -> str:
+    """A hash of plain values: scalars, bytes, sequences, mappings and dataclasses of them."""
+    digest = hashlib.sha256()
+
+    def feed(value: object) -> None:
+        if isinstance(value, bytes):
+            digest.update(b"b%d:" % len(value) + value)
+        elif value is None or isinstance(value, str | int | float):
+            feed(f"{type(value).__name__}:{value}".encode(errors="surrogatepass"))
+        elif isinstance(value, Mapping):
+            feed(sorted(value.items(), key=lambda item: str(item[0])))
+        elif isinstance(value, list | tuple):
+            digest.update(b"l%d:" % len(value))
+            for item in value:
+                feed(item)
+        elif dataclasses.is_dataclass(value):
+            feed({field.name: getattr(value, field.name) for field in dataclasses.fields(value)})
+        else:
+            raise TypeError(f"a cache key cannot hold a {type(value).__name__}")
+
+    feed(parts)
+    return digest.hexdigest()
+
+
+def _entry(kind: str, key: str) -> Path:
+    return cache_root() / _FORMAT / kind / key[:2] / key
+
+
+def load(kind: str, key: str) -> bytes | None:
+    """The entry's content, or None where it is absent or corrupt."""
+    try:
+        stored = _entry(kind, key).read_bytes()
+    except OSError:
+        return None
+    checksum, content = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+    return content if hashlib.sha256(content).digest() == checksum else None
+
+
+def save(kind: str, key: str, content: bytes) -> None:
+    """Write an entry so that a reader sees all of it or none."""
+    entry = _entry(kind, key)
+    try:
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        descriptor, partial = tempfile.mkstemp(dir=entry.parent, suffix=".partial")
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                file.write(hashlib.sha256(content).digest() + content)
+            Path(partial).replace(entry)
+        finally:
+            Path(partial).unlink(missing_ok=True)
+    except OSError as error:
+        raise MachineFault(
+            f"cannot write to the cache in {cache_root()}: {error.strerror}. "
+            "Free some space, or set PQC_DSE_CACHE to a folder that can be written."
+        ) from error
