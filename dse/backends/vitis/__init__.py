@@ -1,0 +1,1 @@
+"""Vitis HLS: finding it, writing its scripts, running them and judging the outcome."""

@@ -1,0 +1,43 @@
+"""The config's `vitis:` section: where AMD's tools are, and the limits on one run of them."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class VitisSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    settings_script: Path | None = None
+    """AMD's `settings64.sh`, sourced before each tool starts."""
+    wrapper: tuple[str, ...] = ()
+    """Words put before each tool's command, such as a container's; `{folder}` is the run's folder."""
+    version: str | None = Field(default=None, pattern=r"^20\d\d\.\d(\.\d+)?$")
+    """The release, for a tool that does not say which it is."""
+    clock_uncertainty_percent: float | None = Field(default=None, ge=0, lt=100)
+    """None leaves the tool's own."""
+    cosim_vectors: int = Field(default=4, ge=1)
+    """Known answers, and at most as many calls of the workload, in one co-simulation."""
+    cosim_budget: int = Field(default=5_000_000, ge=0)
+    """Co-simulation is skipped where synthesis estimates more cycles than this for one call."""
+    hls_timeout_s: float = Field(default=2 * 3600, gt=0)
+    cosim_timeout_s: float = Field(default=6 * 3600, gt=0)
+    vivado_timeout_s: float = Field(default=6 * 3600, gt=0)
+    memory_gb: float | None = Field(default=None, gt=0)
+    """For one run's processes together. None is 80% of the machine's memory."""
+    retries: int = Field(default=2, ge=0)
+    """Further tries after a fault of the machine that may pass."""
+    retry_wait_s: float = Field(default=30, ge=0)
+    work_folder: Path | None = None
+    """Where the tools run. None is the system's temporary folder."""
+    keep_work: bool = False
+    """Keep each run's whole folder, not only its scripts, reports and logs."""
+
+    def relative_to(self, folder: Path) -> VitisSettings:
+        """These settings with their paths taken from `folder`, the config's."""
+        paths = {"settings_script": self.settings_script, "work_folder": self.work_folder}
+        return self.model_copy(
+            update={key: (folder / path.expanduser()).absolute() for key, path in paths.items() if path}
+        )

@@ -1,0 +1,1 @@
+"""Vivado: synthesis, placement and routing of generated RTL, out of context."""
