@@ -1,0 +1,34 @@
+# Needs Python 3.11 or later, make and a C/C++ compiler. Everything is installed into .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: sweep test lint install
+
+sweep: .venv/installed
+	$(BIN)/pqc-dse sweep configs/ntru.yaml
+
+test: .venv/installed-test
+	$(BIN)/python -m pytest -n 2
+
+lint: .venv/installed-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: .venv/installed
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "pqc-dse needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12"; exit 2; }
+	$(PYTHON) -m venv .venv || { rm -rf .venv/bin; exit 2; }
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	@touch $@ .venv/installed
+
+# Longer checks (checks/) and benchmarks (benchmarks/): a phony target each, depending on .venv/installed-test.

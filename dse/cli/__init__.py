@@ -1,0 +1,89 @@
+"""The `pqc-dse` command.
+
+A command is a module of this package with a function `command`, and a line in `COMMANDS`. Its docstring
+is the help text, and its `EXAMPLES` close the help. It imports what does the work inside the function,
+so that `--help` starts at once, and it fails by raising a `dse.errors` error.
+"""
+
+from __future__ import annotations
+
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from types import FrameType
+from typing import Annotated
+
+import typer
+
+from dse.errors import DseError
+
+COMMANDS: tuple[str, ...] = (
+    # One line each, in the order of `pqc-dse --help`.
+)
+
+_INTERRUPTED = 130
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"pqc-dse {version('pqc-dse')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Explore the design space of post-quantum cryptography in high-level synthesis.
+
+    Exit status: 0 done, 1 the work failed, 2 bad input, 130 interrupted.
+    """
+
+
+def _epilog(examples: Sequence[str]) -> str:
+    # A paragraph that opens with \b is not re-wrapped.
+    return "\b\nExamples:\n" + "\n".join(f"  {example}" for example in examples)
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        name="pqc-dse",
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    app.callback(epilog=_epilog(["pqc-dse sweep ntru", "pqc-dse run ntru --operation enc --variant paper"]))(
+        _options
+    )
+    for name in COMMANDS:
+        module = importlib.import_module(f"{__name__}.{name}")
+        app.command(name, epilog=_epilog(module.EXAMPLES))(module.command)
+    return app
+
+
+def _interrupt(_signal: int, _frame: FrameType | None) -> None:
+    raise KeyboardInterrupt
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run the command line, and exit with its status."""
+    # A batch system's SIGTERM must stop the tools as Ctrl-C does.
+    signal.signal(signal.SIGTERM, _interrupt)
+    try:
+        build_app()(args=arguments, prog_name="pqc-dse")
+    except DseError as error:
+        typer.echo(f"error: {error}", err=True)
+        sys.exit(error.exit_status)
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    except OSError as error:
+        where = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
+        typer.echo(f"error: {where}{error.strerror or error}", err=True)
+        sys.exit(DseError.exit_status)
