@@ -1,0 +1,277 @@
+"""A config: what to explore, for which part and clock, within which limits."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import get_origin
+
+import pydantic
+
+from dse.backends.vitis.settings import VitisSettings
+from dse.designs import BASELINE, Design, Instance, Space, Value, Variant, bundled_designs, load_design
+from dse.designs.switches import read_operation_names
+from dse.errors import InputError, unknown_choice
+from dse.kernel import Kernel
+from dse.parts import DEFAULT_PART, Part, bundled_parts, find_part
+from dse.reading import spelling
+from dse.reading.yaml_file import NOTHING, Node, read_fields
+from dse.resources import data_folder
+from dse.verify import build_kernel
+
+RESOURCES = ("lut", "ff", "dsp", "bram_18k", "uram")
+BACKENDS = ("auto", "builtin", "vitis")
+AREA_METRICS = ("equivalent", "lut", "utilization")
+DEFAULT_CLOCK_NS = 3.3
+_KEYS = (
+    *("param_set", "settings", "operations", "backend", "part", "clock_ns", "area", "limits", "switches"),
+    *("search", "cosim_budget", "vitis"),
+)
+_MAX_SEED = 2**32 - 1
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    trials: int = 40
+    seed: int = 0
+    sampler: str | None = None
+    """None is the search's default. The search checks the name; `sampler_where` is for its message."""
+    jobs: int | None = None
+    sampler_where: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Config:
+    path: Path | None
+    """None for a bundled design that has no config of its own."""
+    instance: Instance
+    operations: tuple[str, ...]
+    backend: str
+    part: Part
+    clocks_ns: tuple[float, ...]
+    area: str
+    limits: Mapping[str, int]
+    """Of every resource: the config's, else the part's size."""
+    switches: Mapping[str, tuple[Value, ...]]
+    """Those pinned or narrowed, with the values left to the search."""
+    search: SearchSettings
+    cosim_budget: int | None
+    vitis: VitisSettings
+
+    @property
+    def design(self) -> Design:
+        return self.instance.design
+
+    @property
+    def param_set(self) -> str:
+        return self.instance.param_set
+
+    def operation(self, spelt: str) -> str:
+        """The design's name for an operation, in any spelling."""
+        return self.design.operation(spelt).name
+
+    def space(self, operation: str, *, vitis: bool = True) -> Space:
+        """What a search may try. Pass `vitis=False` to leave out Vitis-only values."""
+        return Space(self.instance, self.operation(operation), self.switches, vitis=vitis)
+
+    def variant(
+        self, operation: str, preset: str = BASELINE, values: Mapping[str, Value] | None = None
+    ) -> Variant:
+        """A preset with `values`, in any spelling, laid over it. The config's pins play no part."""
+        space, chosen = self.space(operation), self.design.preset(preset)
+        merged = chosen.values(self.param_set, space.operation) | dict(values or {})
+        return space.variant(merged, "" if values else chosen.where)
+
+    def preset_clock_ns(self, operation: str, preset: str) -> float | None:
+        return self.design.preset(preset).clock_ns(self.param_set, self.operation(operation))
+
+    def kernel(self, variant: Variant) -> Kernel:
+        """The variant rendered, with its gate, workload and constant-time cases."""
+        return build_kernel(self.instance, variant)
+
+
+def bundled_configs() -> list[str]:
+    return sorted(path.stem for path in data_folder("configs").glob("*.yaml"))
+
+
+def _locate(source: str | Path) -> tuple[Path | None, dict[str, Node]]:
+    path = Path(source).expanduser()
+    if path.is_dir() or not path.exists():
+        name = path.stem if path.suffix in (".yaml", ".yml") else path.name
+        is_bare = str(source) == path.name
+        if is_bare and (bundled := spelling.find_name(name, bundled_configs())):
+            path = data_folder("configs") / f"{bundled}.yaml"
+        elif (path / "design.yaml").is_file():
+            return None, {"design": Node(str(path.absolute()), "")}
+        elif is_bare and spelling.find_name(name, bundled_designs()):
+            return None, {"design": Node(name, "")}
+        else:
+            beside = sorted(str(file) for file in path.parent.glob("*.y*ml")) if path.parent.is_dir() else []
+            raise unknown_choice("config", source, [*beside, *bundled_configs()], f"there is no file {path}")
+    return path, read_fields(path, *_KEYS, required=["design"])
+
+
+def _resource_name(key: str, where: str) -> str:
+    """`LUTs` and `BRAM18K` are clear. A bare `bram` is not: Vivado counts 36 Kb tiles."""
+    return spelling.find_name(key.lower().removesuffix("s"), RESOURCES) or spelling.match_name(
+        "resource", key, RESOURCES, where
+    )
+
+
+def _part(node: Node) -> Part:
+    if not isinstance(node.value, dict):
+        return find_part(node.text(), node.where)
+    fields = node.fields("like", "family", "timing", *RESOURCES, required=["name"])
+    name = fields["name"].text().lower()
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_.-]*", name):
+        raise fields["name"].error(f"'{name}' is not a part's name. Write it like {DEFAULT_PART}.")
+    sizes = {key: fields[key].integer(minimum=0) for key in RESOURCES if key in fields}
+    if "like" in fields:
+        part = find_part(fields["like"].text(), fields["like"].where)
+    else:
+        node.fields("name", "like", "uram", required=("family", "timing", *RESOURCES[:-1]))
+        part = Part(name, "", "", 0, 0, 0, 0, 0)
+    kinds = {
+        key: fields[key].choice(key, sorted({getattr(known, key) for known in bundled_parts().values()}))
+        for key in ("family", "timing")
+        if key in fields
+    }
+    return Part(**{**vars(part), "name": name, **sizes, **kinds})
+
+
+def _limits(node: Node, part: Part) -> dict[str, int]:
+    limits: dict[str, int] = {name: getattr(part, name) for name in RESOURCES}
+    for name, entry in node.matched(_resource_name).items():
+        if entry.value is None:
+            continue
+        if share := re.fullmatch(r"(\d{1,3}(?:\.\d{1,9})?)\s*%", entry.text()):
+            limits[name] = int(limits[name] * float(share[1]) / 100)
+        else:
+            limits[name] = entry.integer(minimum=0)
+    return limits
+
+
+def _settings(node: Node, design: Design) -> dict[str, int]:
+    values = {}
+    for name, entry in node.named("setting", design.settings).items():
+        setting, values[name] = design.settings[name], entry.integer()
+        if not setting.lowest <= values[name] <= setting.highest:
+            raise entry.error(
+                f"{name} must be from {setting.lowest} to {setting.highest}, not {values[name]}."
+            )
+    return values
+
+
+def _filled(node: Node) -> list[Node]:
+    if not node.words():
+        raise node.error("this needs at least one value. Give one, or remove the key.")
+    return node.words()
+
+
+def _narrowed(node: Node, design: Design) -> dict[str, tuple[Value, ...]]:
+    narrowed = {}
+    for name, entry in node.named("switch", design.switches).items():
+        switch = design.switches[name]
+        wanted = [switch.parse(item.text(), item.where) for item in _filled(entry)]
+        narrowed[name] = tuple(value for value in switch.values if value in wanted)
+    return narrowed
+
+
+def _search(node: Node) -> SearchSettings:
+    fields = node.fields("trials", "seed", "sampler", "jobs")
+    search = SearchSettings()
+    if "trials" in fields:
+        search = replace(search, trials=fields["trials"].integer(minimum=1))
+    if "jobs" in fields:
+        search = replace(search, jobs=fields["jobs"].integer(minimum=1))
+    if "seed" in fields:
+        search = replace(search, seed=fields["seed"].integer(minimum=0))
+        if search.seed > _MAX_SEED:
+            raise fields["seed"].error(f"the seed must be at most {_MAX_SEED}.")
+    if "sampler" in fields:
+        search = replace(
+            search, sampler=fields["sampler"].text().lower(), sampler_where=fields["sampler"].where
+        )
+    return search
+
+
+def _vitis(node: Node, folder: Path) -> VitisSettings:
+    fields = node.fields(*VitisSettings.model_fields)
+    values: dict[str, object] = {}
+    for name, entry in fields.items():
+        annotation = VitisSettings.model_fields[name].annotation
+        if get_origin(annotation) is tuple:
+            values[name] = [item.text() for item in entry.items()]
+        elif annotation is bool:
+            values[name] = entry.truth()
+        elif annotation in (int, int | None):
+            values[name] = entry.integer()
+        elif annotation in (float, float | None):
+            values[name] = spelling.parse_number(entry.text(), entry.where)
+        else:
+            values[name] = entry.text()
+    try:
+        return VitisSettings.model_validate(values).relative_to(folder)
+    except pydantic.ValidationError as error:
+        first = error.errors()[0]
+        name = str(first["loc"][0]) if first["loc"] else "vitis"
+        raise fields.get(name, node).error(f"{name} cannot be {first['input']!r}: {first['msg']}.") from error
+
+
+def load_config(
+    source: str | Path,
+    *,
+    param_set: str | None = None,
+    part: str | None = None,
+    clock: str | float | Sequence[str | float] | None = None,
+) -> Config:
+    """Read a YAML file, a bundled config by its name, or a design's folder. Other arguments override it."""
+    path, fields = _locate(source)
+    folder = path.parent if path else Path()
+    design = load_design(fields["design"].text(), folder, fields["design"].where)
+    if param_set is not None:
+        fields["param_set"] = Node(param_set, "--param-set")
+    if clocks := [clock] if isinstance(clock, str | int | float) else clock:
+        words = [word for each in clocks for word in _filled(Node(str(each), "--clock"))]
+        fields["clock_ns"] = Node(words, "--clock")
+
+    def entry(key: str, default: str | None = None) -> Node:
+        return fields.get(key, Node(default, "") if default else NOTHING)
+
+    chosen_part = _part(entry("part", DEFAULT_PART))
+    if part is not None and spelling.squeezed(part) != spelling.squeezed(chosen_part.name):
+        chosen_part = find_part(part, "--part")
+    if "operations" in fields:
+        _filled(fields["operations"])
+    periods = (
+        spelling.parse_clock_ns(item.text(), item.where)
+        for item in _filled(entry("clock_ns", str(DEFAULT_CLOCK_NS)))
+    )
+    config = Config(
+        path=path,
+        instance=Instance(
+            design,
+            entry("param_set", design.default_param_set).choice("parameter set", design.param_sets),
+            _settings(entry("settings"), design),
+        ),
+        operations=read_operation_names(entry("operations"), design.operations) or tuple(design.operations),
+        backend=entry("backend", BACKENDS[0]).choice("backend", BACKENDS),
+        part=chosen_part,
+        clocks_ns=tuple(dict.fromkeys(periods)),
+        area=entry("area", AREA_METRICS[0]).choice("area metric", AREA_METRICS),
+        limits=_limits(entry("limits"), chosen_part),
+        switches=_narrowed(entry("switches"), design),
+        search=_search(entry("search")),
+        cosim_budget=fields["cosim_budget"].integer(minimum=0) if "cosim_budget" in fields else None,
+        vitis=_vitis(entry("vitis"), folder),
+    )
+    for operation in config.operations:
+        config.instance.arguments(operation)
+        if not config.space(operation).count():
+            raise InputError(
+                f"{entry('switches').where}: these switches leave no variant of {operation} for "
+                f"{config.param_set}: they break a switch's 'allow' rule. Widen them."
+            )
+    return config

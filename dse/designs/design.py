@@ -1,0 +1,95 @@
+"""A design as its manifest describes it, before a parameter set is chosen."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dse.designs.expressions import Expression
+from dse.designs.presets import Preset
+from dse.designs.switches import Switch
+from dse.kernel import Direction
+from dse.reading.spelling import match_name, match_operation, problem
+from dse.reading.yaml_file import Node
+
+Interval = tuple[Expression, Expression]
+
+
+@dataclass(frozen=True)
+class ArgumentSpec:
+    name: str
+    ctype: str
+    length: Expression | None
+    direction: Direction
+    range: Interval | None
+    secret: bool | tuple[Interval, ...]
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    top: str
+    template: str
+    return_type: str
+    arguments: tuple[ArgumentSpec, ...]
+    constant_time: Expression | None
+    where: str
+
+
+@dataclass(frozen=True)
+class Setting:
+    description: str
+    default: int
+    lowest: int
+    highest: int
+
+
+@dataclass(frozen=True)
+class OracleSpec:
+    kind: str
+    model: Path | None
+    digests: Path | None
+    randombytes: Mapping[str, tuple[Expression, ...]]
+    where: str
+
+
+@dataclass(frozen=True)
+class Design:
+    name: str
+    description: str
+    language: str
+    folders: tuple[Path, ...]
+    """Where its files are sought: its own folder, those that it extends, then the bundled templates."""
+    param_sets: Mapping[str, Mapping[str, Any]]
+    default_param_set: str
+    settings: Mapping[str, Setting]
+    derived: Mapping[str, Expression]
+    helpers: tuple[Path, ...]
+    operations: Mapping[str, Operation]
+    switches: Mapping[str, Switch]
+    """Each comes after those that it depends on."""
+    presets: Mapping[str, Preset]
+    oracle: OracleSpec
+
+    @property
+    def folder(self) -> Path:
+        return self.folders[0]
+
+    def operation(self, spelt: str, where: str = "") -> Operation:
+        return self.operations[match_operation(spelt, self.operations, where)]
+
+    def switch(self, spelt: str, where: str = "") -> Switch:
+        return self.switches[match_name("switch", spelt, self.switches, where)]
+
+    def preset(self, spelt: str, where: str = "") -> Preset:
+        return self.presets[match_name("preset", spelt, self.presets, where)]
+
+
+def find_file(node: Node, folders: Sequence[Path]) -> Path:
+    name = node.text().replace("\\", "/")
+    for folder in folders:
+        if (folder / name).is_file():
+            return folder / name
+    raise problem(node.where, f"there is no file '{name}' in {' or '.join(map(str, folders))}.")

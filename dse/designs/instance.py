@@ -1,0 +1,82 @@
+"""A design with its parameter set and settings chosen, so that every size is a number."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from dse.designs.design import ArgumentSpec, Design
+from dse.designs.expressions import FUNCTIONS
+from dse.designs.python_files import load_module
+from dse.kernel import Argument
+from dse.reading.spelling import problem
+
+MAX_ARGUMENT_LENGTH = 1 << 24
+
+
+@dataclass(frozen=True, eq=False)
+class Instance:
+    design: Design
+    param_set: str
+    settings: Mapping[str, int] = field(default_factory=dict)
+    """Those that the config sets."""
+
+    @cached_property
+    def constants(self) -> Mapping[str, Any]:
+        """The parameter set's constants, the settings and the derived values."""
+        defaults = {name: setting.default for name, setting in self.design.settings.items()}
+        values = {**self.design.param_sets[self.param_set], **defaults, **self.settings}
+        given = self._given()
+        for name, expression in self.design.derived.items():
+            values[name] = expression.evaluate(given | values)
+        return values
+
+    def variables(self, operation: str) -> dict[str, Any]:
+        """All that an expression can name, but for the switches."""
+        return {**self._given(), **self.constants, "operation": operation}
+
+    def arguments(self, operation: str) -> tuple[Argument, ...]:
+        variables = self.variables(operation)
+        return tuple(_sized(spec, variables) for spec in self.design.operations[operation].arguments)
+
+    def signature(self, operation: str) -> str:
+        spec = self.design.operations[operation]
+        return declarator(spec.top, spec.return_type, self.arguments(operation))
+
+    def is_constant_time(self, operation: str) -> bool:
+        rule = self.design.operations[operation].constant_time
+        return bool(rule and rule.evaluate(self.variables(operation)))
+
+    def _given(self) -> dict[str, Any]:
+        helpers = {
+            name.lower(): function
+            for path in self.design.helpers
+            for name, function in inspect.getmembers(load_module(path), callable)
+            if not name.startswith("_")
+        }
+        return {**FUNCTIONS, **helpers, "design": self.design.name, "param_set": self.param_set}
+
+
+def _sized(spec: ArgumentSpec, variables: Mapping[str, Any]) -> Argument:
+    length = None
+    if spec.length:
+        length = spec.length.integer(variables)
+        if not 1 <= length <= MAX_ARGUMENT_LENGTH:
+            raise problem(
+                spec.length.where,
+                f"the length of '{spec.name}' is {length}, not 1 to {MAX_ARGUMENT_LENGTH:,}.",
+            )
+    return Argument(spec.name, spec.ctype, length, spec.direction)
+
+
+def declarator(top: str, return_type: str, arguments: tuple[Argument, ...]) -> str:
+    def parameter(argument: Argument) -> str:
+        if argument.length is None:
+            return f"{argument.ctype} {argument.name}"
+        const = "const " if argument.direction == "in" else ""
+        return f"{const}{argument.ctype} {argument.name}[{argument.length}]"
+
+    return f"{return_type} {top}({', '.join(map(parameter, arguments))})"

@@ -1,0 +1,76 @@
+"""Reads the operations of a manifest."""
+
+from __future__ import annotations
+
+import re
+from typing import cast, get_args
+
+from dse.designs.design import ArgumentSpec, Interval, Operation
+from dse.designs.expressions import Expression
+from dse.kernel import Direction
+from dse.reading.yaml_file import Node
+
+OPERATION_KEYS = ("top", "template", "returns", "constant_time", "arguments")
+_INTEGER_TYPES = tuple(f"{sign}int{bits}_t" for sign in ("u", "") for bits in (8, 16, 32, 64))
+
+
+def identifier(name: str, where: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+        raise Node(None, where).error(f"'{name}' cannot be a name. Use letters, digits and underscores.")
+    return name
+
+
+def lower_identifier(name: str, where: str) -> str:
+    return identifier(re.sub(r"[ -]", "_", name), where).lower()
+
+
+def _interval(node: Node) -> Interval:
+    ends = node.items()
+    if len(ends) != 2:
+        raise node.error("expected two values, such as [0, 32].")
+    return Expression.read(ends[0]), Expression.read(ends[1])
+
+
+def _secret(node: Node | None) -> bool | tuple[Interval, ...]:
+    if node is None:
+        return False
+    if not isinstance(node.value, list):
+        return node.truth()
+    is_one_interval = bool(node.value) and not isinstance(node.value[0].value, list)
+    return tuple(_interval(item) for item in ([node] if is_one_interval else node.value))
+
+
+def _argument(name: str, node: Node) -> ArgumentSpec:
+    fields = node.fields("type", "length", "direction", "range", "secret")
+    direction = (
+        fields["direction"].choice("direction", get_args(Direction)) if "direction" in fields else "in"
+    )
+    if direction != "in" and "length" not in fields:
+        raise node.error(f"the output '{name}' needs a length. For one value, write 'length: 1'.")
+    return ArgumentSpec(
+        name=name,
+        ctype=fields["type"].choice("type", _INTEGER_TYPES) if "type" in fields else "uint8_t",
+        length=Expression.read(fields["length"]) if "length" in fields else None,
+        direction=cast(Direction, direction),
+        range=_interval(fields["range"]) if "range" in fields else None,
+        secret=_secret(fields.get("secret")),
+    )
+
+
+def read_operation(name: str, node: Node, template: str) -> Operation:
+    fields = node.fields(*OPERATION_KEYS, required=["arguments"])
+    arguments = tuple(_argument(*entry) for entry in fields["arguments"].matched(lower_identifier).items())
+    returns = (
+        fields["returns"].choice("type", ("int", "void", *_INTEGER_TYPES)) if "returns" in fields else "int"
+    )
+    if returns == "void" and all(argument.direction == "in" for argument in arguments):
+        raise node.error(f"'{name}' has no output to check. Give an argument 'direction: out'.")
+    return Operation(
+        name=name,
+        top=identifier(fields["top"].text(), fields["top"].where) if "top" in fields else name,
+        template=fields["template"].text() if "template" in fields else template,
+        return_type=returns,
+        arguments=arguments,
+        constant_time=Expression.read(fields["constant_time"]) if "constant_time" in fields else None,
+        where=node.where,
+    )

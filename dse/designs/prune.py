@@ -1,0 +1,172 @@
+"""Removes from a C or C++ file whatever its top function does not reach.
+
+It works on the text, so that comments and pragmas survive. What it cannot name, it keeps.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from dse.designs.c_text import masked
+
+_NAME = re.compile(r"\b[A-Za-z_]\w*")
+_DIRECTIVE = re.compile(r"(?m)^[ \t]*#(?:.*\\\n)*.*$")
+_ALLOCATED = re.compile(r"(?i)\binstances\s*=\s*(\w+)")
+_ALLOCATION = re.compile(r"(?im)^[ \t]*#\s*pragma\s+HLS\s+ALLOCATION\b.*\n")
+_ALWAYS_KEPT = re.compile(
+    r"\s*(namespace|using|extern\s*\"|static_assert|_Static_assert)|[^{]*(\boperator\b|::\s*~?\w+\s*\()"
+)
+
+
+@dataclass(frozen=True)
+class _Item:
+    """A top-level declaration, directive or heading, with the comments that touch it."""
+
+    text: str
+    code: str
+    defines: frozenset[str]
+    after_gap: bool
+
+    @property
+    def is_heading(self) -> bool:
+        return not self.code.strip()
+
+    @property
+    def uses(self) -> set[str]:
+        return set(_NAME.findall(_ALLOCATED.sub("", self.code)))
+
+
+def _outermost(code: str) -> str:
+    """`code` with all that is inside brackets removed."""
+    depth, kept = 0, []
+    for piece in re.split(r"([(){}\[\]])", code):
+        depth -= piece in (")", "}", "]")
+        if depth == 0:
+            kept.append(piece)
+        depth += piece in ("(", "{", "[")
+    return "".join(kept)
+
+
+def _defined_names(code: str) -> frozenset[str]:
+    if code.lstrip().startswith("#"):
+        return frozenset(re.findall(r"^\s*#\s*define\s+(\w+)", code))
+    code = _DIRECTIVE.sub("", code)
+    if _ALWAYS_KEPT.match(code):
+        return frozenset()
+    outline = re.sub(r"__attribute__\s*\(\)|\btemplate\s*<[^>]*>", " ", _outermost(code)).strip()
+    if re.match(r"\w+\s*\(\)", outline) or re.match(r"[^({]*\(\s*\*", code):
+        return frozenset()  # A macro's call, or a pointer to a function or an array.
+    if function := re.match(r"[^=({]*?(\w+)\s*\(\)", outline):
+        return frozenset([function[1]])
+    names = set(re.findall(r"\b(?:struct|union|enum|class)\s+(\w+)\s*(?::[^{]*)?\{", outline))
+    for members in re.findall(r"\benum\b[^{;]*\{([^}]*)\}", code):
+        names.update(re.findall(r"(?:^|,)\s*(\w+)", members))
+    names.update(re.findall(r"(\w+)\s*(?:\[\]\s*)*[,;]", re.sub(r"=[^,;]*", "", outline)))
+    return frozenset(names)
+
+
+def _spans(code: str) -> Iterator[tuple[str, int]]:
+    """Runs of whole lines that each end an item, as (their code, their number)."""
+    depth, continued, lines, last = 0, False, [], ""
+    for line in code.split("\n"):
+        lines.append(line)
+        stripped = line.strip()
+        if continued or stripped.startswith("#"):
+            continued = stripped.endswith("\\")
+            ends = not continued and not last
+        else:
+            depth += sum(map(stripped.count, "({")) - sum(map(stripped.count, ")}"))
+            last = stripped[-1:] or last
+            ends = depth <= 0 and (last in ("", ";") or (last == "}" and _is_body("\n".join(lines))))
+        if ends:
+            yield "\n".join(lines), len(lines)
+            depth, lines, last = 0, [], ""
+    if lines:
+        yield "\n".join(lines), len(lines)
+
+
+def _is_body(code: str) -> bool:
+    """Whether the braces that end `code` need no semicolon."""
+    head = _DIRECTIVE.sub("", code).partition("{")[0]
+    return bool(re.search(r"\)[\s\w]*$|\bnamespace\b|\bextern\s*\"", head))
+
+
+def _items(text: str) -> Iterator[_Item]:
+    lines = text.split("\n")
+    position, after_gap = 0, False
+    comment: list[str] = []
+    for code, count in _spans(masked(text)):
+        own = lines[position : position + count]
+        position += count
+        if code.strip():
+            yield _Item("\n".join(comment + own), code, _defined_names(code), after_gap)
+            comment, after_gap = [], False
+        elif own[0].strip() or "\n".join(comment).rfind("/*") > "\n".join(comment).rfind("*/"):
+            comment += own
+        else:
+            if comment:
+                yield _Item("\n".join(comment), "", frozenset(), True)
+            comment, after_gap = [], True
+
+
+def _reached(items: list[_Item], top: str) -> set[str]:
+    by_name: dict[str, list[_Item]] = {}
+    for item in items:
+        for name in item.defines:
+            by_name.setdefault(name, []).append(item)
+    pending = [item for item in items if not item.defines] + by_name[top]
+    reached = {top}
+    while pending:
+        item = pending.pop()
+        used = item.uses
+        if "##" in item.code:  # Pasting can spell any name that holds one of the macro's words.
+            used |= {name for name in by_name if any(word in name for word in item.uses)}
+        for name in used - reached:
+            reached.add(name)
+            pending += by_name.get(name, [])
+    return reached
+
+
+def _without_repeats(items: list[_Item]) -> list[_Item]:
+    if any(re.match(r"\s*#\s*(if|undef)", item.code) for item in items):
+        return items  # The same words may then mean two things.
+    seen: set[str] = set()
+    kept = []
+    for item in items:
+        words = " ".join(item.text.split())
+        if words not in seen or not (item.defines or re.match(r"\s*#\s*include", item.code)):
+            kept.append(item)
+        seen.add(words)
+    return kept
+
+
+def prune(text: str, top: str) -> str | None:
+    """The part of `text` that `top` needs, or None if it does not define `top`."""
+    items = list(_items(text))
+    if not any(top in item.defines for item in items):
+        is_wrapped = any(not item.defines and top in item.uses for item in items)
+        return text if is_wrapped else None
+    reached = _reached(items, top)
+    removed = {name for item in items for name in item.defines} - reached
+    kept, gap = [], False
+    for item in items:
+        gap = gap or item.after_gap
+        if not item.defines or item.defines & reached:
+            kept.append(_Item(item.text, item.code, item.defines, gap))
+            gap = False
+    kept = _without_repeats(kept)
+    parts = []
+    for item, following in pairwise([*kept, None]):
+        assert item is not None
+        if item.is_heading and (following is None or following.is_heading):
+            continue
+        is_function = item.code.rstrip().endswith("}")
+        parts.append("\n" * (item.after_gap or is_function) + item.text + "\n" * (1 + is_function))
+
+    def unless_removed(pragma: re.Match[str]) -> str:
+        return "" if removed.intersection(_ALLOCATED.findall(pragma[0])) else pragma[0]
+
+    return _ALLOCATION.sub(unless_removed, "".join(parts))

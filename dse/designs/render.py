@@ -1,0 +1,152 @@
+"""Turns a variant into one self-contained source file."""
+
+from __future__ import annotations
+
+import re
+import traceback
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+import jinja2
+from jinja2.bccache import Bucket
+
+from dse.designs.expressions import StrictEnvironment
+from dse.designs.instance import Instance
+from dse.designs.prune import prune
+from dse.designs.space import Variant
+from dse.designs.switches import AUTO_PIPELINE, value_text
+from dse.designs.tidy import tidy
+from dse.errors import InputError, unknown_choice
+from dse.kernel import Kernel
+from dse.reading.spelling import problem
+from dse.reading.text import MEGABYTE, read_text
+
+MAX_RENDERED_BYTES = 16 * MEGABYTE
+MAX_RANGE = 1 << 20
+
+
+class _Loader(jinja2.BaseLoader):
+    def __init__(self, folders: Iterable[Path]) -> None:
+        self._folders = tuple(folders)
+        self.paths: list[Path] = []
+
+    def get_source(
+        self, environment: jinja2.Environment, template: str
+    ) -> tuple[str, str, Callable[[], bool]]:
+        for folder in self._folders:
+            if (path := folder / template).is_file():
+                self.paths.append(path)
+                return read_text(path), str(path), lambda: True
+        raise jinja2.TemplateNotFound(
+            template, f"there is no template '{template}' in {' or '.join(map(str, self._folders))}"
+        )
+
+
+class _CompiledTemplates(jinja2.BytecodeCache):
+    """Each rendering has its own environment, whose globals every import sees; this keeps that cheap."""
+
+    def __init__(self) -> None:
+        self._code: dict[tuple[str, str], CodeType | None] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self._code.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key, bucket.checksum] = bucket.code
+
+
+_COMPILED = _CompiledTemplates()
+
+
+def _c_table(values: Iterable[object], per_line: int = 8, format: str = "{}") -> str:
+    texts = [format.format(value) for value in values]
+    width = max(map(len, texts), default=0)
+    rows = (texts[start : start + per_line] for start in range(0, len(texts), per_line))
+    return ",\n".join(", ".join(text.rjust(width) for text in row) for row in rows)
+
+
+def _bounded_range(*bounds: int) -> range:
+    values = range(*bounds)
+    if len(values) > MAX_RANGE:
+        raise ValueError(f"a range of {len(values):,} values is over the limit of {MAX_RANGE:,}")
+    return values
+
+
+def _located(error: Exception, paths: Iterable[Path], variables: Mapping[str, Any], where: str) -> InputError:
+    files = set(map(str, paths))
+    if isinstance(error, jinja2.TemplateSyntaxError):
+        return problem(f"{error.filename}:{error.lineno}", f"{error.message}")
+    for frame in traceback.extract_tb(error.__traceback__):
+        if frame.filename in files:
+            where = f"{frame.filename}:{frame.lineno}"
+    if undefined := re.fullmatch(r"'(\w+)' is undefined", str(error)):
+        return unknown_choice("name", undefined[1], sorted(variables), where)
+    is_explained = isinstance(error, jinja2.TemplateError | InputError)
+    return problem(where, str(error) if is_explained else f"{type(error).__name__}: {error}")
+
+
+def expand(instance: Instance, variant: Variant) -> tuple[str, list[Path]]:
+    """The templates' raw output, and the files that gave it."""
+    design = instance.design
+    operation = design.operations[variant.operation]
+    signatures = {name: instance.signature(name) for name in design.operations}
+    variables = {
+        **instance.variables(operation.name),
+        **variant.values,
+        "top": operation.top,
+        "signature": signatures[operation.name],
+        "signatures": signatures,
+    }
+    loader = _Loader(design.folders)
+    environment = StrictEnvironment(
+        loader=loader,
+        bytecode_cache=_COMPILED,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
+    )
+    environment.globals.update(variables, range=_bounded_range)
+    environment.filters["c_table"] = _c_table
+    pieces, size = [], 0
+    try:
+        for piece in environment.get_template(operation.template).generate():
+            pieces.append(piece)
+            size += len(piece)
+            if size > MAX_RENDERED_BYTES:
+                raise ValueError(f"the rendered C is over the limit of {MAX_RENDERED_BYTES // MEGABYTE} MB")
+    except Exception as error:
+        raise _located(error, [*loader.paths, *design.helpers], variables, operation.where) from error
+    return "".join(pieces), loader.paths
+
+
+def render(instance: Instance, variant: Variant) -> Kernel:
+    """The variant's kernel, as yet without test cases."""
+    design = instance.design
+    operation = design.operations[variant.operation]
+    text, paths = expand(instance, variant)
+    needed = prune(text, operation.top)
+    if needed is None:
+        raise problem(
+            operation.where,
+            f"{paths[0]} does not define the function '{operation.top}'. "
+            "Define it, or correct 'top'; if it is there, look for an unclosed bracket above it.",
+        )
+    # No variant id here: variants that render alike must share their cached builds.
+    title = f"/* {instance.param_set} {operation.name}, rendered by pqc-dse. */\n\n"
+    vitis_only = [
+        f"{name}={value_text(value)} needs Vitis"
+        for name, value in variant.applied.items()
+        if value in design.switches[name].vitis_only
+    ]
+    is_cxx = design.language == "c++"
+    return Kernel(
+        top=operation.top,
+        sources={operation.top + (".cpp" if is_cxx else ".c"): title + tidy(needed)},
+        arguments=instance.arguments(operation.name),
+        return_type=operation.return_type,
+        auto_pipeline=bool(variant.values.get(AUTO_PIPELINE)),
+        vitis_only=(*(["a C++ design needs Vitis"] if is_cxx else []), *vitis_only),
+    )

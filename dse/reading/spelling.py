@@ -1,0 +1,134 @@
+"""Names, truth values, counts and clocks as people write them. `where` is a `file:line` or a flag."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+from dse.errors import InputError, unknown_choice
+
+_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_OPERATION_SYNONYMS = (
+    ("keygen", "keypair", "keygeneration", "genkey"),
+    ("enc", "encap", "encaps", "encapsulate", "encapsulation"),
+    ("dec", "decap", "decaps", "decapsulate", "decapsulation"),
+    ("sign", "signing", "signature", "siggen"),
+    ("verify", "verification", "sigver"),
+)
+_MULTIPLIERS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
+_PERIOD_UNITS_NS = {"": 1, "ns": 1, "ps": Decimal("0.001"), "us": 1000, "µs": 1000, "μs": 1000}
+_FREQUENCY_UNITS_HZ = {"hz": 1, "khz": 10**3, "mhz": 10**6, "ghz": 10**9}
+_CLOCK_RANGE_NS = (0.5, 100)
+_DECIMAL = r"[+-]?(?:\d{1,40}\.?\d{0,40}|\.\d{1,40})(?:e[+-]?\d{1,2})?"
+_GROUPED = r"[+-]?[1-9]\d{0,2}(?P<mark>[,_'\u2019\s])\d{3}(?:(?P=mark)\d{3}){0,8}(?:\.\d{1,40})?"
+
+
+def problem(where: str, message: str) -> InputError:
+    return InputError(f"{where}: {message}" if where else message)
+
+
+def squeezed(name: str) -> str:
+    """What two spellings of one name have in common."""
+    return re.sub(r"[\s_\-\u2010-\u2015]", "", name).casefold()
+
+
+def find_name(given: str, names: Iterable[str]) -> str | None:
+    candidates = list(names)
+    if given in candidates:
+        return given
+    return next((name for name in candidates if squeezed(name) == squeezed(given)), None)
+
+
+def match_name(kind: str, given: str, names: Iterable[str], where: str = "") -> str:
+    candidates = list(names)
+    found = find_name(given, candidates)
+    if found is None:
+        raise unknown_choice(kind, given, candidates, where)
+    return found
+
+
+def operation_synonyms(given: str) -> tuple[str, ...]:
+    """The other names of an operation, the usual one first."""
+    return next((group for group in _OPERATION_SYNONYMS if squeezed(given) in group), ())
+
+
+def match_operation(given: str, names: Iterable[str], where: str = "") -> str:
+    candidates = list(names)
+    for spelling in (given, *operation_synonyms(given)):
+        if found := find_name(spelling, candidates):
+            return found
+    raise unknown_choice("operation", given, candidates, where)
+
+
+def truth_word(text: str) -> bool | None:
+    return _TRUTH.get(text.strip().lower())
+
+
+def parse_truth(text: str, where: str = "") -> bool:
+    value = {"1": True, "y": True, "0": False, "n": False}.get(text.strip().lower(), truth_word(text))
+    if value is None:
+        raise problem(where, f"'{text}' is neither true nor false. Write true or false.")
+    return value
+
+
+def _quantity(text: str, where: str) -> tuple[Decimal, str]:
+    """The number that `text` starts with, and the unit after it."""
+    written = text.strip().lower().replace("\u2212", "-")
+    if grouped := re.fullmatch(rf"(?P<n>{_GROUPED})\s*(?P<u>[^\W\d]*)", written):
+        return Decimal(re.sub(r"[^\d.+-]", "", grouped["n"])), grouped["u"]
+    if plain := re.fullmatch(rf"({_DECIMAL})\s*([^\W\d]*)", written):
+        return Decimal(plain[1]), plain[2]
+    if re.search(r"\d,\d", written):
+        raise problem(
+            where,
+            f"'{text}' is ambiguous: its comma could be a decimal mark or separate two values. "
+            "Write a decimal point (3.3), or a list with spaces ([3, 4]).",
+        )
+    raise problem(where, f"'{text}' is not a number.")
+
+
+def parse_integer(text: str, where: str = "") -> int:
+    """Reads `60000`, `60,000`, `60k`, `6e4` and `0xEA60`."""
+    if re.fullmatch(r"[+-]?0x[0-9a-f]{1,64}", text.strip().lower()):
+        return int(text, 16)
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2}\.\d{3}", text.strip()):
+        raise problem(
+            where, f"'{text}' is ambiguous: its point could group thousands. Write the digits alone."
+        )
+    number, unit = _quantity(text, where)
+    if unit not in _MULTIPLIERS:
+        raise problem(where, f"'{text}' is not a whole number. Write it like 60000, 60,000 or 60k.")
+    numerator, denominator = number.as_integer_ratio()
+    value, remainder = divmod(numerator * _MULTIPLIERS[unit], denominator)
+    if remainder:
+        raise problem(where, f"'{text}' is not a whole number.")
+    return value
+
+
+def parse_clock_ns(text: str, where: str = "") -> float:
+    """A period, to the picosecond, from `3.3`, `3.3 ns` or `300 MHz`."""
+    if re.fullmatch(r"\d+,\d{3}\s*(ns|[mg]hz)?", text.strip().lower()):
+        raise problem(where, f"'{text}' is ambiguous. Write the clock with no comma, as 3.333 or 300 MHz.")
+    number, unit = _quantity(text, where)
+    if number <= 0:
+        raise problem(where, f"the clock must be above zero, not '{text}'.")
+    if unit in _PERIOD_UNITS_NS:
+        period = number * _PERIOD_UNITS_NS[unit]
+    elif unit in _FREQUENCY_UNITS_HZ:
+        period = 10**9 / (number * _FREQUENCY_UNITS_HZ[unit])
+    else:
+        raise problem(where, f"'{text}' is not a clock. Write it like 3.3, 3.3 ns or 300 MHz.")
+    shortest, longest = _CLOCK_RANGE_NS
+    if not unit and period >= longest:
+        raise problem(where, f"the clock '{text}' is ambiguous. Write '{text} MHz' or '{text} ns'.")
+    if not shortest <= period <= 100 * longest:
+        raise problem(where, f"the clock '{text}' is outside {shortest} to {100 * longest:,} ns.")
+    return round(float(period), 3)
+
+
+def parse_number(text: str, where: str = "") -> float:
+    number, unit = _quantity(text, where)
+    if unit:
+        raise problem(where, f"'{text}' is not a plain number. Leave out '{unit}'.")
+    return float(number)
