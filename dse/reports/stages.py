@@ -1,0 +1,142 @@
+"""Turns one design's reports into a backend's results, a stage each."""
+
+from __future__ import annotations
+
+import statistics
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from dse.backends.contract import LoopReport, ModuleReport, Resources, Stage, StageResult
+from dse.reports.hierarchy import linked
+from dse.reports.model import Report
+
+_Record = TypeVar("_Record", LoopReport, ModuleReport, Resources)
+
+
+def _filled(record: _Record, other: _Record) -> _Record:
+    """`record`, with what it leaves unknown taken from `other`."""
+    return record.model_copy(update={name: getattr(other, name) for name, value in record if value is None})
+
+
+def _merged(module: ModuleReport, other: ModuleReport) -> ModuleReport:
+    """XML has a loop's place in the source, and only the text report has the II that was asked for."""
+    loops = module.loops or other.loops
+    if [loop.name for loop in loops] == [loop.name for loop in other.loops]:
+        loops = tuple(map(_filled, loops, other.loops))
+    return _filled(module, other).model_copy(update={"loops": loops})
+
+
+def _explained(module: ModuleReport, log: Report) -> ModuleReport:
+    loops = (
+        loop.model_copy(update={"ii_reason": log.ii_reasons.get((module.name, loop.name), loop.ii_reason)})
+        for loop in module.loops
+    )
+    return module.model_copy(update={"loops": tuple(loops)})
+
+
+def _modules(top: str, reports: Sequence[Report], log: Report | None) -> tuple[ModuleReport, ...]:
+    modules: dict[str, ModuleReport] = {}
+    instantiates: dict[str, tuple[str, ...]] = {}
+    for report in reports:
+        instantiates = report.instantiates | instantiates
+        for module in report.modules:
+            modules[module.name] = _merged(modules[module.name], module) if module.name in modules else module
+    return linked(top, (_explained(m, log) if log else m for m in modules.values()), instantiates)
+
+
+def _missed_intervals(modules: Iterable[ModuleReport]) -> Iterable[str]:
+    for module in modules:
+        for loop in module.loops:
+            if loop.ii and loop.ii_target and loop.ii > loop.ii_target:
+                yield f"loop {loop.name} in {module.name} has II {loop.ii}, not the {loop.ii_target} asked for"
+
+
+def _without_places(warnings: Iterable[str]) -> tuple[str, ...]:
+    """The log and the XML both tell of a dropped pragma, with its file's path spelt differently."""
+    by_subject: dict[tuple[str, str], str] = {}
+    for warning in warnings:
+        subject, _, place = warning.rpartition(" (")
+        file_and_line = ":".join(place.rstrip(")").rpartition("/")[2].split(":")[:2])
+        by_subject.setdefault((subject, file_and_line if subject else warning), warning)
+    return tuple(by_subject.values())
+
+
+def synthesis_result(
+    top: str, reports: Iterable[Report], log: Report | None, tool_version: str
+) -> StageResult:
+    """`reports` are the synthesis reports of `top` and of its modules."""
+    # XML is the most exact, and the summary, which has no clock, the least.
+    ranked = sorted(reports, key=lambda report: (report.kind != "csynth_xml", report.target_clock_ns is None))
+    whole = next(report for report in ranked if report.top == top)
+    modules = _modules(top, ranked, log)
+    exact = whole.latency_max if whole.latency_min == whole.latency_max else None
+    cycles = whole.latency_avg or exact or None
+    warnings = [warning for report in (log, *ranked) if report for warning in report.warnings]
+    return StageResult(
+        stage="hls",
+        tool_version=tool_version,
+        warnings=(*_without_places(warnings), *_missed_intervals(modules)),
+        cycles=cycles,
+        cycles_min=whole.latency_min or None,
+        cycles_max=whole.latency_max or None,
+        cycles_source="tripcount" if cycles or whole.latency_min or whole.latency_max else None,
+        achieved_clock_ns=whole.estimated_clock_ns or None,
+        resources=whole.resources,
+        modules=modules,
+    )
+
+
+def simulated(result: StageResult, low: int | None, mean: float | None, high: int | None) -> StageResult:
+    """`result` with co-simulation's cycles in place of the estimate."""
+    return result.model_copy(
+        update={
+            "rtl_verified": True,
+            "cycles": float(mean) if mean else None,
+            "cycles_min": low or None,
+            "cycles_max": high or None,
+            "cycles_source": "simulation" if mean else None,
+        }
+    )
+
+
+def cosim_result(before: StageResult, reports: Sequence[Report]) -> StageResult:
+    result = before.model_copy(update={"stage": "cosim"})
+    if any(report.status == "fail" for report in reports):
+        unknown = simulated(result, None, None, None)
+        return unknown.model_copy(
+            update={"status": "failed", "reason": "co-simulation failed", "rtl_verified": False}
+        )
+    best = max(reports, key=lambda report: (bool(report.latencies), report.latency_avg is not None))
+    mean = statistics.fmean(best.latencies) if best.latencies else best.latency_avg
+    passed = any(report.status == "pass" for report in reports)
+    return simulated(result, best.latency_min, mean, best.latency_max).model_copy(
+        update={"rtl_verified": passed}
+    )
+
+
+def implementation_result(stage: Stage, reports: Sequence[Report], tool_version: str) -> StageResult:
+    """From Vivado's reports of that stage, in order of trust. It has no cycles yet."""
+    resources = Resources()
+    for report in reports:
+        resources = _filled(resources, report.resources)
+    path = next((report for report in reports if report.critical_path), None)
+    return StageResult(
+        stage=stage,
+        tool_version=tool_version,
+        achieved_clock_ns=next(
+            (report.achieved_clock_ns for report in reports if report.achieved_clock_ns), None
+        ),
+        logic_levels=path.logic_levels if path else None,
+        critical_path=path.critical_path if path else None,
+        resources=resources,
+        modules=next((report.modules for report in reports if report.modules), ()),
+    )
+
+
+def carrying_cycles(result: StageResult, before: StageResult) -> StageResult:
+    """`result` with the cycles, the verification and the warnings of the stage before it."""
+    carried = ("cycles", "cycles_min", "cycles_max", "cycles_source", "rtl_verified")
+    warnings = tuple(dict.fromkeys(before.warnings + result.warnings))
+    return result.model_copy(
+        update={name: getattr(before, name) for name in carried} | {"warnings": warnings}
+    )
