@@ -1,0 +1,54 @@
+"""Runs the C test bench on the Verilog in place of the C."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from dse.backends.builtin.simulation import cxxrtl, verilator
+from dse.backends.builtin.simulation.building import SUPPORT, driver_object, run_cxx, run_step
+from dse.backends.builtin.simulation.harness import Harness
+from dse.errors import InputError, unknown_choice
+from dse.hls.rtl import RtlDesign
+from dse.kernel import Case, Kernel
+from dse.verify.bench import BenchRun, bench_source, run_bench
+from dse.verify.toolchain import c_compiler
+
+_BUILDERS = {"verilator": verilator.build_model, "cxxrtl": cxxrtl.build_model}
+# The cycle limit ends a design that hangs. The time limit is only for a simulator that does.
+_SLOWEST_CYCLES_PER_S = 500
+_TIMEOUT_RANGE_S = (600, 7 * 24 * 3600)
+
+
+def simulator_version() -> str:
+    """The name and version of the simulator that `simulate` takes by default."""
+    return verilator.version() or cxxrtl.version()
+
+
+def simulate(
+    design: RtlDesign, kernel: Kernel, cases: Sequence[Case], cycle_limit: int, simulator: str | None = None
+) -> BenchRun:
+    """Run `cases` on one instance of the design, after one reset, each within `cycle_limit` cycles.
+
+    The limit also tells how much optimization will pay. `simulator` is `verilator` or `cxxrtl`; by
+    default Verilator, if it is on PATH. Verilog that does not build raises `ModelError`.
+    """
+    simulator = simulator or ("verilator" if verilator.version() else "cxxrtl")
+    if simulator not in _BUILDERS:
+        raise unknown_choice("simulator", simulator, _BUILDERS)
+    if simulator == "verilator" and not verilator.version():
+        raise InputError("Verilator 5 or later is not on PATH. Install it, or simulate with cxxrtl.")
+    harness = Harness(design)
+    most_cycles = cycle_limit * len(cases)
+    with tempfile.TemporaryDirectory(prefix="pqc-dse-rtl-") as scratch:
+        folder = Path(scratch)
+        model = _BUILDERS[simulator](harness, folder, most_cycles)
+        (folder / "bench.c").write_text(bench_source(kernel), encoding="utf-8")
+        (folder / "shim.c").write_text(harness.shim(kernel, cycle_limit), encoding="utf-8")
+        run_step([c_compiler(), "-w", "-DBENCH_CYCLES", f"-I{SUPPORT}", "-c", "bench.c", "shim.c"], folder)
+        run_cxx(["bench.o", "shim.o", driver_object(), *model, "-o", "bench"], folder)
+        shortest, longest = _TIMEOUT_RANGE_S
+        return run_bench(
+            folder / "bench", kernel, cases, min(shortest + most_cycles / _SLOWEST_CYCLES_PER_S, longest)
+        )
