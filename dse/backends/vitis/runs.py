@@ -24,7 +24,7 @@ from dse.process import Finished, run_tool
 from dse.reports import Report, ReportError, read_report
 from dse.store import cache
 
-_READER_VERSION = 1
+READER_VERSION = 1
 """Raise it when the same reports would give another result."""
 _FULL_DISK_BYTES = 1 << 20
 _SHARE_OF_MEMORY = 0.8
@@ -179,7 +179,7 @@ def perform(
     run: Run, read: Reader, blame: Blame | None = None, *, reading: object = None, reuse: bool = True
 ) -> Outcome:
     """The run's outcome, from the cache where it can be. `reading` is whatever else `read` depends on."""
-    key = cache.content_key(_READER_VERSION, run.tool.version, run.stage, dict(run.files), reading)
+    key = cache.content_key(READER_VERSION, run.tool.version, run.stage, dict(run.files), reading)
     if reuse and (outcome := _cached(key)):
         return outcome
     settings = run.tool.settings

@@ -1,0 +1,235 @@
+"""The `vitis` backend: Vitis HLS for `hls` and `cosim`, and Vivado for `netlist` and `route`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from dse.backends.contract import Job, ModuleReport, StageResult, stages_through
+from dse.backends.vitis import cosimulation, script
+from dse.backends.vitis.discovery import Tool, require_vitis, require_vivado
+from dse.backends.vitis.failures import Failure
+from dse.backends.vitis.pragmas import unportable_pragmas
+from dse.backends.vitis.runs import READER_VERSION, Outcome, Run, Workspace, perform
+from dse.backends.vitis.settings import VitisSettings
+from dse.backends.vitis.trip_counts import NotMeasured, with_trip_counts
+from dse.backends.vivado import script as vivado
+from dse.backends.vivado.flow import run_vivado
+from dse.kernel import Case, Kernel
+from dse.reports import ReportError, logs, read_report
+from dse.reports.stages import carrying_cycles, synthesis_result
+from dse.store.cache import content_key
+from dse.verify.bench import bench_source, vector_text
+
+_SOLUTION = f"{script.PROJECT}/{script.SOLUTION}"
+_RTL = f"{_SOLUTION}/syn/verilog"
+_KEEP = (
+    script.SCRIPT,
+    "src/**/*",
+    "*.log",
+    "logs/*.log",
+    f"{_SOLUTION}/*.log",
+    f"{_SOLUTION}/*/report/**/*",
+)
+
+
+def _blame(failure: Failure, output: str) -> Failure:
+    """Only a wrong answer or a deadlock makes a variant wrong. A bench that did not run shows nothing."""
+    ids = {error.id for error in logs.errors(logs.messages(output))}
+    if logs.DEADLOCK in ids or "DEADLOCK DETECTED" in output:
+        return Failure("the RTL deadlocked in co-simulation", status="wrong")
+    mismatch = re.search(r"BENCH-FAIL: (case .*)", output)
+    if mismatch and ids & {"COSIM 212-361", "COSIM 212-362"}:
+        return Failure(f"the RTL gave a wrong answer: {mismatch[1].strip()}", status="wrong")
+    if mismatch:
+        return Failure(
+            f"the C gave a wrong answer under Vitis's compiler: {mismatch[1].strip()}", status="wrong"
+        )
+    if any(name and name.startswith(("SIM ", "COSIM ", "XSIM ")) for name in ids):
+        return Failure(failure.cause, transient=True)
+    return failure
+
+
+def _named_after_source(
+    modules: Sequence[ModuleReport], sources: Mapping[str, str]
+) -> tuple[ModuleReport, ...]:
+    """Vitis numbers the copies of a function, and ends some names in `_s`."""
+    functions = {name for text in sources.values() for name in re.findall(r"\b([A-Za-z_]\w*)\s*\(", text)}
+
+    def function(module: ModuleReport) -> str | None:
+        name = module.function or ""
+        while name not in functions and (shorter := re.sub(r"(_s|_?\d)$", "", name)) != name:
+            name = shorter
+        return name if name in functions else module.function
+
+    return tuple(module.model_copy(update={"function": function(module)}) for module in modules)
+
+
+def _warned(result: StageResult, *warnings: str) -> StageResult:
+    return result.model_copy(update={"warnings": tuple(dict.fromkeys((*result.warnings, *warnings)))})
+
+
+def _annotated(kernel: Kernel, launcher: str | None) -> tuple[dict[str, str], list[str]]:
+    """The sources for Vitis, and any warning. Without trip counts the latency may still be known."""
+    try:
+        return with_trip_counts(kernel, launcher), []
+    except NotMeasured as error:
+        return dict(kernel.sources), [f"trip counts could not be measured: {error}"]
+
+
+@dataclass(frozen=True)
+class _Build:
+    """One job's runs of Vitis HLS."""
+
+    job: Job
+    tool: Tool
+    sources: Mapping[str, str]
+    reuse: bool
+
+    def _files(self, steps: Sequence[script.Step], vectors: str, cases: Sequence[Case]) -> dict[str, str]:
+        kernel = self.job.kernel
+        return {
+            script.SCRIPT: script.hls_script(
+                self.job, self.tool.settings, steps, component=self.tool.has_components
+            ),
+            script.bench_file(kernel): bench_source(kernel),
+            vectors: vector_text(kernel, cases),
+            **{f"src/{name}": text for name, text in self.sources.items()},
+        }
+
+    def synthesize(self) -> Outcome:
+        kernel = self.job.kernel
+        cases = kernel.gate or kernel.workload
+
+        def read(workspace: Workspace) -> Outcome:
+            whole = workspace.report(f"{_SOLUTION}/syn/report/csynth.xml")
+            if whole.top is None or whole.kind != "csynth_xml":
+                raise ReportError("its csynth.xml is not a synthesis report")
+            modules = map(read_report, workspace.fresh(f"{_SOLUTION}/syn/report/*_csynth.rpt"))
+            rtl = {path.name: path.read_bytes() for path in workspace.fresh(f"{_RTL}/*") if path.is_file()}
+            if not any(name.endswith(".v") for name in rtl):
+                raise ReportError("it wrote no Verilog")
+            result = synthesis_result(
+                whole.top, [whole, *modules], logs.read_log(workspace.output), self.tool.version
+            )
+            named = _named_after_source(result.modules, self.sources)
+            return Outcome(result=result.model_copy(update={"modules": named}), rtl=rtl)
+
+        files = self._files(("csim", "csynth") if cases else ("csynth",), script.CSIM_VECTORS, cases)
+        run = Run(self.tool, "hls", kernel.top, files, script.SCRIPT, "hls_timeout_s", _KEEP)
+        return perform(run, read, _blame, reuse=self.reuse)
+
+    def cosimulate(self, calls: cosimulation.Plan) -> StageResult:
+        """Synthesis is repeated, since a project is too bulky to cache."""
+
+        def read(workspace: Workspace) -> Outcome:
+            summary = workspace.report(f"{_SOLUTION}/sim/report/*_cosim.rpt")
+            if summary.status != "pass":
+                raise ReportError("its co-simulation report does not say Pass")
+            paths = workspace.fresh(f"{_SOLUTION}/sim/report/verilog/result.transaction.rpt")
+            try:
+                transactions = read_report(paths[0]) if paths else None
+            except ReportError:
+                transactions = None
+            return Outcome(result=cosimulation.judge(calls, summary, transactions, self.tool.version))
+
+        files = self._files(("csynth", "cosim"), script.COSIM_VECTORS, calls.cases)
+        run = Run(self.tool, "cosim", self.job.kernel.top, files, script.SCRIPT, "cosim_timeout_s", _KEEP)
+        return perform(run, read, _blame, reading=calls, reuse=self.reuse).result
+
+
+def _with_simulation(synthesis: StageResult, simulation: StageResult) -> StageResult:
+    """The simulation's outcome and cycles, with synthesis's area and clock."""
+    figures = {name: getattr(synthesis, name) for name in ("resources", "modules", "achieved_clock_ns")}
+    return simulation.model_copy(update=figures | {"warnings": synthesis.warnings + simulation.warnings})
+
+
+@dataclass(frozen=True)
+class VitisBackend:
+    """It finds the tools when it is used, so that each worker finds its own machine's."""
+
+    settings: VitisSettings = field(default_factory=VitisSettings)
+    reuse: bool = True
+    """False runs the tools even where the cache has their result."""
+
+    @property
+    def name(self) -> str:
+        return "vitis"
+
+    def version(self) -> str:
+        settings = self.settings
+        choices = content_key(READER_VERSION, settings.clock_uncertainty_percent, settings.cosim_vectors)
+        return f"{require_vitis(settings).version}+{choices[:8]}"
+
+    def _budget(self, job: Job) -> int:
+        return self.settings.cosim_budget if job.cosim_budget is None else job.cosim_budget
+
+    def _simulate(self, build: _Build, synthesis: StageResult) -> StageResult | str:
+        """The `cosim` result, or why there is none."""
+        budget, cycles = self._budget(build.job), synthesis.cycles or synthesis.cycles_min
+        calls = cosimulation.plan(build.job.kernel, self.settings.cosim_vectors, budget, cycles)
+        if budget == 0:
+            return "its budget is 0"
+        if cycles and cycles > budget:
+            return f"a call takes about {cycles:,.0f} cycles, over the budget of {budget:,}"
+        return (
+            _with_simulation(synthesis, build.cosimulate(calls)) if calls.cases else "there are no test cases"
+        )
+
+    def build(self, job: Job) -> list[StageResult]:
+        tool, stages = require_vitis(self.settings), stages_through(job.stage)
+        if "netlist" in stages:
+            require_vivado(self.settings, job.stage)
+        sources, warnings = _annotated(job.kernel, tool.executable)
+        if tool.release == (2020, 2):
+            warnings += unportable_pragmas(sources)
+        build = _Build(job, tool, sources, self.reuse)
+        synthesized = build.synthesize()
+        results = [_warned(synthesized.result, *warnings)]
+        if results[0].status != "ok":
+            return results
+        if "cosim" in stages or results[0].cycles is None:
+            results = self._after_simulation(results[0], self._simulate(build, results[0]), "cosim" in stages)
+        for stage in stages[2:]:
+            if results[-1].status == "ok":
+                result = run_vivado(
+                    synthesized.rtl,
+                    job.kernel.top,
+                    job.part,
+                    job.clock_ns,
+                    stage,
+                    self.settings,
+                    reuse=self.reuse,
+                )
+                results.append(carrying_cycles(result, results[-1]))
+        return results
+
+    @staticmethod
+    def _after_simulation(
+        synthesis: StageResult, simulation: StageResult | str, asked: bool
+    ) -> list[StageResult]:
+        """Where synthesis left the latency unknown, the `hls` result takes co-simulation's."""
+        unknown = synthesis.cycles is None
+        if isinstance(simulation, str):
+            note = f"the latency is unknown, and co-simulation was skipped: {simulation}"
+            return [_warned(synthesis, note) if unknown else synthesis]
+        if unknown and (simulation.status == "ok" or not asked):
+            synthesis = simulation.model_copy(update={"stage": "hls"})
+        return [synthesis, simulation] if asked else [synthesis]
+
+    def export_files(self, job: Job) -> dict[str, str | bytes]:
+        """The scripts suit every release. Sources that gain trip counts replace those in `src/`."""
+        kernel = job.kernel
+        calls = cosimulation.plan(kernel, self.settings.cosim_vectors, self._budget(job), None)
+        steps: tuple[script.Step, ...] = ("csim", "csynth", "cosim") if calls.cases else ("csynth",)
+        sources, _ = _annotated(kernel, None)
+        files: dict[str, str | bytes] = {
+            script.SCRIPT: script.hls_script(job, self.settings, steps, component=False),
+            script.COSIM_VECTORS: vector_text(kernel, (*calls.gate, *calls.workload)),
+            vivado.SCRIPT: vivado.vivado_script(kernel.top, job.part, job.clock_ns, "route", _RTL),
+            **{f"src/{name}": text for name, text in sources.items() if text != kernel.sources[name]},
+        }
+        if script.is_cxx(kernel):
+            files[script.bench_file(kernel)] = bench_source(kernel)
+        return files

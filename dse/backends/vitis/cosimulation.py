@@ -1,0 +1,103 @@
+"""Chooses the few calls that the vendor's slow simulator runs, and judges what it measured."""
+
+from __future__ import annotations
+
+import itertools
+import re
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from dse.backends.contract import StageResult
+from dse.kernel import Case, Kernel
+from dse.reports import Report
+from dse.reports.stages import simulated
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The calls, in this order: known answers, workload, constant-time groups."""
+
+    gate: tuple[Case, ...]
+    workload: tuple[Case, ...]
+    groups: tuple[tuple[Case, ...], ...]
+    whole_workload: int
+    unchecked: str | None
+    """Why constant time is not checked, if it should be."""
+
+    @property
+    def cases(self) -> tuple[Case, ...]:
+        return (*self.gate, *self.workload, *itertools.chain(*self.groups))
+
+
+def _spread(cases: Sequence[Case], count: int) -> tuple[Case, ...]:
+    """The first, the last and those evenly between: a gate's unusual cases tend to come last."""
+    if len(cases) <= count:
+        return tuple(cases)
+    return tuple(cases[index * (len(cases) - 1) // max(count - 1, 1)] for index in range(count))
+
+
+def plan(kernel: Kernel, vectors: int, budget: int, cycles: float | None) -> Plan:
+    """`cycles` is the estimate for one call. The constant-time calls must fit the budget together."""
+    groups = tuple(_spread(group, max(vectors, 2)) for group in kernel.constant_time if len(group) > 1)
+    unchecked = None
+    if groups and any(
+        re.search(r"(?i)pragma +HLS +INTERFACE.*(s_axilite|m_axi)", t) for t in kernel.sources.values()
+    ):
+        unchecked = "the latencies include the simulated AXI bus's"
+    elif groups and cycles and cycles * sum(map(len, groups)) > budget:
+        groups = tuple(_spread(group, 2) for group in groups)
+        if cycles * sum(map(len, groups)) > budget:
+            unchecked = f"its {sum(map(len, groups))} calls would pass the budget of {budget:,} cycles"
+    workload = kernel.workload or kernel.gate
+    return Plan(
+        _spread(kernel.gate, vectors),
+        workload[:vectors],
+        () if unchecked else groups,
+        len(workload),
+        unchecked,
+    )
+
+
+def _leak(calls: Plan, latencies: Sequence[int]) -> str | None:
+    remaining = iter(latencies[len(calls.gate) + len(calls.workload) :])
+    for group in calls.groups:
+        (first, usual), *others = [(case, next(remaining)) for case in group]
+        for case, cycles in others:
+            if cycles != usual:
+                return (
+                    f"timing leak: case '{first.name}' takes {usual:,} cycles and case '{case.name}' {cycles:,}, "
+                    "though they differ in secrets alone"
+                )
+    return None
+
+
+def judge(calls: Plan, summary: Report, transactions: Report | None, tool_version: str) -> StageResult:
+    """The result of a co-simulation that passed. It has cycles, and no area."""
+    result = StageResult(stage="cosim", tool_version=tool_version)
+    warnings, unchecked = [], calls.unchecked
+    if transactions is None or len(transactions.latencies) != len(calls.cases):
+        result = simulated(result, summary.latency_min, summary.latency_avg, summary.latency_max)
+        if summary.latency_min != summary.latency_max:
+            warnings.append("Vitis gave no latency per call, so the cycles are of all simulated calls")
+        if calls.groups and (summary.latency_min != summary.latency_max or not summary.latency_min):
+            unchecked = "Vitis gave no latency per call"
+    else:
+        timed = transactions.latencies[len(calls.gate) :][: len(calls.workload)]
+        result = simulated(result, min(timed), statistics.fmean(timed), max(timed))
+        if len(timed) < calls.whole_workload and len(set(transactions.latencies)) > 1:
+            warnings.append(
+                f"the cycles vary, and are of the first {len(timed)} of the workload's "
+                f"{calls.whole_workload} calls (vitis.cosim_vectors)"
+            )
+        pairs = zip(transactions.intervals, transactions.latencies, strict=True)
+        overlapped = any(interval and interval < latency for interval, latency in pairs)
+        if (leak := _leak(calls, transactions.latencies)) and overlapped:
+            unchecked = "the calls overlap, so each one's latency depends on the one before"
+        elif leak:
+            result = result.model_copy(update={"status": "wrong", "reason": leak, "rtl_verified": False})
+    if result.cycles is None:
+        warnings.append("co-simulation counted no cycles")
+    if unchecked:
+        warnings.append(f"constant time was not checked: {unchecked}")
+    return result.model_copy(update={"warnings": tuple(warnings)})

@@ -1,0 +1,178 @@
+"""Fills LOOP_TRIPCOUNT from a native run of the workload, so that synthesis can report a latency."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from dse.backends.vitis.loops import Loop, find_loops, numeric_macros
+from dse.backends.vitis.runs import write_files
+from dse.backends.vitis.script import bench_file, compiled, is_cxx
+from dse.designs.c_text import behaviour, masked
+from dse.errors import DseError
+from dse.kernel import Kernel
+from dse.process import run_tool
+from dse.store import cache
+from dse.verify.bench import bench_source, run_bench, vector_text
+from dse.verify.toolchain import c_compiler, cxx_compiler
+
+_TIMEOUT_S = 600
+_OWN_PRAGMA = re.compile(r"(?im)^[ \t]*#[ \t]*pragma[ \t]+HLS[ \t]+LOOP_TRIPCOUNT\b.*\n")
+
+# Hardware has no recursion, so a loop's run is over by the time that it is entered again.
+_COUNTERS = """
+#include <stdio.h>
+struct pqc_dse_loop { unsigned long long runs, now, least, most, total; };
+__attribute__((weak)) struct pqc_dse_loop pqc_dse_loops[PQC_DSE_LOOPS];
+
+static void pqc_dse_close(struct pqc_dse_loop *loop)
+{
+    if (loop->runs == 1 || loop->now < loop->least) loop->least = loop->now;
+    if (loop->now > loop->most) loop->most = loop->now;
+    loop->total += loop->now;
+    loop->now = 0;
+}
+
+__attribute__((destructor)) static void pqc_dse_print(void)
+{
+    for (int i = 0; i < PQC_DSE_LOOPS; i++) {
+        struct pqc_dse_loop *loop = &pqc_dse_loops[i];
+        if (!loop->runs) continue;
+        pqc_dse_close(loop);
+        printf("LOOP-TRIPS %d %llu %llu %llu %llu\\n", i, loop->runs, loop->least, loop->most, loop->total);
+        loop->runs = 0;
+    }
+}
+
+#ifdef __cplusplus
+#define PQC_DSE_AT_RUN_TIME if (!__builtin_is_constant_evaluated())
+#else
+#define PQC_DSE_AT_RUN_TIME
+#endif
+#define PQC_DSE_ENTER(i) PQC_DSE_AT_RUN_TIME { pqc_dse_close(&pqc_dse_loops[i]); pqc_dse_loops[i].runs++; }
+#define PQC_DSE_TRIP(i) PQC_DSE_AT_RUN_TIME { pqc_dse_loops[i].now++; }
+"""
+
+
+class Trips(NamedTuple):
+    least: int
+    most: int
+    mean: int
+
+
+class NotMeasured(DseError):
+    """The instrumented build or its run failed."""
+
+
+_Edit = tuple[int, int, str]
+
+
+def _edited(text: str, edits: Iterable[_Edit]) -> str:
+    pieces, done = [], 0
+    for start, end, new in sorted(edits, key=lambda edit: edit[0]):
+        pieces += [text[done:start], new]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def _counting(number: int, loop: Loop) -> list[_Edit]:
+    places = (loop.start, loop.body_start, loop.body_end, loop.end)
+    texts = (f"{{ PQC_DSE_ENTER({number}) ", f"{{ PQC_DSE_TRIP({number}) ", " }", " }")
+    return [(place, place, text) for place, text in zip(places, texts, strict=True)]
+
+
+def _annotating(text: str, loop: Loop, trips: Trips) -> list[_Edit]:
+    margin = re.findall(r"[ \t]*", text[text.rfind("\n", 0, loop.start) + 1 : loop.start])[0]
+    pragma = f"\n{margin}    #pragma HLS LOOP_TRIPCOUNT min={trips.least} max={trips.most} avg={trips.mean}"
+    if not loop.braced:
+        opening = f"{{{pragma}\n{margin}    "
+        return [(loop.body_start, loop.body_start, opening), (loop.body_end, loop.body_end, " }")]
+    inside = loop.body_start + 1
+    return [(inside, inside, pragma if text[inside] == "\n" else f"{pragma}\n{margin}   ")]
+
+
+def _vendor_headers(launcher: str | None) -> list[str]:
+    """For a C++ design that uses `ap_int.h`."""
+    roots = [Path(os.environ[name]) for name in ("XILINX_HLS", "XILINX_VITIS") if os.environ.get(name)]
+    roots += [Path(launcher).resolve().parent.parent] if launcher else []
+    return [f"-isystem{root / 'include'}" for root in roots if (root / "include/ap_int.h").is_file()]
+
+
+def _run(kernel: Kernel, sources: Mapping[str, str], loops: int, launcher: str | None) -> dict[int, Trips]:
+    files = {f"src/{name}": text for name, text in sources.items()}
+    files |= {bench_file(kernel): bench_source(kernel), "counters.h": _COUNTERS}
+    options = ["-O1", "-w", f"-DPQC_DSE_LOOPS={loops}", "-include", "counters.h", *_vendor_headers(launcher)]
+    inputs = [
+        word
+        for name in (*(f"src/{name}" for name in compiled(kernel)), bench_file(kernel))
+        for word in ("-x", "c" if name.endswith(".c") else "c++", name)
+    ]
+    with tempfile.TemporaryDirectory(prefix="pqc-dse-trips-") as scratch:
+        folder = Path(scratch)
+        write_files(files, folder)
+        compiler = cxx_compiler() if is_cxx(kernel) else c_compiler()
+        built = run_tool([compiler, *options, *inputs, "-o", "bench", "-lm"], folder, timeout_s=_TIMEOUT_S)
+        if built.status:
+            errors = [line for line in built.output.splitlines() if "error" in line]
+            raise NotMeasured(errors[0] if errors else f"the compiler exited with status {built.status}")
+        run = run_bench(folder / "bench", kernel, kernel.workload or kernel.gate, _TIMEOUT_S)
+    if run.failure:
+        raise NotMeasured(run.failure)
+    lines = re.findall(r"LOOP-TRIPS (\d+) (\d+) (\d+) (\d+) (\d+)", run.output)
+    rows = [tuple(map(int, line)) for line in lines]
+    return {
+        loop: Trips(least, most, (2 * total + runs) // (2 * runs)) for loop, runs, least, most, total in rows
+    }
+
+
+def _measured(kernel: Kernel, loops: Sequence[tuple[str, Loop]], launcher: str | None) -> dict[int, Trips]:
+    sources = {
+        name: _edited(
+            text, (e for n, (file, loop) in enumerate(loops) if file == name for e in _counting(n, loop))
+        )
+        for name, text in kernel.sources.items()
+    }
+    key = cache.content_key(
+        _COUNTERS,
+        {name: behaviour(text) for name, text in sources.items()},
+        vector_text(kernel, kernel.workload or kernel.gate),
+    )
+    if stored := cache.load("trip-counts", key):
+        return {int(number): Trips(*trips) for number, trips in json.loads(stored).items()}
+    trips = _run(kernel, sources, len(loops), launcher)
+    cache.save("trip-counts", key, json.dumps(trips).encode())
+    return trips
+
+
+def _written_pragmas(text: str, loops: Sequence[Loop]) -> dict[Loop, re.Match[str]]:
+    """The LOOP_TRIPCOUNT pragmas that the design has already, by their innermost loop."""
+    return {
+        around[-1]: pragma
+        for pragma in _OWN_PRAGMA.finditer(masked(text))
+        if (around := [loop for loop in loops if loop.body_start <= pragma.start() < loop.body_end])
+    }
+
+
+def with_trip_counts(kernel: Kernel, launcher: str | None = None) -> dict[str, str]:
+    """The kernel's sources, with a LOOP_TRIPCOUNT in each loop whose count is not plainly constant."""
+    constants = {name for text in kernel.sources.values() for name in numeric_macros(text)}
+    by_file = {name: list(find_loops(text, constants)) for name, text in kernel.sources.items()}
+    loops = [(name, loop) for name, found in by_file.items() for loop in found if not loop.fixed]
+    if not loops or not (kernel.workload or kernel.gate):
+        return dict(kernel.sources)
+    measured = _measured(kernel, loops, launcher)
+    written = {name: _written_pragmas(kernel.sources[name], found) for name, found in by_file.items()}
+    edits: dict[str, list[_Edit]] = {name: [] for name in kernel.sources}
+    for number, (name, loop) in enumerate(loops):
+        text, own = kernel.sources[name], written[name].get(loop)
+        # A loop that only synthesis sees has not run here, which says nothing of its trips.
+        if number not in measured and (own or "__SYNTHESIS__" in text):
+            continue
+        edits[name] += _annotating(text, loop, measured.get(number, Trips(0, 0, 0)))
+        edits[name] += [(own.start(), own.end(), "")] if own else []
+    return {name: _edited(text, edits[name]) for name, text in kernel.sources.items()}
