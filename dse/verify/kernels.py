@@ -1,0 +1,41 @@
+"""Joins a rendered variant with its design's test cases."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from dse.designs import Instance, Variant, render
+from dse.kernel import Kernel
+from dse.verify.gate import UncheckableKernel
+from dse.verify.oracles import make_oracle
+from dse.verify.oracles.base import Oracle
+from dse.verify.oracles.context import WrongBaseline
+
+
+@lru_cache(maxsize=8)
+def oracle_of(instance: Instance) -> Oracle:
+    return make_oracle(instance)
+
+
+@lru_cache(maxsize=64)
+def _cases(instance: Instance, operation: str) -> dict[str, Any] | WrongBaseline:
+    oracle = oracle_of(instance)
+    try:
+        return {
+            "gate": oracle.gate(operation),
+            "workload": oracle.workload(operation),
+            "constant_time": oracle.constant_time(operation),
+        }
+    except WrongBaseline as error:
+        return error
+
+
+def build_kernel(instance: Instance, variant: Variant) -> Kernel:
+    """If the baseline is wrong there are no cases, and `run_gate` calls the kernel wrong and says why."""
+    kernel = render(instance, variant)
+    cases = _cases(instance, variant.operation)
+    if isinstance(cases, WrongBaseline):
+        return UncheckableKernel(**vars(kernel), reason=str(cases))
+    return replace(kernel, **cases)

@@ -1,0 +1,141 @@
+"""Compiles a kernel with its bench for this machine, and runs it."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from dse.designs.c_text import behaviour
+from dse.errors import InputError, MachineFault
+from dse.kernel import Case, Kernel
+from dse.process import Finished, run_tool
+from dse.store import cache as store
+from dse.verify.bench import BenchRun, bench_source, run_bench
+from dse.verify.toolchain import c_compiler, cxx_compiler
+
+_COMPILE_TIMEOUT_S = 600
+_PROBE_TIMEOUT_S = 60
+_PROBE = "#include <stdint.h>\n#include <stdio.h>\nint main(void) { return 0; }\n"
+_MACHINE_FAULTS = re.compile(r"No space left|Disk quota|Killed signal|out of memory|Cannot allocate memory")
+# A local read before it is written then gives a wrong answer every time, not now and then.
+_JUNK_IN_LOCALS = "-ftrivial-auto-var-init=pattern"
+
+
+class CompileFailure(InputError):
+    """The kernel's source is not valid."""
+
+
+def _is_cxx(kernel: Kernel) -> bool:
+    return any(name.endswith(".cpp") for name in kernel.sources)
+
+
+def _compiler(kernel: Kernel) -> str:
+    return cxx_compiler() if _is_cxx(kernel) else c_compiler()
+
+
+@contextlib.contextmanager
+def _scratch() -> Iterator[Path]:
+    try:
+        with tempfile.TemporaryDirectory(prefix="pqc-dse-") as folder:
+            yield Path(folder)
+    except OSError as error:
+        raise MachineFault(
+            f"cannot build or run a test in the temporary folder: {error.strerror}. "
+            "Set TMPDIR to a folder with free space, in which programs may run."
+        ) from error
+
+
+@cache
+def _version(compiler: str) -> str:
+    with _scratch() as folder:
+        return run_tool([compiler, "--version"], folder, timeout_s=_PROBE_TIMEOUT_S).output
+
+
+@cache
+def _accepts(compiler: str, *flags: str) -> bool:
+    """Whether a trivial program builds and runs with `flags`."""
+    with _scratch() as folder:
+        (folder / "probe.c").write_text(_PROBE)
+        steps: list[list[str | Path]] = [[compiler, *flags, "probe.c", "-o", "probe"], [folder / "probe"]]
+        options = {"ASAN_OPTIONS": "detect_leaks=0"}
+        return all(
+            run_tool(step, folder, timeout_s=_PROBE_TIMEOUT_S, environment=options).status == 0
+            for step in steps
+        )
+
+
+def available_sanitizers(kernel: Kernel) -> tuple[str, ...]:
+    compiler = _compiler(kernel)
+    return tuple(name for name in ("address", "undefined") if _accepts(compiler, f"-fsanitize={name}"))
+
+
+def behaviour_key(kernel: Kernel, *more: object) -> str:
+    """Equal for kernels that differ in HLS pragmas, comments and layout alone."""
+    sources = {name: behaviour(text) for name, text in kernel.sources.items()}
+    return store.content_key(sources, bench_source(kernel), _version(_compiler(kernel)), *more)
+
+
+def _command(kernel: Kernel, bench: str, sanitizers: Sequence[str]) -> list[str]:
+    compiler = _compiler(kernel)
+    command = [compiler, "-O1", "-I.", "-std=c++14" if _is_cxx(kernel) else "-std=c99"]
+    if _accepts(compiler, _JUNK_IN_LOCALS):
+        command.append(_JUNK_IN_LOCALS)
+    if sanitizers:
+        command += ["-g1", f"-fsanitize={','.join(sanitizers)}", "-fno-sanitize-recover=all"]
+    if _is_cxx(kernel):  # Where AMD's set-up script says that ap_int.h and the like are.
+        homes = filter(None, map(os.environ.get, ("XILINX_HLS", "XILINX_VITIS")))
+        command += [f"-I{Path(home).absolute() / 'include'}" for home in homes]
+    return [
+        *command,
+        *(name for name in kernel.sources if name.endswith((".c", ".cpp"))),
+        bench,
+        "-o",
+        "bench",
+    ]
+
+
+def _compile_error(kernel: Kernel, finished: Finished) -> Exception:
+    if finished.timed_out or finished.status < 0 or _MACHINE_FAULTS.search(finished.output):
+        last_words = finished.output.strip().rpartition("\n")[2] or "it was stopped"
+        return MachineFault(f"the C compiler could not finish: {last_words}", retryable=True)
+    lines = finished.output.strip().splitlines() or [f"exit status {finished.status}"]
+    first = next((line for line in lines if re.search(r"error\b|undefined reference", line)), lines[0])
+    if not _accepts(_compiler(kernel)):
+        return InputError(
+            f"{_compiler(kernel)} cannot build a trivial program ({first}). "
+            "Install the C library's headers, or set CC (CXX for C++) to a working compiler."
+        )
+    place = re.match(r"([^:]+):(\d+):", first)
+    if place and place[1] in kernel.sources:
+        source = kernel.sources[place[1]].split("\n")
+        first += f", in: {source[min(int(place[2]), len(source)) - 1].strip()}"
+    return CompileFailure(f"does not compile: {first}")
+
+
+def simulate(
+    kernel: Kernel, cases: Sequence[Case], timeout_s: float, sanitizers: Sequence[str] = ()
+) -> BenchRun:
+    bench = "pqc_dse_bench.cpp" if _is_cxx(kernel) else "pqc_dse_bench.c"
+    with _scratch() as folder:
+        for name, text in {**kernel.sources, bench: bench_source(kernel)}.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text, encoding="utf-8")
+        finished = run_tool(
+            _command(kernel, bench, sanitizers),
+            folder,
+            timeout_s=_COMPILE_TIMEOUT_S,
+            environment={"LC_ALL": "C"},
+        )
+        if finished.status != 0:
+            raise _compile_error(kernel, finished)
+        return run_bench(folder / "bench", kernel, cases, timeout_s)
+
+
+def time_limit_s(cases: Sequence[Case], sanitizers: Sequence[str] = ()) -> float:
+    """Some hundred times what the slowest bundled operation needs, so that only a hang reaches it."""
+    return 15 + len(cases) * (10 if sanitizers else 2)

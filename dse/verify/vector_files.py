@@ -1,0 +1,197 @@
+"""Turns a user's vector file into cases of a design's operations."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from dse.designs import Instance
+from dse.errors import InputError
+from dse.kernel import Case
+from dse.reading.spelling import match_name, match_operation, squeezed
+from dse.reading.text import MEGABYTE, read_text
+from dse.verify.drbg import SEED_BYTES
+from dse.verify.kernels import oracle_of
+from dse.verify.oracles.kem import KemOracle
+from dse.verify.oracles.nist import REFUSED, NistOracle
+from dse.verify.oracles.signature import SignatureOracle
+from dse.verify.vector_syntax import Entry, parse_json, parse_rsp
+
+MAX_VECTOR_FILE_BYTES = 64 * MEGABYTE
+_KEM_FUNCTIONS = (
+    "keyGen",
+    "encapsulation",
+    "decapsulation",
+    "encapsulationKeyCheck",
+    "decapsulationKeyCheck",
+)
+_SIGNATURE_FUNCTIONS = ("keyGen", "sigGen", "sigVer")
+
+Found = list[tuple[str, Case]]
+"""Cases with their operations."""
+
+
+@dataclass(frozen=True)
+class VectorFile:
+    path: Path
+    cases: Mapping[str, tuple[Case, ...]]
+    """By operation. One that the file does not test is absent."""
+    skipped: int
+    """Entries for another parameter set, or for an interface that the design's tops do not have."""
+
+
+class _NistReader:
+    def __init__(self, oracle: NistOracle) -> None:
+        self._oracle = oracle
+        self._sizes = {name: size for each in oracle.ARGUMENTS for name, size in oracle.sizes(each).items()}
+
+    def record(self, entry: Entry) -> Found:
+        """A record of an `.rsp` file. Without its seed, only the last operation can be run."""
+        oracle = self._oracle
+        if isinstance(oracle, KemOracle):
+            record = self._sized(entry, sk="sk", ct="ct", ss="ss")
+        else:
+            record = self._sized(entry, pk="pk") | self._signed_message(entry)
+        if "seed" not in entry.values:
+            return self._cases(entry, record, list(oracle.ARGUMENTS)[-1])
+        if len(seed := entry.hex("seed")) != SEED_BYTES:
+            raise entry.error("seed", f"the seed of {entry.name} has {len(seed)} bytes, not {SEED_BYTES}.")
+        record |= self._sized(entry, pk="pk", sk="sk") | oracle.coins(seed)
+        return self._cases(entry, record, *oracle.ARGUMENTS)
+
+    def acvp(self, entry: Entry) -> Found:
+        is_kem = isinstance(self._oracle, KemOracle)
+        functions = _KEM_FUNCTIONS if is_kem else _SIGNATURE_FUNCTIONS
+        written = entry.values.get("mode") if "function" not in entry.values else None
+        function = match_name("function", written or entry.text("function"), functions, entry.where)
+        entry = replace(entry, name=f"{function} {entry.name}")
+        return self._acvp_kem(entry, function) if is_kem else self._acvp_signature(entry, function)
+
+    def _acvp_kem(self, entry: Entry, function: str) -> Found:
+        if function == "keyGen":
+            record = self._sized(entry, pk="ek", sk="dk") | self._coins(entry, "keygen", "d", "z")
+            return self._cases(entry, record, "keygen")
+        if function == "encapsulation":
+            record = self._sized(entry, pk="ek", ct="c", ss="k") | self._coins(entry, "enc", "m")
+            return self._cases(entry, record, "enc")
+        if function == "decapsulation":
+            return self._cases(entry, self._sized(entry, sk="dk", ct="c", ss="k"), "dec")
+        operation, argument, key = ("enc", "pk", "ek") if function.startswith("enc") else ("dec", "sk", "dk")
+        passes = entry.truth("testpassed")
+        if not passes and len(entry.hex(key)) != self._sizes[argument]:
+            return []  # A top's arrays have fixed sizes.
+        return [
+            (operation, Case(entry.name, self._sized(entry, **{argument: key}), {}, 0 if passes else REFUSED))
+        ]
+
+    def _acvp_signature(self, entry: Entry, function: str) -> Found:
+        assert isinstance(self._oracle, SignatureOracle)
+        if function == "keyGen":
+            record = self._sized(entry, pk="pk", sk="sk") | self._coins(entry, "keygen", "seed")
+            return self._cases(entry, record, "keygen")
+        interface = entry.values.get("signatureinterface", "external"), entry.values.get("prehash", "pure")
+        if tuple(map(squeezed, interface)) != ("external", "pure"):
+            return []
+        record = {
+            "m": entry.hex("message"),
+            "ctx": entry.hex("context") if "context" in entry.values else b"",
+        }
+        if record["ctx"] and not self._oracle.takes_context:
+            raise entry.error("context", f"{entry.name} has a context string, but this design takes none.")
+        if function == "sigGen":
+            record |= self._sized(entry, sk="sk", sig="signature")
+            record |= self._coins(entry, "sign", "rnd") if "rnd" in entry.values else {"sign_coins": b""}
+            return self._cases(entry, record, "sign")
+        if not entry.truth("testpassed"):
+            if len(entry.hex("signature")) != self._sizes["sig"]:
+                return []
+            record["forged"] = b"\1"
+        return self._cases(entry, record | self._sized(entry, pk="pk", sig="signature"), "verify")
+
+    def _signed_message(self, entry: Entry) -> dict[str, bytes]:
+        message, signed, size = entry.hex("msg"), entry.hex("sm"), self._sizes["sig"]
+        for key, content in (("mlen", message), ("smlen", signed)):
+            if key in entry.values and entry.integer(key) != len(content):
+                raise entry.error(
+                    key, f"{key} of {entry.name} is {entry.text(key)}, but {len(content)} bytes follow."
+                )
+        if len(signed) < size or signed[size:] != message:
+            raise entry.error("sm", f"sm of {entry.name} is not a signature of {size} bytes followed by msg.")
+        return {"m": message, "sig": signed[:size]}
+
+    def _coins(self, entry: Entry, operation: str, *keys: str) -> dict[str, bytes]:
+        coins, size = b"".join(map(entry.hex, keys)), sum(self._oracle.calls[operation])
+        if len(coins) != size:
+            raise entry.error(
+                keys[0], f"{entry.name} gives {len(coins)} random bytes, but {operation} takes {size}."
+            )
+        return {f"{operation}_coins": coins}
+
+    def _sized(self, entry: Entry, **keys: str) -> dict[str, bytes]:
+        """By argument, the values of the given keys."""
+        values = {argument: entry.hex(key) for argument, key in keys.items()}
+        for argument, key in keys.items():
+            if len(values[argument]) != self._sizes[argument]:
+                raise entry.error(
+                    key,
+                    f"'{key}' of {entry.name} has {len(values[argument])} bytes, but that of "
+                    f"{self._oracle.instance.param_set} has {self._sizes[argument]}. "
+                    "Choose the file's parameter set with --param-set, or check that the file is whole.",
+                )
+        return values
+
+    def _cases(self, entry: Entry, record: Mapping[str, bytes], *operations: str) -> Found:
+        return [
+            (operation, self._oracle.record_case(operation, entry.name, record)) for operation in operations
+        ]
+
+
+def _by_argument(instance: Instance, entry: Entry) -> Found:
+    """An entry that names its operation and gives each argument's bytes."""
+    operations = list(instance.design.operations)
+    is_implied = len(operations) == 1 and "function" not in entry.values
+    operation = (
+        operations[0] if is_implied else match_operation(entry.text("function"), operations, entry.where)
+    )
+    inputs, expected = {}, {}
+    for argument in instance.arguments(operation):
+        key = squeezed(argument.name)
+        if argument.direction != "out":
+            inputs[argument.name] = entry.hex(key)
+        if argument.direction != "in":
+            key += "out" * (argument.direction == "inout")
+            expected[argument.name] = entry.hex(key)
+            if len(expected[argument.name]) != argument.size_bytes:
+                raise entry.error(key, f"'{key}' of {entry.name} must have {argument.size_bytes} bytes.")
+    returns = entry.integer("return") if "return" in entry.values or not expected else None
+    return [(operation, Case(entry.name, inputs, expected, returns))]
+
+
+def read_vectors(path: Path, instance: Instance) -> VectorFile:
+    """Read an `.rsp` or JSON file, whichever its content is."""
+    text = read_text(path, MAX_VECTOR_FILE_BYTES)
+    is_json = path.suffix.lower() == ".json" or text.lstrip().startswith("{")
+    entries = (parse_json if is_json else parse_rsp)(text, str(path))
+    oracle = oracle_of(instance)
+    reader = _NistReader(oracle) if isinstance(oracle, NistOracle) else None
+    cases: dict[str, list[Case]] = {}
+    skipped, other_sets = 0, set()
+    for entry in entries:
+        param_set = entry.values.get("set", entry.values.get("parameterset", instance.param_set))
+        if squeezed(param_set) != squeezed(instance.param_set):
+            other_sets.add(param_set[:40])
+            found = []
+        elif reader:
+            found = reader.acvp(entry) if is_json else reader.record(entry)
+        else:
+            found = _by_argument(instance, entry)
+        skipped += not found
+        for operation, case in found:
+            cases.setdefault(operation, []).append(case)
+    if not cases:
+        others = (
+            f" It is for {', '.join(sorted(other_sets))}: choose that with --param-set." if other_sets else ""
+        )
+        raise InputError(f"{path} has no test case that {instance.param_set} can run.{others}")
+    return VectorFile(path, {operation: tuple(found) for operation, found in cases.items()}, skipped)
