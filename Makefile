@@ -32,3 +32,7 @@ $(BIN)/python:
 	@touch $@ .venv/installed
 
 # Longer checks (checks/) and benchmarks (benchmarks/): a phony target each, depending on .venv/installed-test.
+
+.PHONY: random-variants
+random-variants: .venv/installed-test
+	$(BIN)/python checks/random_variants.py

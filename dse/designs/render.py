@@ -122,10 +122,9 @@ def expand(instance: Instance, variant: Variant) -> tuple[str, list[Path]]:
     return "".join(pieces), loader.paths
 
 
-def render(instance: Instance, variant: Variant) -> Kernel:
-    """The variant's kernel, as yet without test cases."""
-    design = instance.design
-    operation = design.operations[variant.operation]
+def needed_source(instance: Instance, variant: Variant) -> str:
+    """The part of the templates' output that the top function reaches."""
+    operation = instance.design.operations[variant.operation]
     text, paths = expand(instance, variant)
     needed = prune(text, operation.top)
     if needed is None:
@@ -134,6 +133,14 @@ def render(instance: Instance, variant: Variant) -> Kernel:
             f"{paths[0]} does not define the function '{operation.top}'. "
             "Define it, or correct 'top'; if it is there, look for an unclosed bracket above it.",
         )
+    return needed
+
+
+def render(instance: Instance, variant: Variant) -> Kernel:
+    """The variant's kernel, as yet without test cases."""
+    design = instance.design
+    operation = design.operations[variant.operation]
+    source = tidy(needed_source(instance, variant))
     # No variant id here: variants that render alike must share their cached builds.
     title = f"/* {instance.param_set} {operation.name}, rendered by pqc-dse. */\n\n"
     vitis_only = [
@@ -144,7 +151,7 @@ def render(instance: Instance, variant: Variant) -> Kernel:
     is_cxx = design.language == "c++"
     return Kernel(
         top=operation.top,
-        sources={operation.top + (".cpp" if is_cxx else ".c"): title + tidy(needed)},
+        sources={operation.top + (".cpp" if is_cxx else ".c"): title + source},
         arguments=instance.arguments(operation.name),
         return_type=operation.return_type,
         auto_pipeline=bool(variant.values.get(AUTO_PIPELINE)),

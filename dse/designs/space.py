@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import hashlib
 import json
 import random
@@ -53,6 +54,7 @@ class Space:
         self._defaults = {name: switch.default for name, switch in every.items()}
         self._narrowed = narrowed or {}
         self._vitis = vitis
+        self._must_apply: str | None = None
         self._allowed: dict[tuple[object, ...], tuple[Value, ...]] = {}
         self._counts: dict[tuple[object, ...], int] = {}
         self._inputs = {switch.name: sorted(switch.mentions & every.keys()) for switch in self.switches}
@@ -107,6 +109,17 @@ class Space:
                 if chosen[switch.name] not in offered:
                     raise ValueError(f"{switch.name}={chosen[switch.name]!r} was not among {offered}")
         return self._finished(chosen)
+
+    def requiring(self, switch: Switch, values: Sequence[Value]) -> Space:
+        """The part of this space in which `switch` applies and has one of `values`."""
+        part = copy.copy(self)
+        part._narrowed = {**self._narrowed, switch.name: [v for v in self.candidates(switch) if v in values]}
+        part._must_apply, part._counts = switch.name, {}
+        return part
+
+    def plainest(self) -> Variant:
+        """The variant that leaves each switch in turn at its default if it can."""
+        return self.build(lambda switch, values: switch.default if switch.default in values else values[0])
 
     def candidates(self, switch: Switch) -> tuple[Value, ...]:
         """The values that the config and the backend leave to a switch, before its `allow` rule."""
@@ -180,6 +193,8 @@ class Space:
         """Each way to decide one more switch that leads to any variants, and their number."""
         switch = self.switches[position]
         allowed = self._allowed_values(switch, chosen)
+        if not allowed and switch.name == self._must_apply:
+            return []
         steps = [chosen | {switch.name: value} for value in self.candidates(switch) if value in allowed]
         counted = [(step, self._count(position + 1, step)) for step in (steps if allowed else [chosen])]
         return [(step, count) for step, count in counted if count]

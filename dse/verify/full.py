@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from dse.designs import Instance, Variant, render
+from dse.designs.origins import template_line
 from dse.errors import InputError
 from dse.kernel import Case, Kernel
 from dse.verify.gate import Verdict, run_gate
@@ -50,4 +51,6 @@ def verify_variant(instance: Instance, variant: Variant, vectors: VectorFile | N
         raise InputError(f"{source} has no case of {variant.operation}{remedy}.")
     sanitizers = available_sanitizers(kernel)
     verdict = run_gate(kernel, sanitizers=sanitizers)
+    if where := template_line(instance, variant, verdict.source_line):
+        verdict = replace(verdict, reason=f"{where}: {verdict.reason}")
     return FullCheck(verdict, kernel, source, sanitizers, len(every) - len(kernel.gate))

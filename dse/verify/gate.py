@@ -19,6 +19,8 @@ class Verdict:
     outcome: Outcome
     reason: str | None = None
     """One line, unless the outcome is `ok`."""
+    source_line: str | None = None
+    """The text of the line that does not compile."""
 
     @property
     def ok(self) -> bool:
@@ -46,7 +48,7 @@ def _simulate(kernel: Kernel, timeout_s: float, sanitizers: Sequence[str]) -> Ve
     try:
         run = native.simulate(kernel, kernel.gate, timeout_s, sanitizers)
     except native.CompileFailure as error:
-        return Verdict("uncompilable", str(error))
+        return Verdict("uncompilable", str(error), error.source_line)
     if run.timed_out:
         return Verdict("hang", f"hangs: {run.failure}")
     return Verdict("crash" if run.crashed else "wrong" if run.failure else "ok", run.failure)

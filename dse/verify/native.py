@@ -29,6 +29,8 @@ _JUNK_IN_LOCALS = "-ftrivial-auto-var-init=pattern"
 class CompileFailure(InputError):
     """The kernel's source is not valid."""
 
+    source_line: str | None = None
+
 
 def _is_cxx(kernel: Kernel) -> bool:
     return any(name.endswith(".cpp") for name in kernel.sources)
@@ -110,11 +112,13 @@ def _compile_error(kernel: Kernel, finished: Finished) -> Exception:
             f"{_compiler(kernel)} cannot build a trivial program ({first}). "
             "Install the C library's headers, or set CC (CXX for C++) to a working compiler."
         )
-    place = re.match(r"([^:]+):(\d+):", first)
-    if place and place[1] in kernel.sources:
+    failure = CompileFailure(f"does not compile: {first}")
+    if (place := re.match(r"([^:]+):(\d+):", first)) and place[1] in kernel.sources:
         source = kernel.sources[place[1]].split("\n")
-        first += f", in: {source[min(int(place[2]), len(source)) - 1].strip()}"
-    return CompileFailure(f"does not compile: {first}")
+        line = source[min(int(place[2]), len(source)) - 1].strip()
+        failure = CompileFailure(f"{failure}, in: {line}")
+        failure.source_line = line
+    return failure
 
 
 def simulate(

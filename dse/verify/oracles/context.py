@@ -9,6 +9,7 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 from dse.designs import Instance, Space, render
+from dse.designs.origins import template_line
 from dse.errors import DseError, InputError
 from dse.kernel import Case
 from dse.store import cache
@@ -61,7 +62,8 @@ class Context:
         cases = [self.case(operation, name, values) for name, values in inputs.items()]
         if not cases:
             return []
-        kernel = render(self._instance, Space(self._instance, operation).variant())
+        baseline = Space(self._instance, operation).variant()
+        kernel = render(self._instance, baseline)
         key = native.behaviour_key(kernel, cases)
         stored = cache.load("baseline", key)
         if stored is None:
@@ -69,7 +71,8 @@ class Context:
             try:
                 run = native.simulate(kernel, cases, native.time_limit_s(cases))
             except native.CompileFailure as error:
-                raise InputError(f"{self._instance.design.folder}: {subject} {error}") from error
+                where = template_line(self._instance, baseline, error.source_line)
+                raise InputError(f"{where or self._instance.design.folder}: {subject} {error}") from error
             if run.failure:
                 raise WrongBaseline(f"{subject} fails: {run.failure}")
             outputs = [{name: value.hex() for name, value in each.items()} for each in run.outputs]
