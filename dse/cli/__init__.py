@@ -21,6 +21,12 @@ from dse.errors import DseError
 
 COMMANDS: tuple[str, ...] = (
     # One line each, in the order of `pqc-dse --help`.
+    "sweep",
+    "run",
+    "verify",
+    "export",
+    "switches",
+    "cache",
 )
 
 _INTERRUPTED = 130
@@ -34,7 +40,7 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-def _options(
+def _root(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
@@ -60,7 +66,7 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     app.callback(epilog=_epilog(["pqc-dse sweep ntru", "pqc-dse run ntru --operation enc --variant paper"]))(
-        _options
+        _root
     )
     for name in COMMANDS:
         module = importlib.import_module(f"{__name__}.{name}")
@@ -76,6 +82,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command line, and exit with its status."""
     # A batch system's SIGTERM must stop the tools as Ctrl-C does.
     signal.signal(signal.SIGTERM, _interrupt)
+    # The sampler's matrices are tiny, and idle BLAS threads spin on the workers' cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         build_app()(args=arguments, prog_name="pqc-dse")
     except DseError as error:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import hashlib
 import os
@@ -46,16 +47,24 @@ def content_key(*parts: object) -> str:
     return digest.hexdigest()
 
 
+def entries_folder() -> Path:
+    return cache_root() / _FORMAT
+
+
 def _entry(kind: str, key: str) -> Path:
-    return cache_root() / _FORMAT / kind / key[:2] / key
+    return entries_folder() / kind / key[:2] / key
 
 
 def load(kind: str, key: str) -> bytes | None:
     """The entry's content, or None where it is absent or corrupt."""
+    entry = _entry(kind, key)
     try:
-        stored = _entry(kind, key).read_bytes()
+        stored = entry.read_bytes()
     except OSError:
         return None
+    # The cap drops the entries unused for longest, and many file systems keep no access times.
+    with contextlib.suppress(OSError):
+        os.utime(entry)
     checksum, content = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
     return content if hashlib.sha256(content).digest() == checksum else None
 

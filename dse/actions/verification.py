@@ -1,0 +1,92 @@
+"""Checks a variant's C against every known answer, and on request its RTL."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from dse.actions.choice import Choice
+from dse.backends import select
+from dse.backends.contract import Backend, Job
+from dse.backends.evaluate import Evaluation
+from dse.config import Config
+from dse.errors import InputError
+from dse.kernel import Kernel
+from dse.search.candidate import Candidate
+from dse.search.options import backend_name, operations
+from dse.verify import FullCheck, read_vectors, verify_variant
+
+
+@dataclass(frozen=True)
+class Finding:
+    operation: str
+    variant: str
+    level: Literal["c", "rtl"]
+    status: Literal["ok", "wrong", "failed"]
+    detail: str
+
+
+def _c_finding(candidate: Candidate, check: FullCheck) -> Finding:
+    count = len(check.cases)
+    guarded = (
+        f"under the {' and '.join(check.sanitizers)} sanitizers" if check.sanitizers else "with no sanitizer"
+    )
+    detail = f"{count} case{'s' * (count != 1)} of {check.source}, {guarded}"
+    if check.too_large:
+        detail += f"; {check.too_large} more exceed the config's settings"
+    variant, verdict = candidate.variant, check.verdict
+    return Finding(variant.operation, variant.id, "c", verdict.status, verdict.reason or detail)
+
+
+def _rtl_finding(config: Config, backend: Backend, candidate: Candidate, kernel: Kernel) -> Finding:
+    select.check_buildable(backend, kernel)
+    # The budget spares a sweep long simulations. Here the simulation is what was asked for.
+    job = Job(kernel, config.part, candidate.clock_ns, "cosim", cosim_budget=sys.maxsize)
+    last = Evaluation(backend, job)().results[-1]
+    variant = candidate.variant
+    if last.status == "ok" and last.rtl_verified:
+        detail = "; ".join((f"simulated on the {backend.name} backend, {last.tool_version}", *last.warnings))
+        return Finding(variant.operation, variant.id, "rtl", "ok", detail)
+    status = "failed" if last.status == "ok" else last.status
+    return Finding(
+        variant.operation, variant.id, "rtl", status, f"at {last.stage}: {last.reason or 'not simulated'}"
+    )
+
+
+def verify(
+    config: Config,
+    choice: Choice,
+    *,
+    operation: Sequence[str] | None,
+    vectors: Path | None,
+    rtl: bool,
+    backend: str | None,
+    notify: Callable[[str], None],
+) -> Iterator[Finding]:
+    """Findings as they are made. With `vectors`, of those operations that the file tests."""
+    names = operations(config, operation)
+    given = read_vectors(vectors.expanduser(), config.instance) if vectors else None
+    if given:
+        tested = tuple(name for name in names if name in given.cases)
+        untested = ", ".join(name for name in names if name not in tested)
+        if not tested or (untested and operation):
+            raise InputError(f"{given.path} has no case of {untested}, only of {', '.join(given.cases)}.")
+        if untested:
+            notify(f"{given.path} has no case of {untested}.")
+        if given.skipped:
+            notify(f"{given.skipped} entries of {given.path} are for another parameter set or interface.")
+        names = tested
+    candidates = choice.resolve_each(config, names, notify)
+    asked = backend_name(config, backend)
+    simulator = select.select_backend(asked, config.vitis) if rtl else None
+    for candidate in candidates:
+        check = verify_variant(config.instance, candidate.variant, given)
+        yield _c_finding(candidate, check)
+        if simulator and check.verdict.ok:
+            kernel = config.kernel(candidate.variant)
+            yield _rtl_finding(
+                config, simulator, candidate, replace(kernel, gate=check.cases) if given else kernel
+            )

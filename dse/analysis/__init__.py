@@ -1,0 +1,1 @@
+"""What is derived from stored results: metrics, fronts, tables and plots."""

@@ -1,0 +1,90 @@
+"""Pareto fronts over wall time and area, and ratios, within groups of rows that may be compared."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import moocore
+import pandas as pd
+
+from dse.backends.contract import STAGES
+
+_VARIANT_ON_BACKEND = ["design", "param_set", "operation", "backend", "variant"]
+
+
+class Basis(NamedTuple):
+    """What rows must share to be on one front or in one ratio."""
+
+    design: str
+    param_set: str
+    operation: str
+    backend: str
+    stage: str
+    cycles_source: str
+    part: str
+    area_metric: str
+
+    def describe(self) -> str:
+        return f"{self.backend} backend, {self.stage} stage, cycles from {self.cycles_source}, {self.part}"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The rows of one basis that have a wall time and an area, and whose variants were never wrong."""
+
+    basis: Basis
+    rows: pd.DataFrame
+
+    @property
+    def front(self) -> pd.DataFrame:
+        """The feasible rows that none beats, smallest first. Equal points all stay, presets first."""
+        feasible = self.rows[self.rows["status"] == "ok"]
+        if not feasible.empty:
+            objectives = feasible[["wall_us", "area"]].to_numpy(dtype=float)
+            feasible = feasible[moocore.is_nondominated(objectives, keep_weakly=True)]
+        return feasible.sort_values(["area", "preset", "variant"])
+
+    @property
+    def best(self) -> pd.Series[Any] | None:
+        """The feasible row of the lowest LAP."""
+        front = self.front
+        return None if front.empty else front.iloc[int(front["lap"].to_numpy().argmin())]
+
+    def preset(self, name: str, clock_ns: float | None = None) -> pd.Series[Any] | None:
+        """A preset's row, feasible or not: at that target clock if it was built there, else its best."""
+        named = self.rows[self.rows["preset"].notna()]
+        matches = [row for _, row in named.iterrows() if name in row["preset"].split(";")]
+        return min(matches, key=lambda row: (row["target_clock_ns"] != clock_ns, row["lap"]), default=None)
+
+
+def comparisons(table: pd.DataFrame) -> Iterator[Comparison]:
+    """Split a table of results, in the order of its operations and then of the stages."""
+    if "stale" in table:
+        table = table[table["stale"].isna()]
+    variants = pd.MultiIndex.from_frame(table[_VARIANT_ON_BACKEND])
+    found_wrong = variants.isin(variants[(table["status"] == "wrong").to_numpy(dtype=bool)])
+    scored = table[~found_wrong & table["status"].isin(["ok", "infeasible"]) & table["lap"].notna()]
+    groups = [
+        Comparison(Basis(*map(str, key)), rows)
+        for key, rows in scored.groupby(list(Basis._fields), dropna=False)
+    ]
+    operations = list(table["operation"].unique())
+    stages: list[str] = list(STAGES)
+    yield from sorted(
+        groups,
+        key=lambda group: (
+            group.basis.param_set,
+            operations.index(group.basis.operation),
+            group.basis.backend,
+            stages.index(group.basis.stage),
+        ),
+    )
+
+
+def mark_fronts(table: pd.DataFrame) -> pd.DataFrame:
+    """A copy of the table with `pareto` worked out anew, as is needed after rows are dropped or joined."""
+    marked = table.reset_index(drop=True)
+    on_front = [index for comparison in comparisons(marked) for index in comparison.front.index]
+    return marked.assign(pareto=pd.array(marked.index.isin(on_front), dtype="boolean"))

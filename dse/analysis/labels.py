@@ -1,0 +1,60 @@
+"""Places names beside a plot's points so that they cover neither each other nor the data."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.transforms import Bbox
+from numpy.typing import NDArray
+
+_DISTANCES_PT = (7, 14, 24, 36, 52, 72)
+_DIRECTIONS = [(1, 1), (1, 0), (-1, -1), (-1, 0), (0, 1), (0, -1), (1, -1), (-1, 1)]
+_MARGIN_PT = 2.5
+_FORBIDDEN = 1000
+
+
+def place_labels(
+    axes: Axes, labels: Sequence[tuple[str, float, float]], obstacles: NDArray[np.float64]
+) -> None:
+    """Write each (text, x, y) at the nearest free spot. The axes' limits and layout must be final."""
+    pixels_per_pt = axes.figure.dpi / 72
+    points = axes.transData.transform(obstacles)
+    named = axes.transData.transform([(x, y) for _, x, y in labels]) if labels else points[:0]
+    frame = axes.get_window_extent()
+    taken: list[Bbox] = []
+
+    for (text, x, y), (left, bottom) in zip(labels, named, strict=True):
+        probe = axes.text(x, y, text, parse_math=False)
+        width, height = probe.get_window_extent().size
+        probe.remove()
+
+        spots = []
+        for distance in _DISTANCES_PT:
+            for dx, dy in _DIRECTIONS:
+                reach = distance * pixels_per_pt / math.hypot(dx, dy)
+                corner = (
+                    left + dx * reach + (dx - 1) * width / 2,
+                    bottom + dy * reach + (dy - 1) * height / 2,
+                )
+                box = Bbox.from_bounds(*corner, width, height).padded(_MARGIN_PT * pixels_per_pt)
+                outside = 4 - frame.count_contains(box.corners())
+                clashes = outside + box.count_overlaps(taken) + box.count_contains(named)
+                cost = _FORBIDDEN * clashes + min(box.count_contains(points), 50) * 10 + distance / 2
+                spots.append((cost, distance, corner, box))
+        _, distance, corner, box = min(spots, key=lambda spot: spot[0])
+
+        taken.append(box)
+        leader = {"arrowstyle": "-", "linewidth": 0.5, "color": "0.3", "shrinkA": 0, "shrinkB": 4}
+        axes.annotate(
+            text,
+            (x, y),
+            xytext=((corner[0] - left) / pixels_per_pt, (corner[1] - bottom) / pixels_per_pt),
+            textcoords="offset points",
+            verticalalignment="bottom",
+            arrowprops=leader if distance > _DISTANCES_PT[0] else None,
+            parse_math=False,
+            zorder=10,
+        )

@@ -1,0 +1,135 @@
+"""From a backend's figures to a row of results. Unknown is None, and so is whatever depends on it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dse.backends.contract import Resources, StageResult
+from dse.parts import Part
+from dse.store.builds import Build, Context
+
+Row = dict[str, Any]
+
+RESOURCES = ("lut", "ff", "dsp", "bram_18k", "uram")
+AREA_UNITS = {"equivalent": "LUT equivalents", "lut": "LUTs", "utilization": "share of the part"}
+SWITCH_PREFIX = "switch."
+
+COLUMN_TYPES = {
+    **dict.fromkeys(("design", "param_set", "operation", "variant", "preset"), "string"),
+    **dict.fromkeys(("backend", "tool_version", "stage", "part"), "string"),
+    "target_clock_ns": "float64",
+    **dict.fromkeys(("source_hash", "area_metric", "status", "reason", "warnings"), "string"),
+    **dict.fromkeys(("rtl_verified", "fully_verified", "timing_met"), "boolean"),
+    "cycles": "float64",
+    **dict.fromkeys(("cycles_min", "cycles_max"), "Int64"),
+    "cycles_source": "string",
+    **dict.fromkeys(("clock_ns", "achieved_clock_ns", "wall_us"), "float64"),
+    "logic_levels": "Int64",
+    "critical_path": "string",
+    **dict.fromkeys(RESOURCES, "Int64"),
+    **dict.fromkeys(("area", "lap"), "float64"),
+    "pareto": "boolean",
+}
+"""Every column but the switches', in order, with its pandas type."""
+
+
+def columns(context: Context) -> list[str]:
+    fixed = list(COLUMN_TYPES)
+    split = fixed.index("preset") + 1
+    return [*fixed[:split], *(SWITCH_PREFIX + name for name in context.switches), *fixed[split:]]
+
+
+def area(resources: Resources, metric: str, part: Part) -> float | None:
+    if metric == "lut":
+        return resources.lut
+    used: dict[str, int] = {}
+    for name in RESOURCES:
+        count = getattr(resources, name)
+        # A report has no column for a resource that the part lacks.
+        if count is None and getattr(part, name):
+            return None
+        used[name] = count or 0
+    if metric == "utilization":
+        return float(max(used[name] / getattr(part, name) for name in RESOURCES if getattr(part, name)))
+    logic = max(used["lut"], used["ff"] / 2)
+    return logic + 100 * used["dsp"] + 150 * used["bram_18k"] + 2400 * used["uram"]
+
+
+def _product(left: float | None, right: float | None) -> float | None:
+    # Twelve digits keep 3.3 * 3 from printing as 9.899999999999999.
+    return None if left is None or right is None else float(f"{left * right:.12g}")
+
+
+def _whole_if_exact(value: float | None) -> float | None:
+    return int(value) if value is not None and value == int(value) else value
+
+
+def preset_names(build: Build, context: Context) -> list[str]:
+    return [
+        preset.name
+        for preset in context.presets
+        if (preset.operation, preset.variant) == (build.operation, build.variant)
+        and preset.clock_ns in (None, build.target_clock_ns)
+    ]
+
+
+def _row(build: Build, result: StageResult, context: Context) -> Row:
+    achieved = result.achieved_clock_ns
+    clock = None if achieved is None else max(build.target_clock_ns, achieved)
+    size = area(result.resources, context.area_metric, build.part)
+    scored = result.status == "ok"
+    wall = _product(result.cycles, None if clock is None else clock / 1000) if scored else None
+    row: Row = {
+        "design": context.design,
+        "param_set": context.param_set,
+        "operation": build.operation,
+        "variant": build.variant,
+        "preset": ";".join(preset_names(build, context)) or None,
+        **{SWITCH_PREFIX + name: build.switches.get(name) for name in context.switches},
+        "backend": build.backend,
+        "tool_version": result.tool_version,
+        "stage": result.stage,
+        "part": build.part.name,
+        "target_clock_ns": build.target_clock_ns,
+        "source_hash": build.source_hash,
+        "area_metric": context.area_metric,
+        "status": result.status,
+        "reason": result.reason,
+        "warnings": "; ".join(result.warnings) or None,
+        "rtl_verified": result.rtl_verified,
+        "fully_verified": build.fully_verified,
+        "timing_met": None if achieved is None else achieved <= build.target_clock_ns,
+        "cycles": _whole_if_exact(result.cycles),
+        "cycles_min": result.cycles_min,
+        "cycles_max": result.cycles_max,
+        "cycles_source": result.cycles_source,
+        "clock_ns": clock,
+        "achieved_clock_ns": achieved,
+        "wall_us": wall,
+        "logic_levels": result.logic_levels,
+        "critical_path": result.critical_path,
+        **{name: getattr(result.resources, name) for name in RESOURCES},
+        "area": _whole_if_exact(size),
+        "lap": _product(wall, size),
+        "pareto": None,
+    }
+    limits = context.limits
+    over = [name for name, limit in limits.items() if (row[name] or 0) > limit]
+    if scored and over:
+        row["status"] = "infeasible"
+        row["reason"] = "; ".join(f"{name} {row[name]} is over the limit of {limits[name]}" for name in over)
+    return row
+
+
+def rows(build: Build, context: Context) -> list[Row]:
+    """A row per stage reached. `pareto` is None, as it depends on the other rows."""
+    found = []
+    for result in build.results:
+        if result.stage == "cosim" and result.status == "ok" and result.resources == Resources():
+            # Simulation measures cycles alone: the circuit is still the one that `hls` estimated.
+            estimate = build.results[0]
+            result = result.model_copy(
+                update={"resources": estimate.resources, "achieved_clock_ns": estimate.achieved_clock_ns}
+            )
+        found.append(_row(build, result, context))
+    return found

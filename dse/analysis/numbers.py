@@ -1,0 +1,30 @@
+"""Figures as tables and plots print them."""
+
+from __future__ import annotations
+
+import math
+
+UNKNOWN = "-"
+
+
+def readable(value: float | None) -> str:
+    """Whole from 1,000 up, with separators; four digits below."""
+    if value is None or math.isnan(value):
+        return UNKNOWN
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
+def compact(value: float) -> str:
+    """Three digits and a prefix: 12.3k, 4.56M."""
+    rounded = float(f"{value:.3g}")
+    for size, prefix in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if rounded >= size:
+            return f"{rounded / size:g}{prefix}"
+    return f"{rounded:g}"
+
+
+def times(gain: float) -> str:
+    """How a figure stands to one that is `gain` times as large."""
+    factor = max(gain, 1 / gain)
+    digits = f"{factor:,.0f}" if factor >= 100 else f"{factor:.3g}"
+    return f"{digits}x {'below' if gain >= 1 else 'above'}"

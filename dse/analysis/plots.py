@@ -1,0 +1,206 @@
+"""A front and a LAP chart, sized for a paper's column, in Okabe and Ito's colour-blind-safe colours."""
+
+from __future__ import annotations
+
+import io
+import math
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from numpy.typing import NDArray
+
+from dse.analysis.fronts import Comparison
+from dse.analysis.labels import place_labels
+from dse.analysis.metrics import AREA_UNITS
+from dse.analysis.numbers import compact, times
+from dse.store.files import replace_file
+
+_BLUE, _ORANGE, _VERMILION, _GREY = "#0072B2", "#E69F00", "#D55E00", "#A0A0A0"
+_STYLE: dict[Any, Any] = {
+    "font.size": 8,
+    "axes.axisbelow": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "grid.color": "0.92",
+    "grid.linewidth": 0.6,
+    "legend.frameon": False,
+    # Publishers refuse the default Type 3 fonts.
+    "pdf.fonttype": 42,
+}
+_WIDTH_IN = 5.2
+_MAX_CHART_ROWS = 14
+_RASTER_ABOVE = 2000
+
+
+def _figure(comparison: Comparison, height_in: float) -> tuple[Figure, Axes]:
+    basis = comparison.basis
+    figure = Figure(figsize=(_WIDTH_IN, height_in), dpi=120, layout="constrained")
+    FigureCanvasAgg(figure)
+    axes = figure.subplots()
+    clocks = sorted(comparison.rows["target_clock_ns"].unique())
+    span = f"{clocks[0]:g}" if len(clocks) == 1 else f"{clocks[0]:g} to {clocks[-1]:g}"
+    title = f"{basis.param_set} {basis.operation}, target clock {span} ns"
+    figure.suptitle(title, fontsize=10, parse_math=False)
+    axes.set_title(basis.describe(), fontsize=7, color="0.3", parse_math=False)
+    return figure, axes
+
+
+def _log_range(values: pd.Series[float], below: float, above: float) -> tuple[float, float]:
+    """Limits that leave those shares of the range free."""
+    low, high = float(values.min()), float(values.max())
+    decades = max(math.log10(high / low), 0.2)
+    return low / 10 ** (below * decades), high * 10 ** (above * decades)
+
+
+def _tick_log_axis(axis: Axis) -> None:
+    low, high = axis.get_view_interval()
+    decades = math.log10(high / low)
+    if decades < 0.8:
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    else:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 2.7 else (1,), numticks=12))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: compact(value)))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def _drawable(rows: pd.DataFrame) -> pd.DataFrame:
+    """A log axis has no zero."""
+    return rows[rows["lap"] > 0]
+
+
+def _along_steps(front: pd.DataFrame) -> NDArray[np.float64]:
+    """Points along the front's line, for labels to avoid."""
+    corners = np.repeat(front[["area", "wall_us"]].to_numpy(dtype=float), 2, axis=0)
+    corners = np.column_stack([corners[1:, 0], corners[:-1, 1]])
+    return np.geomspace(corners[:-1], corners[1:], 12).reshape(-1, 2)
+
+
+def _name(row: pd.Series[Any]) -> str:
+    return str(row["variant"]) if pd.isna(row["preset"]) else str(row["preset"]).replace(";", ", ")
+
+
+def front_plot(comparison: Comparison) -> Figure:
+    """Wall time against area, on log axes."""
+    rows, front, best = _drawable(comparison.rows), _drawable(comparison.front), comparison.best
+    presets = rows[rows["preset"].notna()]
+    with mpl.rc_context(_STYLE):
+        figure, axes = _figure(comparison, 3.9)
+
+        def mark(points: pd.DataFrame, label: str, **style: Any) -> None:
+            if not points.empty:
+                many = len(points) > _RASTER_ABOVE
+                style = {"linestyle": "none", "rasterized": many, **style}
+                axes.plot(points["area"], points["wall_us"], label=label, **style)
+
+        others = rows.drop(front.index)
+        mark(others[others["status"] == "ok"], "dominated", marker="o", ms=3.5, color=_GREY, mew=0)
+        mark(others[others["status"] != "ok"], "over a limit", marker="x", ms=4, color="0.35", mew=0.8)
+        mark(front, "Pareto front", marker="o", ms=4.5, color=_BLUE, linestyle="-", lw=1, ds="steps-post")
+        mark(presets, "preset", marker="D", ms=7.5, mfc="none", mec=_ORANGE, mew=1.3)
+        names: dict[tuple[float, float], list[str]] = {}
+        for _, row in presets.iterrows():
+            clock = f" ({row['target_clock_ns']:g} ns)" if rows["target_clock_ns"].nunique() > 1 else ""
+            names.setdefault((row["area"], row["wall_us"]), []).append(_name(row) + clock)
+        if best is not None and best["lap"] > 0:
+            mark(
+                rows.loc[[best.name]], "lowest LAP", marker="*", ms=10, color=_VERMILION, mec="white", mew=0.4
+            )
+            names.setdefault((best["area"], best["wall_us"]), [_name(best)])
+
+        axes.set_xlabel(f"Area ({AREA_UNITS[comparison.basis.area_metric]})")
+        axes.set_ylabel("Wall time (µs)")
+        if rows.empty:
+            return figure
+        axes.set(xscale="log", xlim=_log_range(rows["area"], 0.1, 0.1))
+        axes.set(yscale="log", ylim=_log_range(rows["wall_us"], 0.1, 0.1))
+        _tick_log_axis(axes.xaxis)
+        _tick_log_axis(axes.yaxis)
+        axes.grid()
+        figure.legend(loc="outside lower center", ncols=5, columnspacing=1.2, handletextpad=0.4)
+        _freeze_layout(figure)
+        obstacles = np.vstack([rows[["area", "wall_us"]].to_numpy(dtype=float), _along_steps(front)])
+        place_labels(axes, [(", ".join(texts), *at) for at, texts in names.items()], obstacles)
+    return figure
+
+
+def lap_chart(comparison: Comparison) -> Figure:
+    """The LAP of the presets and of the front's best points, each against the baseline's."""
+    rows, best = _drawable(comparison.rows), comparison.best
+    presets = rows[rows["preset"].notna()]
+    front = _drawable(comparison.front).drop_duplicates(["area", "wall_us"])
+    unnamed = front[front["preset"].isna()].nsmallest(max(_MAX_CHART_ROWS - len(presets), 1), "lap")
+    shown = pd.concat([presets, unnamed]).sort_values("lap")
+    with mpl.rc_context(_STYLE):
+        figure, axes = _figure(comparison, 1.3 + 0.2 * max(len(shown), 3))
+        axes.set_xlabel(
+            f"Latency-area product (µs \N{MULTIPLICATION SIGN} {AREA_UNITS[comparison.basis.area_metric]})"
+        )
+        if shown.empty:
+            return figure
+        left, right = _log_range(shown["lap"], 0.1, 0.55)
+        names = []
+        for height, (index, row) in enumerate(shown.iterrows()):
+            if best is not None and index == best.name:
+                colour, marker, size = _VERMILION, "*", 10.0
+            else:
+                colour, marker, size = (_BLUE, "o", 5.5) if pd.isna(row["preset"]) else (_ORANGE, "D", 5.5)
+            axes.plot(
+                [left, row["lap"]],
+                [height, height],
+                color=colour,
+                lw=1.2,
+                marker=marker,
+                ms=size,
+                markevery=[1],
+            )
+            axes.annotate(
+                _lap_note(comparison, row),
+                (row["lap"], height),
+                (8, 0),
+                textcoords="offset points",
+                va="center",
+                size=7,
+            )
+            clock = f" ({row['target_clock_ns']:g} ns)" if rows["target_clock_ns"].nunique() > 1 else ""
+            names.append(_name(row) + clock)
+        axes.set(xscale="log", xlim=(left, right), ylim=(-0.7, len(shown) - 0.3))
+        axes.set_yticks(range(len(shown)), names, parse_math=False)
+        _tick_log_axis(axes.xaxis)
+        axes.grid(axis="x")
+        _freeze_layout(figure)
+    return figure
+
+
+def _lap_note(comparison: Comparison, row: pd.Series[Any]) -> str:
+    notes = [compact(row["lap"])]
+    baseline = comparison.preset("baseline", row["target_clock_ns"])
+    if baseline is not None and baseline.name != row.name:
+        notes.append(f"{times(baseline['lap'] / row['lap'])} baseline")
+    if row["status"] != "ok":
+        notes.append("over a limit")
+    return ", ".join(notes)
+
+
+def _freeze_layout(figure: Figure) -> None:
+    """Lay the figure out once, so that labels stay where they are put and each format is drawn once."""
+    engine = figure.get_layout_engine()
+    assert engine is not None
+    engine.execute(figure)
+    figure.set_layout_engine(None)
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    """Write a PNG or a PDF, by the path's suffix. The same figure gives the same bytes."""
+    content = io.BytesIO()
+    metadata = {"CreationDate": None} if path.suffix == ".pdf" else None
+    with mpl.rc_context(_STYLE):
+        figure.savefig(content, format=path.suffix[1:], dpi=220, metadata=metadata)
+    replace_file(path, content.getvalue())

@@ -1,0 +1,71 @@
+"""The table of results: built from a record, written as CSV, and read back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from dse.analysis import metrics
+from dse.analysis.fronts import mark_fronts
+from dse.errors import InputError
+from dse.store.builds import Build, Context
+from dse.store.files import replace_file
+from dse.store.record import RECORD_NAME, read_record
+
+CSV_NAME = "results.csv"
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+def _typed(table: pd.DataFrame) -> pd.DataFrame:
+    switches = [name for name in table.columns if name.startswith(metrics.SWITCH_PREFIX)]
+    return table.astype(metrics.COLUMN_TYPES).assign(
+        **{name: table[name].convert_dtypes() for name in switches}
+    )
+
+
+def results_table(builds: Iterable[Build], context: Context, *, stale: bool = False) -> pd.DataFrame:
+    """A row per build and stage. With `stale`, outdated rows are kept, and a column says why they are."""
+    rows = [
+        row | {"stale": build.stale}
+        for build in builds
+        if stale or build.stale is None
+        for row in metrics.rows(build, context)
+    ]
+    columns = metrics.columns(context) + (["stale"] if stale else [])
+    return mark_fronts(_typed(pd.DataFrame(rows, columns=columns, dtype=object)))
+
+
+def _defused(cell: object) -> object:
+    """A spreadsheet takes what follows an apostrophe as text, never as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    texts = [name for name, kind in table.dtypes.items() if not pd.api.types.is_numeric_dtype(kind)]
+    safe = table.assign(**{str(name): table[name].astype(object).map(_defused) for name in texts})
+    replace_file(path, safe.to_csv(index=False, float_format="%.12g", lineterminator="\n"))
+
+
+def read_csv(path: Path) -> pd.DataFrame:
+    texts = [name for name, kind in metrics.COLUMN_TYPES.items() if kind == "string"]
+    try:
+        # A switch's value may be the word "none" or "null", so only an empty cell is unknown.
+        table = pd.read_csv(path, dtype=dict.fromkeys(texts, "string"), keep_default_na=False, na_values=[""])
+        return _typed(table.replace(r"^'", "", regex=True))
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path} is not a table of results that pqc-dse wrote.") from error
+
+
+def load(source: Path, *, stale: bool = False) -> pd.DataFrame:
+    """The results in a sweep's folder: from its record, or from its CSV where only that was kept."""
+    if source.is_file() and source.suffix == ".csv":
+        return read_csv(source)
+    if not (source / RECORD_NAME).exists() and (source / CSV_NAME).is_file():
+        return read_csv(source / CSV_NAME)
+    with read_record(source) as record:
+        context = record.context()
+        if context is None:
+            raise InputError(f"the sweep in {source} has no results yet. Run it again.")
+        return results_table(record.builds(), context, stale=stale)

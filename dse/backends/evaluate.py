@@ -1,0 +1,70 @@
+"""The step that joins the gate and a backend: no kernel gets a score unless its C is right."""
+
+from __future__ import annotations
+
+import traceback
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from dse.backends.contract import Backend, Job, StageResult
+from dse.errors import DseError, MachineFault
+from dse.kernel import Case
+from dse.verify import run_gate
+from dse.verify.native import available_sanitizers
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    results: tuple[StageResult, ...]
+    """One per stage reached, so never none."""
+    fully_verified: bool = False
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """A plain value, which any worker on any machine can call."""
+
+    backend: Backend
+    job: Job
+    full_cases: tuple[Case, ...] = ()
+    """Known answers that the C must also give, under the sanitizers."""
+
+    def __call__(self) -> Evaluated:
+        try:
+            return self._evaluate()
+        except DseError:
+            raise
+        except MemoryError as error:
+            raise MachineFault("out of memory. Lower --jobs.", retryable=True) from error
+        except OSError as error:
+            raise MachineFault(
+                f"a build could not run: {error}. Check the free space in the cache and the temporary folder."
+            ) from error
+        except Exception as error:
+            # One variant's trouble with our own code must not end a night's sweep.
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            where = f"{Path(frame.filename).name}:{frame.lineno}"
+            return self.abandoned(f"a bug in pqc-dse, at {where}: {type(error).__name__}: {error}")
+
+    def abandoned(self, reason: str) -> Evaluated:
+        """A failure that the next sweep tries again."""
+        version = self.backend.version()
+        return Evaluated(
+            (StageResult(stage="hls", tool_version=version, status="failed", reason=reason, transient=True),)
+        )
+
+    def _evaluate(self) -> Evaluated:
+        kernel = self.job.kernel
+        verdict = run_gate(kernel)
+        if verdict.ok and self.full_cases:
+            verdict = run_gate(replace(kernel, gate=self.full_cases), sanitizers=available_sanitizers(kernel))
+        if verdict.ok:
+            return Evaluated(tuple(self.backend.build(self.job)), fully_verified=bool(self.full_cases))
+        refusal = StageResult(
+            stage="hls",
+            tool_version=self.backend.version(),
+            status=verdict.status,
+            reason=verdict.reason,
+            transient=verdict.transient,
+        )
+        return Evaluated((refusal,))

@@ -1,0 +1,41 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dse.cli import _options as shared
+
+EXAMPLES = (
+    "pqc-dse export ntru --operation enc --variant paper --out export/enc",
+    "pqc-dse export ntru --operation dec --variant v0123456789 --from results/ntruhrss701 --out export/dec",
+)
+
+
+def command(
+    config: shared.Config,
+    operation: shared.Operation,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.", show_default=False)],
+    variant: shared.Variant = "baseline",
+    settings: shared.Settings = None,
+    source: shared.From = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Overwrite files that were edited or added.")
+    ] = False,
+    param_set: shared.ParamSet = None,
+    part: shared.Part = None,
+    clock: shared.Clock = None,
+) -> None:
+    """Write a variant's C, test bench, Verilog and Vitis script."""
+    from dse.actions.choice import Choice, parse_settings
+    from dse.actions.export import export_variant
+    from dse.config import load_config
+    from dse.terminal.consoles import notify
+
+    loaded = load_config(config, param_set=param_set, part=part, clock=clock)
+    choice = Choice(variant, parse_settings(settings), source, preset_clock=clock is None)
+    candidate, files = export_variant(loaded, operation, choice, out.expanduser(), force=force, notify=notify)
+    tops = dict.fromkeys("".join(name.partition("/")[:2]) for name in files)
+    exported = f"{loaded.param_set} {candidate.variant.operation} {candidate.variant.id}"
+    typer.echo(f"{exported} at {candidate.clock_ns:g} ns is in {out}: {', '.join(tops)}")

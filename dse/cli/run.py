@@ -1,0 +1,48 @@
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from dse.cli import _options as shared
+
+EXAMPLES = (
+    "pqc-dse run ntru --operation enc --variant paper",
+    "pqc-dse run ntru --operation dec --variant paper --set auto_pipeline=true --stage cosim --json",
+)
+
+
+def command(
+    config: shared.Config,
+    operation: shared.Operation,
+    variant: shared.Variant = "baseline",
+    settings: shared.Settings = None,
+    backend: shared.Backend = None,
+    stage: Annotated[
+        str, typer.Option("--stage", metavar="STAGE", help="hls, cosim, netlist or route.")
+    ] = "hls",
+    source: shared.From = None,
+    param_set: shared.ParamSet = None,
+    part: shared.Part = None,
+    clock: shared.Clock = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Build one variant and print its figures.
+
+    The exit status is 1 if it is wrong or its build fails.
+    """
+    from dse.actions.choice import Choice, parse_settings
+    from dse.actions.run import run_variant
+    from dse.config import load_config
+    from dse.terminal.consoles import console, notify
+    from dse.terminal.figures import print_run
+
+    loaded = load_config(config, param_set=param_set, part=part, clock=clock)
+    choice = Choice(variant, parse_settings(settings), source, preset_clock=clock is None)
+    rows = run_variant(loaded, operation, choice, backend=backend, stage=stage, notify=notify)
+    if as_json:
+        shared.print_json(rows[-1])
+    else:
+        print_run(console(), loaded.design, rows)
+    if rows[-1]["status"] in ("wrong", "failed"):
+        raise typer.Exit(1)

@@ -1,0 +1,225 @@
+"""One operation's share of a sweep: what to build next, and what to confirm once the search is over."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from dse.analysis import metrics
+from dse.analysis.fronts import comparisons
+from dse.analysis.table import results_table
+from dse.backends.contract import STAGES, StageResult, stages_through
+from dse.backends.evaluate import Evaluated, Evaluation
+from dse.designs import value_text
+from dse.search import staleness
+from dse.search.candidate import Candidate
+from dse.search.options import SweepOptions
+from dse.search.setup import Setup
+from dse.store import variant_ids
+from dse.store.builds import Build, Point
+from dse.store.cache import content_key
+
+if TYPE_CHECKING:
+    from dse.search.proposer import Proposer
+
+
+@dataclass(frozen=True)
+class Task:
+    candidate: Candidate
+    evaluation: Evaluation
+    build: Build
+    """As it stands before the evaluation."""
+    confirms: bool = False
+
+
+def _merged(
+    old: tuple[StageResult, ...], task: Task, new: tuple[StageResult, ...]
+) -> tuple[StageResult, ...]:
+    """A confirmation's results, over the earlier ones that it did not repeat."""
+    stage = task.evaluation.job.stage
+    if new[0].status == "failed":
+        # The search's figures stand. What failed is the attempt at the later stage.
+        new = () if stage == "hls" else (new[0].model_copy(update={"stage": stage}),)
+    kept = [
+        result for result in old if result.status != "failed" or result.stage not in stages_through(stage)
+    ]
+    by_stage = {result.stage: result for result in (*kept, *new)}
+    return tuple(by_stage[each] for each in STAGES if each in by_stage)
+
+
+class Exploration:
+    def __init__(
+        self,
+        setup: Setup,
+        options: SweepOptions,
+        operation: str,
+        stored: Iterable[Build],
+        notify: Callable[[str], None],
+    ) -> None:
+        self.operation = operation
+        self._setup, self._options, self._notify = setup, options, notify
+        self._space = setup.space(operation)
+        own = [
+            build for build in stored if (build.operation, build.backend) == (operation, setup.backend.name)
+        ]
+        self._builds = {
+            build.point: build for build in own if not build.stale and not build.results[0].transient
+        }
+        self._running: set[Point] = set()
+        self._confirmed: set[Point] = set()
+        self._to_confirm: deque[Build] | None = None
+
+        presets = self._presets()
+        earlier = [build for build in own if not build.stale or build.stale in staleness.WORTH_REBUILDING]
+        # A timeout gets another try, and what an edit outdated comes back from the cache where it can.
+        again = [self._candidate(build) for build in earlier if build.point not in self._builds]
+        wanted = {each.point: each for each in (*presets.values(), *again) if each.point not in self._builds}
+        off_grid = {each.point for each in presets.values() if each.clock_ns not in setup.config.clocks_ns}
+        size = self._space.count() * len(setup.config.clocks_ns) + len(off_grid)
+        self._budget = min(options.trials, size)
+        self._queue = deque(list(wanted.values())[: self._unstarted])
+        for name, preset in presets.items():
+            if preset.point not in self._builds and preset not in self._queue:
+                notify(
+                    f"{operation}: preset '{name}' is not built, as {options.trials} trials leave no room."
+                )
+        if options.sampler == "exhaustive" and size > options.trials:
+            notify(
+                f"{operation}: the space has {size:,} points, so {options.trials} trials do not exhaust it."
+            )
+
+    @property
+    def running(self) -> int:
+        return len(self._running)
+
+    @property
+    def built(self) -> int:
+        return len(self._builds)
+
+    @property
+    def planned(self) -> int:
+        return max(self._budget, self.built)
+
+    @property
+    def confirmations_left(self) -> int | None:
+        """None until the search is over."""
+        return None if self._to_confirm is None else len(self._to_confirm) + self.running
+
+    def next_task(self) -> Task | None:
+        """None where there is nothing to start before a running task ends."""
+        if self._unstarted and (candidate := self._next_candidate()):
+            job = self._setup.job(candidate, "hls")
+            variant_ids.remember(self._setup.context.design, candidate.variant.id, candidate.variant.changed)
+            self._running.add(candidate.point)
+            return Task(
+                candidate, Evaluation(self._setup.backend, job), self._setup.new_build(candidate, job)
+            )
+        if not self._running and not self._to_confirm:
+            # Asked again after each round, since a variant found wrong hands its place to another.
+            self._to_confirm = deque(build for build in self._leaders() if self._needs_confirming(build))
+        return self._confirmation(self._to_confirm.popleft()) if self._to_confirm else None
+
+    def finish(self, task: Task, evaluated: Evaluated) -> Build:
+        """The build to record."""
+        update: dict[str, object] = {"results": evaluated.results}
+        if task.confirms:
+            update = {
+                "results": _merged(task.build.results, task, evaluated.results),
+                "fully_verified": evaluated.fully_verified or task.build.fully_verified,
+                "confirmation": self._request,
+            }
+        build = task.build.model_copy(update=update)
+        if not task.confirms:
+            self._proposer.observe(task.candidate, metrics.rows(build, self._setup.context)[0])
+        self._running.remove(build.point)
+        self._builds[build.point] = build.without_modules()
+        return build
+
+    @property
+    def _unstarted(self) -> int:
+        return max(self._budget - len(self._builds.keys() | self._running), 0)
+
+    @property
+    def _request(self) -> str:
+        return f"{self._options.stage}, cosim budget {self._setup.config.cosim_budget}"
+
+    @cached_property
+    def _proposer(self) -> Proposer:
+        # Optuna is slow to import, and a finished sweep has no use for it.
+        from dse.search.grid import Grid
+        from dse.search.proposer import Proposer
+
+        options, setup = self._options, self._setup
+        # With the same seed, a resumed sampler would propose its first points again.
+        seed = int(content_key(options.seed, self.operation, len(self._builds))[:8], 16)
+        grid = Grid(self._space, setup.config.clocks_ns)
+        proposer = Proposer(
+            grid, options.sampler, seed=seed, trials=options.trials, limits=setup.config.limits
+        )
+        for build in self._builds.values():
+            row = metrics.rows(build, setup.context)[0]
+            proposer.recall(self._candidate(build), row | {"lap": None} if build.wrong else row)
+        return proposer
+
+    def _presets(self) -> dict[str, Candidate]:
+        presets = {}
+        for name in self._setup.config.design.presets:
+            candidate = self._setup.preset(self.operation, name)
+            if conflicts := self._space.conflicts(candidate.variant):
+                switch = conflicts[0]
+                pinned = switch in self._setup.space(self.operation, vitis=True).conflicts(candidate.variant)
+                self._notify(
+                    f"{self.operation}: preset '{name}' is skipped, since "
+                    f"{switch}={value_text(candidate.variant.values[switch])} "
+                    + ("contradicts the config's switches." if pinned else "needs Vitis.")
+                )
+            else:
+                presets[name] = candidate
+        return presets
+
+    def _candidate(self, build: Build) -> Candidate:
+        variant = staleness.variant_of(build, self._setup)
+        assert variant is not None, "a build whose variant is gone is stale"
+        return Candidate(variant, build.target_clock_ns)
+
+    def _next_candidate(self) -> Candidate | None:
+        if self._queue:
+            self._proposer.expect(self._queue[0])
+            return self._queue.popleft()
+        candidate = self._proposer.propose()
+        if candidate is None:
+            self._budget = self.built + self.running
+        return candidate
+
+    def _leaders(self) -> list[Build]:
+        if self._options.confirm == "none":
+            return []
+        points: list[Point] = []
+        for comparison in comparisons(results_table(self._builds.values(), self._setup.context)):
+            if comparison.basis.stage == "hls":
+                front = comparison.front.sort_values("lap", kind="stable")
+                chosen = front if self._options.confirm == "front" else front.head(1)
+                points += map(Point, chosen["variant"], chosen["target_clock_ns"])
+        return [self._builds[point] for point in points]
+
+    def _needs_confirming(self, build: Build) -> bool:
+        if build.point in self._confirmed:
+            return False
+        wanted = stages_through(self._options.stage)
+        reached = {result.stage for result in build.results}
+        return (
+            not build.fully_verified
+            or any(result.transient and result.stage in wanted for result in build.results)
+            or (not reached.issuperset(wanted) and build.confirmation != self._request)
+        )
+
+    def _confirmation(self, build: Build) -> Task:
+        candidate = self._candidate(build)
+        job = self._setup.job(candidate, self._options.stage)
+        cases = () if build.fully_verified else self._setup.full_cases(job, self.operation)
+        self._confirmed.add(build.point)
+        self._running.add(build.point)
+        return Task(candidate, Evaluation(self._setup.backend, job, cases), build, confirms=True)

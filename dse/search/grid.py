@@ -1,0 +1,82 @@
+"""An operation's variants and clocks as samplers see them: a position on a few axes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from optuna.distributions import BaseDistribution, CategoricalDistribution, IntDistribution
+
+from dse.designs import Space, Switch, Value
+from dse.search.candidate import Candidate
+
+Position = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    values: tuple[Any, ...]
+    ordered: bool
+    """Numbers are in order, so a sampler may take neighbours to be alike."""
+
+    def nearest(self, wanted: Any, among: Sequence[Any]) -> Any:
+        if wanted in among:
+            return wanted
+        return min(among, key=lambda value: abs(value - wanted)) if self.ordered else among[0]
+
+    def index(self, value: Any) -> int:
+        return self.values.index(self.nearest(value, self.values))
+
+
+def _switch_axis(space: Space, switch: Switch) -> Axis:
+    values = space.candidates(switch) or (switch.default,)
+    ordered = all(type(value) is int for value in switch.values)
+    return Axis(f"switch.{switch.name}", tuple(sorted(values)) if ordered else values, ordered)
+
+
+class Grid:
+    """Several positions may mean one candidate, since a switch can be idle or a value not allowed."""
+
+    def __init__(self, space: Space, clocks_ns: Sequence[float]) -> None:
+        self._space = space
+        self._switch_axes = {switch.name: _switch_axis(space, switch) for switch in space.switches}
+        self._clock_axis = Axis("clock_ns", tuple(sorted(set(clocks_ns))), ordered=True)
+        self.axes = (*self._switch_axes.values(), self._clock_axis)
+        self.distributions: dict[str, BaseDistribution] = {
+            axis.name: IntDistribution(0, len(axis.values) - 1)
+            if axis.ordered
+            else CategoricalDistribution(axis.values)
+            for axis in self.axes
+        }
+
+    def __iter__(self) -> Iterator[Candidate]:
+        return (Candidate(variant, clock) for variant in self._space for clock in self._clock_axis.values)
+
+    def candidate(self, position: Position) -> Candidate:
+        """The candidate at a position, or else the nearest that the design allows."""
+        wanted = {axis.name: axis.values[index] for axis, index in zip(self.axes, position, strict=True)}
+
+        def choose(switch: Switch, offered: tuple[Value, ...]) -> Any:
+            axis = self._switch_axes[switch.name]
+            return axis.nearest(wanted[axis.name], offered)
+
+        return Candidate(self._space.build(choose), wanted[self._clock_axis.name])
+
+    def position(self, candidate: Candidate) -> Position:
+        values = candidate.variant.values
+        switches = (axis.index(values[name]) for name, axis in self._switch_axes.items())
+        return (*switches, self._clock_axis.index(candidate.clock_ns))
+
+    def to_params(self, position: Position) -> dict[str, Any]:
+        """Optuna's parameters. An ordered axis gives its index, so that 1, 2, 4, 8 are evenly spaced."""
+        return {
+            axis.name: index if axis.ordered else axis.values[index]
+            for axis, index in zip(self.axes, position, strict=True)
+        }
+
+    def from_params(self, params: Mapping[str, Any]) -> Position:
+        return tuple(
+            params[axis.name] if axis.ordered else axis.values.index(params[axis.name]) for axis in self.axes
+        )

@@ -1,0 +1,89 @@
+"""What a command adds to its config, checked and with the config's values filled in."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import cast
+
+from dse.backends.contract import STAGES, Stage
+from dse.config import BACKENDS, Config
+from dse.errors import InputError
+from dse.reading.spelling import match_name
+from dse.search.executor import available_cores
+
+SAMPLERS = ("guided", "tpe", "nsga2", "random", "exhaustive")
+CONFIRMATIONS = ("none", "best", "front")
+
+
+@dataclass(frozen=True)
+class SweepOptions:
+    operations: tuple[str, ...]
+    trials: int
+    jobs: int | None
+    seed: int
+    backend: str
+    sampler: str
+    confirm: str
+    stage: Stage
+    folder: Path
+    preset_clocks: bool
+    """Whether a preset's own clock holds. It gives way to --clock."""
+
+    def slots(self, backend: str) -> int:
+        """One run of Vitis takes gigabytes and several cores, so it gets fewer by default."""
+        cores = available_cores()
+        return self.jobs or (max(min(cores, 2), cores // 4) if backend == "vitis" else cores)
+
+
+def parse_stage(spelt: str) -> Stage:
+    return cast(Stage, match_name("stage", spelt, STAGES, "--stage"))
+
+
+def backend_name(config: Config, spelt: str | None) -> str:
+    return config.backend if spelt is None else match_name("backend", spelt, BACKENDS, "--backend")
+
+
+def operations(config: Config, spelt: str | Sequence[str] | None) -> tuple[str, ...]:
+    """Those named, singly or with commas between; else the config's."""
+    texts = [spelt] if isinstance(spelt, str) else spelt or []
+    names = (config.operation(word.strip()) for text in texts for word in text.split(","))
+    return tuple(dict.fromkeys(names)) or config.operations
+
+
+def default_folder(config: Config) -> Path:
+    return Path("results", config.param_set)
+
+
+def sweep_options(
+    config: Config,
+    *,
+    operation: str | Sequence[str] | None = None,
+    trials: int | None = None,
+    jobs: int | None = None,
+    seed: int | None = None,
+    backend: str | None = None,
+    sampler: str | None = None,
+    confirm: str = "best",
+    stage: str = "cosim",
+    out: str | Path | None = None,
+    preset_clocks: bool = True,
+) -> SweepOptions:
+    search = config.search
+    for flag, value, least in (("--trials", trials, 1), ("--jobs", jobs, 1), ("--seed", seed, 0)):
+        if value is not None and value < least:
+            raise InputError(f"{flag} must be at least {least}, not {value}.")
+    sampler_where = search.sampler_where if sampler is None else "--sampler"
+    return SweepOptions(
+        operations=operations(config, operation),
+        trials=trials or search.trials,
+        jobs=jobs or search.jobs,
+        seed=search.seed if seed is None else seed,
+        backend=backend_name(config, backend),
+        sampler=match_name("sampler", sampler or search.sampler or SAMPLERS[0], SAMPLERS, sampler_where),
+        confirm=match_name("choice", confirm, CONFIRMATIONS, "--confirm"),
+        stage=parse_stage(stage),
+        folder=default_folder(config) if out is None else Path(out).expanduser(),
+        preset_clocks=preset_clocks,
+    )

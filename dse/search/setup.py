@@ -1,0 +1,120 @@
+"""A config on a backend: its spaces, its presets, and the builds that it asks for."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+import dse
+from dse.backends.contract import Backend, Job, Stage
+from dse.backends.select import check_buildable, takes_vitis_only
+from dse.config import Config
+from dse.designs import Space
+from dse.kernel import Case, Kernel
+from dse.search.candidate import Candidate
+from dse.store.builds import Build, Context, NamedPoint
+from dse.store.cache import content_key
+from dse.store.record import RECORD_NAME
+from dse.verify.kernels import oracle_of
+from dse.verify.values import fits
+
+_RENDERING_PACKAGES = ("designs", "reading", "verify")
+
+
+def source_hash(kernel: Kernel) -> str:
+    return content_key(kernel)[:16]
+
+
+def _file_stamps(top: Path) -> Iterator[tuple[str, int, int, int]]:
+    for folder, children, names in os.walk(top, followlinks=True):
+        children[:] = sorted(
+            child
+            for child in children
+            if not child.startswith((".", "__pycache__"))
+            and not Path(folder, child, RECORD_NAME).exists()
+            and not Path(folder).resolve().is_relative_to(Path(folder, child).resolve())
+        )
+        for path in (Path(folder, name) for name in sorted(names)):
+            if path.is_file():
+                status = path.stat()
+                yield str(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+class Setup:
+    def __init__(self, config: Config, backend: Backend, *, preset_clocks: bool = True) -> None:
+        self.config = config
+        self.backend = backend
+        self.backend_version = backend.version()
+        self._preset_clocks = preset_clocks
+        self._spaces: dict[tuple[str, bool], Space] = {}
+
+    def space(self, operation: str, *, vitis: bool | None = None) -> Space:
+        """What the config leaves to the search; by default, less what the backend cannot take."""
+        key = operation, takes_vitis_only(self.backend) if vitis is None else vitis
+        if key not in self._spaces:
+            self._spaces[key] = self.config.space(operation, vitis=key[1])
+        return self._spaces[key]
+
+    def preset_clock_ns(self, operation: str, preset: str) -> float | None:
+        return self.config.preset_clock_ns(operation, preset) if self._preset_clocks else None
+
+    def preset(self, operation: str, name: str) -> Candidate:
+        clock = self.preset_clock_ns(operation, name) or self.config.clocks_ns[0]
+        return Candidate(self.config.variant(operation, name), clock)
+
+    @cached_property
+    def context(self) -> Context:
+        config, design = self.config, self.config.design
+        presets = (
+            NamedPoint(
+                name=name,
+                operation=operation,
+                variant=config.variant(operation, name).id,
+                clock_ns=self.preset_clock_ns(operation, name),
+            )
+            for operation in design.operations
+            for name in design.presets
+        )
+        return Context(
+            design=design.name,
+            param_set=config.param_set,
+            backend=self.backend.name,
+            area_metric=config.area,
+            limits=dict(config.limits),
+            switches=tuple(design.switches),
+            presets=tuple(presets),
+        )
+
+    @cached_property
+    def design_hash(self) -> str:
+        """Changes whenever any variant might render otherwise, and often when none does."""
+        package = Path(dse.__file__).parent
+        folders = [*self.config.design.folders, *(package / name for name in _RENDERING_PACKAGES)]
+        stamps = [list(_file_stamps(folder)) for folder in folders]
+        return content_key(stamps, self.config.instance.settings)[:16]
+
+    def job(self, candidate: Candidate, stage: Stage) -> Job:
+        kernel = self.config.kernel(candidate.variant)
+        check_buildable(self.backend, kernel)
+        return Job(kernel, self.config.part, candidate.clock_ns, stage, self.config.cosim_budget)
+
+    def full_cases(self, job: Job, operation: str) -> tuple[Case, ...]:
+        """What `pqc-dse verify` runs, as plain values for a worker."""
+        cases = oracle_of(self.config.instance).full(operation)
+        return tuple(case for case in cases if fits(job.kernel.arguments, case))
+
+    def new_build(self, candidate: Candidate, job: Job) -> Build:
+        """The record of a job, as yet without results."""
+        return Build(
+            operation=candidate.variant.operation,
+            variant=candidate.variant.id,
+            switches=dict(candidate.variant.applied),
+            part=job.part,
+            target_clock_ns=job.clock_ns,
+            backend=self.backend.name,
+            backend_version=self.backend_version,
+            source_hash=source_hash(job.kernel),
+            design_hash=self.design_hash,
+        )

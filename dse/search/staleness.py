@@ -1,0 +1,77 @@
+"""Decides which of a folder's builds still describe the design, the config and the tools.
+
+Nothing is deleted, and a build is current again once the change that outdated it is undone.
+"""
+
+from __future__ import annotations
+
+from dse.designs import Variant
+from dse.errors import InputError
+from dse.search.setup import Setup, source_hash
+from dse.store.builds import Build
+
+SOURCES = "its sources have changed"
+TOOL = "the tool has changed"
+PART = "the config names another part"
+CLOCK = "the config names other clocks"
+SWITCHES = "the config's switches rule it out"
+GONE = "the design no longer has this variant"
+
+WORTH_REBUILDING = (SOURCES, TOOL, PART)
+
+
+def variant_of(build: Build, setup: Setup) -> Variant | None:
+    """The build's variant in today's design, if it still has one with that id."""
+    switches = setup.config.design.switches
+    try:
+        space = setup.space(build.operation)
+        variant = space.variant({name: value for name, value in build.switches.items() if name in switches})
+    except InputError:
+        return None
+    return variant if variant.id == build.variant else None
+
+
+def _reviewed(build: Build, setup: Setup) -> Build:
+    def stale(reason: str) -> Build:
+        return build.model_copy(update={"stale": reason})
+
+    if build.stale is None and build.design_hash == setup.design_hash and not setup.config.switches:
+        variant = None
+    elif (variant := variant_of(build, setup)) is None:
+        return stale(GONE)
+    elif variant not in setup.space(build.operation, vitis=True):
+        return stale(SWITCHES)
+    if build.target_clock_ns not in setup.config.clocks_ns and not any(
+        (preset.operation, preset.variant, preset.clock_ns) == (build.operation, *build.point)
+        for preset in setup.context.presets
+    ):
+        return stale(CLOCK)
+    if build.part != setup.config.part:
+        return stale(PART)
+    if build.backend == setup.backend.name and build.backend_version != setup.backend_version:
+        return stale(TOOL)
+    if build.backend != setup.backend.name and build.stale == TOOL:
+        return build
+    if variant is None:
+        return build
+    if (
+        build.design_hash != setup.design_hash
+        and source_hash(setup.config.kernel(variant)) != build.source_hash
+    ):
+        return stale(SOURCES)
+    return build.model_copy(
+        update={"stale": None, "design_hash": setup.design_hash, "switches": dict(variant.applied)}
+    )
+
+
+def review(builds: list[Build], setup: Setup) -> list[Build]:
+    """The same builds, each with `stale` up to date."""
+    reviewed = [_reviewed(build, setup) for build in builds]
+    # Another backend's version cannot be asked for here, so of its builds of one point the last stands.
+    last = {(build.operation, build.backend, build.point): build for build in reviewed if not build.stale}
+    return [
+        build
+        if build.stale or last[build.operation, build.backend, build.point] is build
+        else build.model_copy(update={"stale": TOOL})
+        for build in reviewed
+    ]

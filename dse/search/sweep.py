@@ -1,0 +1,148 @@
+"""A sweep from start to end: open the folder, review what it holds, build the rest, write the files."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from dse.analysis.outputs import remove_outdated_plots, write_plots
+from dse.analysis.table import CSV_NAME, results_table, write_csv
+from dse.backends import select
+from dse.config import Config
+from dse.designs import BASELINE
+from dse.errors import DseError, InputError, MachineFault
+from dse.search import staleness
+from dse.search.dispatch import Dispatcher
+from dse.search.executor import LocalPool
+from dse.search.exploration import Exploration
+from dse.search.options import SweepOptions
+from dse.search.reporter import Reporter
+from dse.search.setup import Setup
+from dse.store import cache_size
+from dse.store.builds import Build, Context
+from dse.store.record import RECORD_NAME, Record, write_record
+from dse.verify.toolchain import c_compiler
+
+_AUTO_BACKEND = "auto backend"
+_CHECKPOINT_S = 60
+
+
+@dataclass(frozen=True)
+class Swept:
+    table: pd.DataFrame
+    """All of the folder's current results."""
+    context: Context
+    options: SweepOptions
+    files: list[Path]
+
+    def own_rows(self) -> pd.DataFrame:
+        """Those of this sweep's backend and operations, in the operations' order."""
+        rows = self.table[self.table["backend"] == self.context.backend]
+        return pd.concat([rows[rows["operation"] == operation] for operation in self.options.operations])
+
+    def check(self) -> None:
+        """A sweep has failed where an operation has no variant that is right and could be built."""
+        rows = self.own_rows()
+        for operation in self.options.operations:
+            own = rows[rows["operation"] == operation]
+            built = own.loc[own["status"].isin(["ok", "infeasible"]), "variant"]
+            if built.isin(own.loc[own["status"] == "wrong", "variant"]).all():
+                raise DseError(
+                    f"every variant of {operation} was wrong or failed. The reasons are in {self.files[0]}."
+                )
+
+
+def _set_up(config: Config, options: SweepOptions, record: Record | None) -> Setup:
+    """Checks all that can be checked before anything is written."""
+    name = options.backend
+    if record and (before := record.context()):
+        if (before.design, before.param_set) != (config.design.name, config.param_set):
+            raise InputError(
+                f"{options.folder} holds a sweep of {before.design} {before.param_set}, not of "
+                f"{config.design.name} {config.param_set}. Choose another folder with --out."
+            )
+        if name == select.AUTO:
+            name = record.note(_AUTO_BACKEND) or before.backend
+    c_compiler()
+    setup = Setup(config, select.select_backend(name, config.vitis), preset_clocks=options.preset_clocks)
+    if options.confirm != "none":
+        select.check_stage(setup.backend, options.stage, config.vitis)
+    for operation in options.operations:
+        setup.job(setup.preset(operation, BASELINE), "hls")
+        setup.space(operation).build(lambda _, values: values[0])
+    return setup
+
+
+def _review(record: Record, setup: Setup, reporter: Reporter) -> list[Build]:
+    stored = record.builds()
+    reviewed = staleness.review(stored, setup)
+    changed = [(old, new) for old, new in zip(stored, reviewed, strict=True) if old != new]
+    record.save((new for _, new in changed), setup.context)
+    for reason, count in Counter(new.stale for old, new in changed if new.stale and not old.stale).items():
+        reporter.notice(f"{count} earlier result{'s' * (count > 1)} set aside as stale ({reason}).")
+    return reviewed
+
+
+class _Writer:
+    """Records builds, and now and then brings the CSV up to date for those who watch a long sweep."""
+
+    def __init__(self, record: Record, context: Context, folder: Path) -> None:
+        self._record, self._context, self._folder = record, context, folder
+        self._table: pd.DataFrame | None = None
+        self._due = 0.0
+
+    def save(self, build: Build) -> None:
+        self._table = None
+        self._record.save([build])
+        if time.monotonic() > self._due:
+            self.checkpoint()
+
+    def checkpoint(self) -> pd.DataFrame:
+        if self._table is None:
+            started = time.monotonic()
+            table = results_table(self._record.builds(), self._context)
+            write_csv(table, self._folder / CSV_NAME)
+            remove_outdated_plots(table, self._folder, self._record)
+            cache_size.enforce_cap()
+            now = time.monotonic()
+            self._table, self._due = table, now + max(_CHECKPOINT_S, 50 * (now - started))
+        return self._table
+
+
+def run_sweep(config: Config, options: SweepOptions, reporter: Reporter) -> Swept:
+    folder = options.folder
+    # A new folder is made only once the input has proved good.
+    setup = None if (folder / RECORD_NAME).is_file() else _set_up(config, options, None)
+    with write_record(folder) as record:
+        if setup is None or record.context():
+            setup = _set_up(config, options, record)
+        stored = _review(record, setup, reporter)
+        if options.backend == select.AUTO and not record.note(_AUTO_BACKEND):
+            record.set_note(_AUTO_BACKEND, setup.backend.name)
+        writer = _Writer(record, setup.context, folder)
+        writer.checkpoint()
+
+        slots = options.slots(setup.backend.name)
+        reporter.notice(
+            f"{config.param_set} on the {setup.backend.name} backend, {config.part.name}, "
+            f"{slots} job{'s' * (slots > 1)}, in {folder}"
+        )
+        explorations = [
+            Exploration(setup, options, each, stored, reporter.notice) for each in options.operations
+        ]
+        try:
+            with contextlib.closing(LocalPool(slots)) as executor:
+                Dispatcher(explorations, executor, writer.save, reporter).run()
+        except BaseException:
+            with contextlib.suppress(MachineFault):
+                writer.checkpoint()
+            reporter.notice(f"what was finished is kept in {folder}. The same command resumes the sweep.")
+            raise
+        table = writer.checkpoint()
+        files = [folder / CSV_NAME, folder / RECORD_NAME, *write_plots(table, folder, record)]
+    return Swept(table, setup.context, options, files)

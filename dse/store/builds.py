@@ -1,0 +1,93 @@
+"""What a sweep stores: measurements as the backends gave them, and the context to read them in."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from pydantic import BaseModel, ConfigDict
+
+from dse.backends.contract import StageResult
+from dse.parts import Part
+
+SwitchValue = bool | int | str
+
+
+class Point(NamedTuple):
+    """What `--trials` counts within an operation."""
+
+    variant: str
+    clock_ns: float
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Build(_Stored):
+    """One variant at one clock on one backend, through every stage that it reached."""
+
+    operation: str
+    variant: str
+    switches: dict[str, SwitchValue]
+    """The values of the switches that apply."""
+    part: Part
+    target_clock_ns: float
+    backend: str
+    backend_version: str
+    source_hash: str
+    """Of the rendered C and the vectors."""
+    design_hash: str = ""
+    """Of the whole design when `source_hash` was last checked: while it holds, nothing is rendered again."""
+    results: tuple[StageResult, ...] = ()
+    fully_verified: bool = False
+    confirmation: str | None = None
+    """The last request for later stages that was carried out."""
+    stale: str | None = None
+    """Why the results no longer describe the sweep, if they do not."""
+
+    @property
+    def point(self) -> Point:
+        return Point(self.variant, self.target_clock_ns)
+
+    @property
+    def key(self) -> tuple[str, str, float, str, str, str, str]:
+        """A record holds one build per key."""
+        return (
+            self.operation,
+            self.variant,
+            self.target_clock_ns,
+            self.part.name,
+            self.backend,
+            self.backend_version,
+            self.source_hash,
+        )
+
+    @property
+    def wrong(self) -> bool:
+        return any(result.status == "wrong" for result in self.results)
+
+    def without_modules(self) -> Build:
+        results = tuple(result.model_copy(update={"modules": ()}) for result in self.results)
+        return self.model_copy(update={"results": results})
+
+
+class NamedPoint(_Stored):
+    """A preset, resolved for one operation."""
+
+    name: str
+    operation: str
+    variant: str
+    clock_ns: float | None = None
+
+
+class Context(_Stored):
+    """The last sweep's settings, from which area, feasibility and preset names are derived."""
+
+    design: str
+    param_set: str
+    backend: str
+    area_metric: str
+    limits: dict[str, int]
+    """Of every resource."""
+    switches: tuple[str, ...]
+    presets: tuple[NamedPoint, ...] = ()

@@ -1,0 +1,30 @@
+"""Consoles that print users' text as it is, and never cut a figure short to fit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+_UNBOUNDED = 10_000
+
+
+def console(*, stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def notify(message: str) -> None:
+    console(stderr=True).print(message)
+
+
+def print_table(out: Console, headers: Sequence[str], rows: Iterable[Sequence[str]], *, texts: int) -> None:
+    """The first `texts` columns are set left, and the figures after them right."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for index, header in enumerate(headers):
+        table.add_column(header, justify="left" if index < texts else "right", no_wrap=True)
+    for row in rows:
+        table.add_row(*row)
+    table.width = out.measure(table, options=out.options.update_width(_UNBOUNDED)).maximum
+    out.print(table, crop=False)

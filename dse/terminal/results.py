@@ -1,0 +1,129 @@
+"""The tables that close a sweep or a run."""
+
+from __future__ import annotations
+
+import shlex
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+from rich.console import Console
+
+from dse.analysis.causes import causes
+from dse.analysis.fronts import Comparison, comparisons
+from dse.analysis.metrics import AREA_UNITS
+from dse.analysis.numbers import compact, readable, times
+from dse.designs import BASELINE
+from dse.search.sweep import Swept
+from dse.terminal.consoles import print_table
+from dse.terminal.figures import figure_cells, figure_headers
+
+_MAX_FRONT_ROWS = 25
+_MAX_CAUSES = 8
+
+
+def _plain(row: pd.Series[Any]) -> dict[str, Any]:
+    return {str(name): None if pd.isna(value) else value for name, value in row.items()}
+
+
+def _print_front(out: Console, comparison: Comparison) -> None:
+    basis, best = comparison.basis, comparison.best
+    front = comparison.front.drop_duplicates(["area", "wall_us"])
+    size = len(front)
+    if size > _MAX_FRONT_ROWS:
+        front = front[front.index.isin(front.nsmallest(_MAX_FRONT_ROWS, "lap").index)]
+    others = comparison.rows.drop(front.index)
+    others = others[others["preset"].notna()] if basis.stage == "hls" else others.head(_MAX_FRONT_ROWS)
+
+    out.print(f"\n{basis.param_set} {basis.operation}: {basis.describe()}", style="bold")
+    lines = []
+    for index, row in pd.concat([front, others]).iterrows():
+        mark = "*" if best is not None and index == best.name else "+" if index in front.index else ""
+        plain = _plain(row)
+        remarks = [plain["preset"], "over a limit" if plain["status"] != "ok" else None]
+        lines.append((mark, plain["variant"], ", ".join(filter(None, remarks)), plain))
+    if lines:
+        headers = figure_headers([plain for *_, plain in lines])
+        rows = [[*texts, *figure_cells(plain, headers)] for *texts, plain in lines]
+        print_table(out, ["", "variant", "preset", *headers.values()], rows, texts=3)
+    if best is None:
+        out.print(f"None of the {len(comparison.rows)} variants fits the limits. Raise 'limits' or --trials.")
+    elif basis.stage == "hls":
+        shown = f", of which {len(front)} are shown" if size > len(front) else ""
+        out.print(
+            f"{size} point{'s' * (size > 1)} on the front (+){shown}, from {len(comparison.rows)} variants."
+        )
+
+
+def _checks(table: pd.DataFrame, best: pd.Series[Any]) -> str:
+    same = table[
+        (table[["operation", "backend", "variant"]] == best[["operation", "backend", "variant"]]).all(axis=1)
+    ]
+    same = same[same["target_clock_ns"] == best["target_clock_ns"]]
+    c = "C passed every vector" if same["fully_verified"].any() else "C passed the gate"
+    return f"{c}, RTL {'verified' if same['rtl_verified'].any() else 'unverified'}"
+
+
+def _print_best(out: Console, table: pd.DataFrame, comparison: Comparison) -> None:
+    if (best := comparison.best) is None:
+        return
+    line = f"{comparison.basis.operation} at {comparison.basis.stage}: {best['variant']}, LAP {compact(best['lap'])}"
+    baseline = comparison.preset(BASELINE, best["target_clock_ns"])
+    if baseline is not None and baseline.name == best.name:
+        line += ", the baseline itself"
+    elif baseline is not None and best["lap"] > 0:
+        line += f", {times(baseline['lap'] / best['lap'])} the baseline's {compact(baseline['lap'])}"
+    out.print(f"  {line}; {readable(best['wall_us'])} us; {_checks(table, best)}")
+
+
+def _print_causes(out: Console, table: pd.DataFrame) -> None:
+    if found := causes(table):
+        out.print("\nFailures and warnings, by cause", style="bold")
+    for cause in found[:_MAX_CAUSES]:
+        text = textwrap.shorten(cause.text, 300)
+        out.print(f"  {cause.rows} {cause.kind} at {cause.stage}, such as {cause.example}: {text}")
+    if len(found) > _MAX_CAUSES:
+        out.print(f"  {len(found) - _MAX_CAUSES} more causes are in the columns 'reason' and 'warnings'.")
+
+
+def _export_command(swept: Swept, best: Mapping[str, Any], config_words: Sequence[str]) -> str:
+    words = [
+        "pqc-dse",
+        "export",
+        *config_words,
+        "--operation",
+        best["operation"],
+        "--variant",
+        best["variant"],
+    ]
+    words += ["--clock", f"{best['target_clock_ns']:g}", "--from", str(swept.options.folder)]
+    return shlex.join([*words, "--out", f"export/{best['param_set']}-{best['operation']}"])
+
+
+def print_sweep(out: Console, swept: Swept, config_words: Sequence[str]) -> None:
+    """`config_words` name the config on a command line."""
+    table = swept.own_rows()
+    compared = list(comparisons(table))
+    for comparison in compared:
+        _print_front(out, comparison)
+    for operation in swept.options.operations:
+        if all(comparison.basis.operation != operation for comparison in compared):
+            out.print(
+                f"\n{swept.context.param_set} {operation}: no variant has both a wall time and an area."
+            )
+
+    bests = [best for comparison in compared if (best := comparison.best) is not None]
+    if bests:
+        unit = AREA_UNITS[swept.context.area_metric]
+        out.print(f"\nLowest LAP (*), in us x {unit}, on the {swept.context.backend} backend", style="bold")
+        for comparison in compared:
+            _print_best(out, table, comparison)
+    _print_causes(out, table)
+
+    out.print("\nFiles", style="bold")
+    for path in swept.files:
+        if path.suffix != ".pdf":
+            out.print(f"  {path}{' and .pdf' if path.suffix == '.png' else ''}")
+    if bests:
+        out.print(f"\nTo take a variant away:\n  {_export_command(swept, _plain(bests[0]), config_words)}")
