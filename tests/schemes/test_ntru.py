@@ -1,0 +1,114 @@
+"""The NTRU design: its answers, and what its switches do to the hardware."""
+
+import hashlib
+import json
+import re
+from dataclasses import replace
+from functools import cache
+
+import pytest
+
+from dse.config import load_config
+from dse.designs import Space, lint, render
+from dse.designs.c_text import without_comments
+from dse.designs.coverage import covering
+from dse.kernel import Case
+from dse.verify import build_kernel, read_vectors, run_gate, verify_variant
+from dse.verify.kernels import oracle_of
+
+SETS = ["ntruhrss701", "ntruhps2048509", "ntruhps2048677", "ntruhps4096821"]
+OPERATIONS = ["keygen", "enc", "dec"]
+REWRITTEN = {
+    "pipeline": True,
+    "product": "systolic",
+    "systolic_lanes": 64,
+    "product_terms": "select",
+    "linear_passes": "fused",
+    "buffers": "reused",
+    "inversion": "fused",
+    "inversion_lanes": 64,
+    "keccak_rounds": 1,
+    "keccak_state": "registers",
+    "keccak_core": "shared",
+}
+
+
+@cache
+def instance(param_set="ntruhrss701"):
+    return load_config("ntru", param_set=param_set).instance
+
+
+def variant(operation, switches, param_set="ntruhrss701"):
+    return Space(instance(param_set), operation).variant(switches)
+
+
+def paper(operation):
+    return instance().design.preset("paper").values("ntruhrss701", operation)
+
+
+def source(operation, switches, param_set="ntruhrss701"):
+    (text,) = render(instance(param_set), variant(operation, switches, param_set)).sources.values()
+    return text
+
+
+@pytest.mark.parametrize("param_set", SETS)
+@pytest.mark.parametrize("switches", [{}, REWRITTEN], ids=["baseline", "rewritten"])
+def test_official_records_and_tampered_ciphertexts(shared, param_set, switches):
+    cases = dict(read_vectors(shared / "kat" / f"{param_set}.rsp", instance(param_set)).cases)
+    for entry in json.loads((shared / "kat" / "tampered.json").read_text())["cases"]:
+        if entry["set"] == param_set:
+            sk, ct, ss = (bytes.fromhex(entry[name]) for name in ("sk", "ct", "ss"))
+            cases["dec"] += (Case(f"tampered at {entry['offset']}", {"sk": sk, "ct": ct}, {"ss": ss}, 0),)
+    assert [len(cases[operation]) for operation in OPERATIONS] == [3, 3, 5]
+    for operation in OPERATIONS:
+        kernel = render(instance(param_set), variant(operation, switches, param_set))
+        assert run_gate(replace(kernel, gate=cases[operation])).reason is None
+
+
+@pytest.mark.parametrize("param_set", SETS[:2])
+def test_all_100_records_have_the_published_digest(shared, param_set):
+    published = json.loads((shared / "kat" / "digests.json").read_text())["sets"][param_set]
+    records = [
+        f"count = {count}\n"
+        + "".join(f"{name} = {record[name].hex().upper()}\n" for name in ("seed", "pk", "sk", "ct", "ss"))
+        for count, record in enumerate(oracle_of(instance(param_set)).records())
+    ]
+    assert hashlib.sha256("\n".join(records).encode()).hexdigest() == published["all_records"]["sha256"]
+
+
+@pytest.mark.parametrize("param_set", SETS[:2])
+def test_every_switch_value_passes_the_gate(param_set):
+    for each in covering([Space(instance(param_set), operation) for operation in OPERATIONS]):
+        assert run_gate(build_kernel(instance(param_set), each)).reason is None, each.applied
+
+
+@pytest.mark.parametrize("param_set", SETS[:2])
+@pytest.mark.parametrize("switches", [{}, REWRITTEN], ids=["baseline", "rewritten"])
+def test_crafted_ciphertexts_under_the_sanitizers(param_set, switches):
+    check = verify_variant(instance(param_set), variant("dec", switches, param_set))
+    assert check.verdict.reason is None
+    assert sum(case.name.startswith("a ciphertext with r") for case in check.cases) >= 6
+
+
+@pytest.mark.parametrize(
+    "check", ["invalid |= has_wrong_weight(m);", "invalid |= is_not_ternary(r);", "& SPARE_BITS"]
+)
+def test_the_gate_misses_no_dropped_check_of_the_ciphertext(check):
+    kernel = build_kernel(instance(SETS[1]), variant("dec", {}, SETS[1]))
+    ((name, text),) = kernel.sources.items()
+    broken = text.replace(check, "" if check.endswith(";") else "& 0")
+    assert run_gate(replace(kernel, sources={name: broken})).outcome == "wrong"
+
+
+def test_no_switch_is_idle_or_of_the_wrong_kind():
+    assert lint(instance()) == []
+
+
+@pytest.mark.parametrize("param_set", SETS[:2])
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_the_baseline_has_no_pragma_and_nothing_divides_a_variable(param_set, operation):
+    assert "#pragma" not in source(operation, {}, param_set)
+    for switches in ({}, paper(operation), REWRITTEN):
+        code = without_comments(source(operation, switches, param_set))
+        dividends = set(re.findall(r"(\([^()]*\)|\S+) [/%] ", code))
+        assert dividends <= {"(N - 1)", "(N + 1)", "WEIGHT", "Q", "rate", "sponge[rate"}
