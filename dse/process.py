@@ -118,7 +118,7 @@ class _Watchdog:
     @staticmethod
     def _start() -> int:
         read_end, write_end = os.pipe()
-        with open(read_end, "rb") as lines:
+        with os.fdopen(read_end, "rb") as lines:
             subprocess.run(
                 ["/bin/sh", "-c", _WATCHDOG_SCRIPT, sys.executable, __file__],
                 cwd="/",
@@ -164,7 +164,7 @@ def run_tool(
 ) -> Finished:
     """Run `command` in `folder`; `environment` adds to this process's.
 
-    `memory_bytes` bounds the resident memory of all its processes together. `log` gets the output as it comes.
+    `memory_bytes` bounds the resident memory of all its processes. `log` gets the output as it comes.
     """
     mark = f"PQC_DSE_RUN_{secrets.token_hex(8)}"
     strangers = set(psutil.pids())

@@ -60,7 +60,8 @@ def read_report(path: str | os.PathLike[str]) -> Report:
     except ForeignFile as error:
         raise ForeignFile(
             f"{path} is not a report or log of Vitis HLS or Vivado: {error}. "
-            "Give a synthesis, co-simulation, export, utilization or timing report, a log, or a project's folder."
+            "Give a synthesis, co-simulation, export, utilization or timing report, "
+            "a log, or a project's folder."
         ) from error
     except (ReportError, RecursionError) as error:
         why = error if isinstance(error, ReportError) else "it nests too deeply"

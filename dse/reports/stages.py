@@ -48,7 +48,7 @@ def _missed_intervals(modules: Iterable[ModuleReport]) -> Iterable[str]:
     for module in modules:
         for loop in module.loops:
             if loop.ii and loop.ii_target and loop.ii > loop.ii_target:
-                yield f"loop {loop.name} in {module.name} has II {loop.ii}, not the {loop.ii_target} asked for"
+                yield f"loop {loop.name} in {module.name} has II {loop.ii} for a target of {loop.ii_target}"
 
 
 def _without_places(warnings: Iterable[str]) -> tuple[str, ...]:

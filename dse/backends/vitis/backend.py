@@ -24,14 +24,7 @@ from dse.verify.bench import bench_source, vector_text
 
 _SOLUTION = f"{script.PROJECT}/{script.SOLUTION}"
 _RTL = f"{_SOLUTION}/syn/verilog"
-_KEEP = (
-    script.SCRIPT,
-    "src/**/*",
-    "*.log",
-    "logs/*.log",
-    f"{_SOLUTION}/*.log",
-    f"{_SOLUTION}/*/report/**/*",
-)
+_KEEP = ("src/**/*", f"{_SOLUTION}/*/report/**/*")
 
 
 def _blame(failure: Failure, output: str) -> Failure:
@@ -191,16 +184,12 @@ class VitisBackend:
             return results
         if "cosim" in stages or results[0].cycles is None:
             results = self._after_simulation(results[0], self._simulate(build, results[0]), "cosim" in stages)
+        # Vitis renames a top whose name Verilog reserves.
+        top = synthesized.result.modules[0].name
         for stage in stages[2:]:
             if results[-1].status == "ok":
                 result = run_vivado(
-                    synthesized.rtl,
-                    job.kernel.top,
-                    job.part,
-                    job.clock_ns,
-                    stage,
-                    self.settings,
-                    reuse=self.reuse,
+                    synthesized.rtl, top, job.part, job.clock_ns, stage, self.settings, reuse=self.reuse
                 )
                 results.append(carrying_cycles(result, results[-1]))
         return results

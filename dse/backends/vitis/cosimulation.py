@@ -66,8 +66,8 @@ def _leak(calls: Plan, latencies: Sequence[int]) -> str | None:
         for case, cycles in others:
             if cycles != usual:
                 return (
-                    f"timing leak: case '{first.name}' takes {usual:,} cycles and case '{case.name}' {cycles:,}, "
-                    "though they differ in secrets alone"
+                    f"timing leak: case '{first.name}' takes {usual:,} cycles "
+                    f"and case '{case.name}' {cycles:,}, though they differ in secrets alone"
                 )
     return None
 

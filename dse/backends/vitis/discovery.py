@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from dse.backends.vitis.settings import VitisSettings
-from dse.errors import InputError
+from dse.errors import InputError, MachineFault
 from dse.process import run_tool
 
 OLDEST_RELEASE = (2020, 2)
@@ -28,7 +28,8 @@ _PROBE_TIMEOUT_S = 300
 _COMMAND_NOT_FOUND = 127
 _REMEDY = (
     "Source AMD's settings64.sh, or name it in the config as vitis.settings_script "
-    f"(or a container's command as vitis.wrapper). It was sought on PATH and under {', '.join(_ROOT_VARIABLES)}"
+    "(or a container's command as vitis.wrapper). "
+    f"It was sought on PATH and under {', '.join(_ROOT_VARIABLES)}"
 )
 # A sourced script sees the shell's arguments, so they are put aside first.
 _SOURCE_THEN_RUN = 'script=$1; shift; words=("$@"); set --; source "$script"; exec "${words[@]}"'
@@ -69,9 +70,15 @@ def _wrapped(command: Sequence[str], settings: VitisSettings, folder: Path) -> l
 
 def scratch_folder(settings: VitisSettings) -> Path:
     """A new folder for one run."""
-    if settings.work_folder is not None:
-        settings.work_folder.mkdir(parents=True, exist_ok=True)
-    return Path(tempfile.mkdtemp(prefix="pqc-dse-", dir=settings.work_folder)).absolute()
+    try:
+        if settings.work_folder is not None:
+            settings.work_folder.mkdir(parents=True, exist_ok=True)
+        return Path(tempfile.mkdtemp(prefix="pqc-dse-", dir=settings.work_folder)).absolute()
+    except OSError as error:
+        raise MachineFault(
+            f"cannot make the folder {error.filename}: {error.strerror}. "
+            "Set vitis.work_folder to a folder that can be written."
+        ) from error
 
 
 def _install_folders() -> Iterator[Path]:
@@ -119,8 +126,9 @@ def _probe(name: str, executable: str, settings: VitisSettings) -> Tool | None:
     if version is None:
         said = next((line.strip() for line in finished.output.splitlines()[::-1] if line.strip()), "nothing")
         raise InputError(
-            f"{executable} does not state its release: it exited with status {finished.status} and said: {said}. "
-            "Repair the install, state the release in the config as vitis.version, or use --backend builtin."
+            f"{executable} does not state its release: it exited with status {finished.status} "
+            f"and said: {said}. Repair the install, state the release in the config as vitis.version, "
+            "or use --backend builtin."
         )
     return Tool(name, executable, version, settings)
 

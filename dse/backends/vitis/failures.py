@@ -42,7 +42,7 @@ _FAULTS = (
         False,
     ),
     (
-        r"^ERROR: \[(COSIM 212-366|Common 17-354|Common 17-1257|Common 17-356)\]|Text file busy|Stale file handle",
+        r"^ERROR: \[(COSIM 212-366|Common 17-(354|356|1257))\]|Text file busy|Stale file handle",
         "Parallel runs may be getting in each other's way: lower --jobs",
         True,
     ),
@@ -52,8 +52,9 @@ _FAULTS = (
         True,
     ),
     (
-        r"error while loading shared libraries|cannot open shared object file|cannot find (crt[1in]\.o|-l[mc]\b)"
-        r"|(bits/libc-header-start|sys/cdefs|gnu/stubs\S*)\.h\b.*(No such file|not found)|make: (command )?not found",
+        r"error while loading shared libraries|cannot open shared object file"
+        r"|cannot find (crt[1in]\.o|-l[mc]\b)|make: (command )?not found"
+        r"|(bits/libc-header-start|sys/cdefs|gnu/stubs\S*)\.h\b.*(No such file|not found)",
         "Install the system packages that this release needs; pqc-dse doctor tests the install",
         False,
     ),

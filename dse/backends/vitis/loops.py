@@ -1,4 +1,4 @@
-"""Finds the loops of C or C++ by its tokens alone, so that any design that a compiler takes can be annotated."""
+"""Finds the loops of C or C++ by tokens alone, so that no design is too much for a parser."""
 
 from __future__ import annotations
 

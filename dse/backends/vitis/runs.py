@@ -21,11 +21,12 @@ from dse.backends.vitis.discovery import Tool, scratch_folder
 from dse.backends.vitis.failures import Failure, Fault
 from dse.errors import InputError, MachineFault
 from dse.process import Finished, run_tool
-from dse.reports import Report, ReportError, read_report
+from dse.reports import Report, ReportError, logs, read_report
 from dse.store import cache
 
 READER_VERSION = 1
 """Raise it when the same reports would give another result."""
+_TOOL_LOGS = ("*.log", "logs/*.log")
 _FULL_DISK_BYTES = 1 << 20
 _SHARE_OF_MEMORY = 0.8
 
@@ -49,7 +50,7 @@ class Run:
     limit_setting: str
     """The name of the setting that limits its time."""
     keep: tuple[str, ...]
-    """Patterns for the files worth keeping afterwards."""
+    """Patterns for the files worth keeping afterwards, beside the script and the logs."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ def _kept_folder(run: Run) -> Path:
 
 
 def _keep(run: Run, folder: Path, kept: Path) -> None:
-    for pattern in ("**/*",) if run.tool.settings.keep_work else run.keep:
+    for pattern in ("**/*",) if run.tool.settings.keep_work else (run.script, *_TOOL_LOGS, *run.keep):
         for path in filter(Path.is_file, folder.glob(pattern)):
             copy = kept / path.relative_to(folder)
             copy.parent.mkdir(parents=True, exist_ok=True)
@@ -112,6 +113,11 @@ def _launch(run: Run, folder: Path, log: Path) -> tuple[Finished, Failure | None
         memory_bytes=int(memory_gb * 1e9),
         log=log,
     )
+    if not logs.messages(finished.output):
+        # A wrapper, such as a batch system's, may keep the output to itself.
+        texts = [path.read_text(errors="replace") for name in _TOOL_LOGS for path in folder.glob(name)]
+        finished = dataclasses.replace(finished, output="\n".join([finished.output, *texts]))
+        log.write_text(finished.output, encoding="utf-8")
     limits = f"{timeout_s:g} s (vitis.{run.limit_setting})", f"{memory_gb:.3g} GB (vitis.memory_gb)"
     return finished, failures.failure(finished, *limits)
 

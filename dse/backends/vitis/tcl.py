@@ -8,7 +8,7 @@ GO_TO_SCRIPT = "cd [file dirname [file normalize [info script]]]"
 
 
 def word(text: str) -> str:
-    """One Tcl word whose value is `text`. It is ASCII, since the tools read scripts in the system's encoding."""
+    """One Tcl word whose value is `text`. It is ASCII, whatever the system's encoding."""
     if re.fullmatch(r"[A-Za-z0-9_./+%-]+", text):
         return text
     escaped = re.sub(r'[\\"$\[\]{}]', r"\\\g<0>", text)

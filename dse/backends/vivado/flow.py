@@ -12,7 +12,7 @@ from dse.backends.vivado.script import OUTPUT, SCRIPT, vivado_script
 from dse.parts import Part
 from dse.reports.stages import implementation_result
 
-_KEEP = (SCRIPT, f"{OUTPUT}/*.rpt", "*.log")
+_KEEP = (f"{OUTPUT}/*.rpt",)
 
 
 def run_vivado(
