@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import importlib.metadata
 import importlib.util
+import re
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -13,7 +15,6 @@ from dse.errors import DseError, InputError, MachineFault
 from dse.process import run_tool
 
 _TIMEOUT_S = 3600
-_LAUNCHER = "from pyosys import libyosys as yosys; yosys.run_pass('script run.ys', yosys.Design())"
 _MISSING = "Yosys is missing. Install it with: pip install pyosys==0.70"
 
 
@@ -38,21 +39,26 @@ def yosys_version() -> str:
         raise InputError(_MISSING) from None
 
 
-def run_yosys(commands: Sequence[str], folder: Path) -> None:
-    """Run a script whose paths are relative to `folder`."""
-    (folder / "run.ys").write_text("\n".join(commands) + "\n", encoding="utf-8")
+def run_yosys(
+    commands: Sequence[str], folder: Path, forks: Mapping[str, Sequence[str]] | None = None
+) -> None:
+    """Run `commands` in `folder`, and then each named script of `forks` on a copy of their result."""
+    forks = forks or {}
+    scripts = {"first.ys": commands} | {
+        f"fork{index}.ys": lines for index, lines in enumerate(forks.values())
+    }
+    for name, lines in scripts.items():
+        (folder / name).write_text("\n".join(lines), encoding="utf-8")
+    command = [sys.executable, "-P", str(Path(__file__).with_name("yosys_process.py")), *scripts]
     # ABC cannot take a temporary folder whose path has spaces; a relative one has none.
-    finished = run_tool(
-        [sys.executable, "-P", "-c", _LAUNCHER], folder, timeout_s=_TIMEOUT_S, environment={"TMPDIR": "."}
-    )
+    finished = run_tool(command, folder, timeout_s=_TIMEOUT_S, environment={"TMPDIR": "."})
     if finished.timed_out:
         raise MachineFault(f"Yosys did not finish within {_TIMEOUT_S} s.", retryable=True)
-    if finished.status < 0:
-        raise MachineFault(
-            f"Yosys was ended by signal {-finished.status}. If memory ran out, use fewer --jobs.",
-            retryable=True,
-        )
+    if finished.status == -signal.SIGKILL or "No space left on device" in finished.output:
+        raise MachineFault("Yosys ran out of memory or disk. Use fewer --jobs.", retryable=True)
     if finished.status != 0:
         lines = finished.output.strip().splitlines()
-        errors = [line for line in lines if "ERROR" in line] or lines[-3:]
-        raise YosysError("Yosys failed: " + " ".join(errors))
+        errors = [line for line in lines if "ERROR" in line] or [f"status {finished.status}", *lines[-3:]]
+        fork = re.search(r"^SCRIPT FAILED: fork(\d+)", finished.output, re.MULTILINE)
+        subject = f" on {list(forks)[int(fork[1])]}" if fork else ""
+        raise YosysError(f"Yosys failed{subject}: {' '.join(errors)}")

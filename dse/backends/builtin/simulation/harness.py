@@ -93,7 +93,10 @@ class Harness:
         controls = ("ap_rst", "ap_start", "ap_done", "ap_idle", "ap_ready", "ap_return")
         interface = [
             *(f"rtl_{kind}s" for kind in tables),
-            *map(len, (memory_ports, element_ports, self.inputs, self.outputs)),
+            len(memory_ports),
+            len(element_ports),
+            len(self.inputs),
+            len(self.outputs),
             *map(self._pin, controls),
             f"{cycle_limit}ull",
         ]

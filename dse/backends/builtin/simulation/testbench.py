@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 
 import jinja2
 
+from dse.backends.builtin.simulation.building import SUPPORT
 from dse.backends.builtin.simulation.ports import memory_signals, top_signals
 from dse.hls.rtl import ArrayPort, MemoryBank, RtlDesign
 from dse.kernel import Argument, Case, Kernel
@@ -17,13 +17,13 @@ _DEFAULT_CYCLE_LIMIT = 1_000_000_000
 
 @cache
 def _template() -> jinja2.Template:
-    return jinja2.Template(
-        (Path(__file__).parent / "support" / "testbench.v.j2").read_text(encoding="utf-8"),
+    environment = jinja2.Environment(
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    return environment.from_string((SUPPORT / "testbench.v.j2").read_text(encoding="utf-8"))
 
 
 def _hex_lines(argument: Argument, values: Sequence[bytes | None], absent: str, short: str) -> str:
@@ -59,7 +59,7 @@ def testbench_files(design: RtlDesign, kernel: Kernel, cases: Sequence[Case]) ->
         given = [case.inputs.get(argument.name) for case in cases]
         expected = [case.expected.get(argument.name) for case in cases]
         unset = "xx" if argument.direction == "out" else "00"
-        entry = {
+        entry: dict[str, object] = {
             "port": port,
             "name": port.name,
             "is_array": isinstance(port, ArrayPort),

@@ -68,7 +68,8 @@ def version() -> str | None:
 def build_model(harness: Harness, folder: Path, expected_cycles: int) -> list[str | Path]:
     """What to link for `rtl_model_create` and `rtl_model_cycle`."""
     program = shutil.which("verilator")
-    assert program and (installation := _installation(program))
+    installation = program and _installation(program)
+    assert program and installation
     name, include = installation
     (folder / "model.v").write_text(harness.verilog(register_inputs=True), encoding="utf-8")
     options = ["--cc", "-O3", "--no-timing", "--x-assign", "fast", "--x-initial", "unique"]
