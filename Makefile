@@ -36,3 +36,7 @@ $(BIN)/python:
 .PHONY: random-variants
 random-variants: .venv/installed-test
 	$(BIN)/python checks/random_variants.py
+
+.PHONY: random-programs
+random-programs: .venv/installed-test
+	$(BIN)/python -m checks.random_programs

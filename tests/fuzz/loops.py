@@ -233,7 +233,7 @@ class Loops(Statements):
             self._lane_body(inner, factor, statement)
 
     def claim(self, scope):
-        """A true DEPENDENCE pragma: a stride that is coprime to the size revisits an element only after it."""
+        """A true DEPENDENCE pragma: with a coprime stride, an element recurs only after `size` steps."""
         size = self.random.randint(3, 13)
         array = self.declare_array(scope, dims=[size])
         stride = self.random.choice([n for n in range(1, size) if math.gcd(n, size) == 1])

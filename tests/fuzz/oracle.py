@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
-import shlex
 from dataclasses import replace
 
 from dse.process import run_tool
+from dse.verify.toolchain import c_compiler
 from tests.fuzz.generator import TOP
 
 _SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
@@ -48,8 +47,7 @@ def _first_error(output):
 def answered_cases(program, folder):
     cases = program.unanswered_cases()
     (folder / "oracle.c").write_text(program.source + _PRINTER + _main(program, cases))
-    compiler = shlex.split(os.environ.get("CC", "cc"))
-    command = [*compiler, "-std=c99", "-O0", "-pipe", *_SANITIZERS, *_STRICT, "oracle.c", "-o", "oracle"]
+    command = [c_compiler(), "-std=c99", "-O0", "-pipe", *_SANITIZERS, *_STRICT, "oracle.c", "-o", "oracle"]
     built = run_tool(command, folder, timeout_s=120)
     if built.status != 0:
         raise InvalidProgram(_first_error(built.output))
