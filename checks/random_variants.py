@@ -40,7 +40,7 @@ def check(source, count, seed, jobs):
     chosen = [
         (index, variant)
         for index, space in enumerate(spaces)
-        for variant in (each_value_alone(space) if places[index][0] is main else covering(space, seed))
+        for variant in (each_value_alone(space) if places[index][0] is main else covering([space], seed))
     ]
     work = [(places[index][0], variant) for index, variant in dict.fromkeys(chosen + drawn)]
     with ThreadPoolExecutor(jobs) as pool:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import get_origin
+from typing import Any, get_origin
 
 import pydantic
 
@@ -127,18 +127,17 @@ def _part(node: Node) -> Part:
     name = fields["name"].text().lower()
     if not re.fullmatch(r"[a-z0-9][a-z0-9_.-]*", name):
         raise fields["name"].error(f"'{name}' is not a part's name. Write it like {DEFAULT_PART}.")
-    sizes = {key: fields[key].integer(minimum=0) for key in RESOURCES if key in fields}
+    changes: dict[str, Any] = {key: fields[key].integer(minimum=0) for key in RESOURCES if key in fields}
     if "like" in fields:
         part = find_part(fields["like"].text(), fields["like"].where)
     else:
         node.fields("name", "like", "uram", required=("family", "timing", *RESOURCES[:-1]))
         part = Part(name, "", "", 0, 0, 0, 0, 0)
-    kinds = {
-        key: fields[key].choice(key, sorted({getattr(known, key) for known in bundled_parts().values()}))
-        for key in ("family", "timing")
-        if key in fields
-    }
-    return Part(**{**vars(part), "name": name, **sizes, **kinds})
+    for key in fields.keys() & {"family", "timing"}:
+        changes[key] = fields[key].choice(
+            key, sorted({getattr(each, key) for each in bundled_parts().values()})
+        )
+    return replace(part, name=name, **changes)
 
 
 def _limits(node: Node, part: Part) -> dict[str, int]:

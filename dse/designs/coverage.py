@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+from collections.abc import Sequence
 
 from dse.designs.space import Space, Variant
 from dse.designs.switches import Switch, Value
@@ -23,17 +24,21 @@ def each_value_alone(space: Space) -> list[Variant]:
     return list(dict.fromkeys([space.plainest(), *(part.plainest() for part in _parts(space).values())]))
 
 
-def covering(space: Space, seed: int = 0) -> list[Variant]:
-    """Few variants, each with as many values not yet used as it can take."""
+def covering(spaces: Sequence[Space], seed: int = 0) -> list[Variant]:
+    """Few variants, taken from the spaces in turn, each with as many values not yet used as it can have."""
     generator = random.Random(seed)
-    unused = _parts(space)
+    parts = [_parts(space) for space in spaces]
+    used: set[tuple[str, Value]] = set()
 
     def choose(switch: Switch, values: tuple[Value, ...]) -> Value:
-        return generator.choice([value for value in values if (switch.name, value) in unused] or values)
+        return generator.choice([value for value in values if (switch.name, value) not in used] or values)
 
-    variants = [] if unused else [space.plainest()]
-    while unused:
-        variants.append(next(reversed(unused.values())).build(choose))
-        for entry in variants[-1].applied.items():
-            unused.pop(entry, None)
+    variants: list[Variant] = []
+    while not variants or any(options.keys() - used for options in parts):
+        is_first_round = not variants
+        for space, options in zip(spaces, parts, strict=True):
+            unused = [part for entry, part in options.items() if entry not in used]
+            if unused or is_first_round:
+                variants.append((unused[-1] if unused else space).build(choose))
+                used.update(variants[-1].applied.items())
     return variants

@@ -63,9 +63,9 @@ class _Linter:
                 uses = lines_naming(instance, second, switch.name)
                 where = template_line(instance, variant, line) or next(iter(uses), switch.where)
                 yield (
-                    f"{where}: the switch '{switch.name}' is a directive, but {value_text(value)} changes the C of "
-                    f"{self._space.operation}: '{old}' becomes '{new}'. Change pragmas only, or make its kind "
-                    f"'code' ({switch.where})."
+                    f"{where}: the switch '{switch.name}' is a directive, but {value_text(value)} changes "
+                    f"the C of {self._space.operation}: '{old}' becomes '{new}'. Change pragmas only, or "
+                    f"make its kind 'code' ({switch.where})."
                 )
 
     def _pairs(

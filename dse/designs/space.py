@@ -87,9 +87,9 @@ class Space:
                 if switch.allow and chosen[switch.name] not in allowed:
                     raise problem(
                         where,
-                        f"{switch.name}={value_text(chosen[switch.name])} is not allowed for {self.operation} of "
-                        f"{self.instance.param_set} with these switches: the rule is '{switch.allow.text}'. "
-                        f"Choose from: {', '.join(map(value_text, allowed))}.",
+                        f"{switch.name}={value_text(chosen[switch.name])} is not allowed for "
+                        f"{self.operation} of {self.instance.param_set} with these switches: the rule is "
+                        f"'{switch.allow.text}'. Choose from: {', '.join(map(value_text, allowed))}.",
                     )
         return self._finished(chosen)
 

@@ -19,7 +19,7 @@ from dse.process import Finished, run_tool
 
 _MAX_NAME = 200
 # Leak detection needs ptrace, which containers often deny, and kernels do not allocate.
-_SANITIZER_OPTIONS = {"ASAN_OPTIONS": "detect_leaks=0"}
+SANITIZER_OPTIONS = {"ASAN_OPTIONS": "detect_leaks=0"}
 
 
 @dataclass(frozen=True)
@@ -151,6 +151,6 @@ def run_bench(executable: Path, kernel: Kernel, cases: Sequence[Case], timeout_s
             [executable, vectors.name, "--outputs"],
             executable.parent,
             timeout_s=timeout_s,
-            environment=_SANITIZER_OPTIONS,
+            environment=SANITIZER_OPTIONS,
         )
     return _read_run(finished, cases, timeout_s)

@@ -8,12 +8,13 @@ from dse.designs import Instance, Variant, render
 from dse.designs.origins import template_line
 from dse.errors import InputError
 from dse.kernel import Case, Kernel
-from dse.verify.gate import Verdict, run_gate
+from dse.verify.gate import run_gate
 from dse.verify.kernels import oracle_of
 from dse.verify.native import available_sanitizers
 from dse.verify.oracles.context import WrongBaseline
 from dse.verify.values import fits
 from dse.verify.vector_files import VectorFile
+from dse.verify.verdict import Verdict
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def verify_variant(instance: Instance, variant: Variant, vectors: VectorFile | N
         try:
             every = oracle.full(variant.operation)
         except WrongBaseline as error:
-            return FullCheck(Verdict("wrong", str(error)), kernel, source)
+            return FullCheck(error.verdict, kernel, source)
     kernel = replace(kernel, gate=tuple(case for case in every if fits(kernel.arguments, case)))
     if not kernel.gate:
         remedy = " that fits the config's settings. Raise them" if every else ""

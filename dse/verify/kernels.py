@@ -37,5 +37,5 @@ def build_kernel(instance: Instance, variant: Variant) -> Kernel:
     kernel = render(instance, variant)
     cases = _cases(instance, variant.operation)
     if isinstance(cases, WrongBaseline):
-        return UncheckableKernel(**vars(kernel), reason=str(cases))
+        return UncheckableKernel(**vars(kernel), verdict=cases.verdict)
     return replace(kernel, **cases)

@@ -15,11 +15,12 @@ from dse.errors import InputError, MachineFault
 from dse.kernel import Case, Kernel
 from dse.process import Finished, run_tool
 from dse.store import cache as store
-from dse.verify.bench import BenchRun, bench_source, run_bench
+from dse.verify.bench import SANITIZER_OPTIONS, BenchRun, bench_source, run_bench
 from dse.verify.toolchain import c_compiler, cxx_compiler
 
 _COMPILE_TIMEOUT_S = 600
 _PROBE_TIMEOUT_S = 60
+_LONG_RUN_CASES = 16
 _PROBE = "#include <stdint.h>\n#include <stdio.h>\nint main(void) { return 0; }\n"
 _MACHINE_FAULTS = re.compile(r"No space left|Disk quota|Killed signal|out of memory|Cannot allocate memory")
 # A local read before it is written then gives a wrong answer every time, not now and then.
@@ -64,9 +65,8 @@ def _accepts(compiler: str, *flags: str) -> bool:
     with _scratch() as folder:
         (folder / "probe.c").write_text(_PROBE)
         steps: list[list[str | Path]] = [[compiler, *flags, "probe.c", "-o", "probe"], [folder / "probe"]]
-        options = {"ASAN_OPTIONS": "detect_leaks=0"}
         return all(
-            run_tool(step, folder, timeout_s=_PROBE_TIMEOUT_S, environment=options).status == 0
+            run_tool(step, folder, timeout_s=_PROBE_TIMEOUT_S, environment=SANITIZER_OPTIONS).status == 0
             for step in steps
         )
 
@@ -121,8 +121,13 @@ def _compile_error(kernel: Kernel, finished: Finished) -> Exception:
     return failure
 
 
+def _time_limit_s(cases: Sequence[Case], sanitizers: Sequence[str]) -> float:
+    """Far above what any bundled operation needs, so that only a hang reaches it."""
+    return 15 + len(cases) * (5 if sanitizers else 1)
+
+
 def simulate(
-    kernel: Kernel, cases: Sequence[Case], timeout_s: float, sanitizers: Sequence[str] = ()
+    kernel: Kernel, cases: Sequence[Case], timeout_s: float | None = None, sanitizers: Sequence[str] = ()
 ) -> BenchRun:
     bench = "pqc_dse_bench.cpp" if _is_cxx(kernel) else "pqc_dse_bench.c"
     with _scratch() as folder:
@@ -137,9 +142,9 @@ def simulate(
         )
         if finished.status != 0:
             raise _compile_error(kernel, finished)
-        return run_bench(folder / "bench", kernel, cases, timeout_s)
-
-
-def time_limit_s(cases: Sequence[Case], sanitizers: Sequence[str] = ()) -> float:
-    """Some hundred times what the slowest bundled operation needs, so that only a hang reaches it."""
-    return 15 + len(cases) * (10 if sanitizers else 2)
+        # One case first, so that a kernel which always hangs does not get the time of a hundred.
+        for batch in [cases[:1], cases] if len(cases) > _LONG_RUN_CASES else [cases]:
+            run = run_bench(folder / "bench", kernel, batch, timeout_s or _time_limit_s(batch, sanitizers))
+            if run.failure:
+                break
+        return run

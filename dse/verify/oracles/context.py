@@ -14,13 +14,19 @@ from dse.errors import DseError, InputError
 from dse.kernel import Case
 from dse.store import cache
 from dse.verify import native
+from dse.verify.bench import BenchRun
 from dse.verify.values import Given, encode
+from dse.verify.verdict import Verdict
 
 Record = Mapping[str, bytes]
 
 
 class WrongBaseline(DseError):
     """The design's baseline cannot supply answers that deserve trust."""
+
+    def __init__(self, reason: str, run: BenchRun | None = None) -> None:
+        super().__init__(reason)
+        self.verdict = replace(Verdict.of(run), reason=reason) if run else Verdict("wrong", reason)
 
 
 class Context:
@@ -69,12 +75,12 @@ class Context:
         if stored is None:
             subject = f"the baseline's {operation} for {self.param_set}"
             try:
-                run = native.simulate(kernel, cases, native.time_limit_s(cases))
+                run = native.simulate(kernel, cases)
             except native.CompileFailure as error:
                 where = template_line(self._instance, baseline, error.source_line)
                 raise InputError(f"{where or self._instance.design.folder}: {subject} {error}") from error
             if run.failure:
-                raise WrongBaseline(f"{subject} fails: {run.failure}")
+                raise WrongBaseline(f"{subject} fails: {run.failure}", run)
             outputs = [{name: value.hex() for name, value in each.items()} for each in run.outputs]
             stored = json.dumps(list(zip(outputs, run.returned, strict=True))).encode()
             cache.save("baseline", key, stored)

@@ -10,9 +10,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Self
 
-from dse.designs import Instance
+from dse.designs import Instance, bundled_designs, load_design
 from dse.kernel import Case
 from dse.reading.spelling import find_name, problem
 from dse.reading.yaml_file import read_fields
@@ -117,14 +117,20 @@ class NistOracle(Oracle):
     def records(self) -> Sequence[Record]:
         return self._records
 
-    def trusted(self, label: str, make: Callable[[], list[Record]]) -> list[Record]:
+    def trusted(self, label: str, make: Callable[[Self], list[Record]]) -> list[Record]:
         """Records that `make` has held to the digests. Those alone name them, whichever code made them."""
         key = cache.content_key(label, self.spec.kind, self.digests.hashes, self.calls)
         if stored := cache.load("records", key):
             return [
                 {name: bytes.fromhex(value) for name, value in each.items()} for each in json.loads(stored)
             ]
-        records = make()
+        try:
+            records = make(self)
+        except WrongBaseline:
+            # An altered copy of a bundled design gets the same verdicts whether or not the cache is empty.
+            if (original := self._bundled_original()) is None:
+                raise
+            records = make(original)
         plain = [{name: value.hex() for name, value in record.items()} for record in records]
         cache.save("records", key, json.dumps(plain).encode())
         return records
@@ -133,13 +139,14 @@ class NistOracle(Oracle):
         wanted, found = self.digests.hashes.get(name), hashlib.sha256(content).hexdigest()
         if wanted and found != wanted:
             raise WrongBaseline(
-                f"the baseline of {self.instance.param_set} does not give the known answers, so no variant can be "
-                f"checked: its {name} digest is {found[:12]}, not {wanted[:12]} ({self.digests.where})"
+                f"the baseline of {self.instance.param_set} does not give the known answers, so no "
+                f"variant can be checked: its {name} digest is {found[:12]}, not {wanted[:12]} "
+                f"({self.digests.where})"
             )
 
     @cached_property
     def _records(self) -> list[Record]:
-        records = self.trusted("records", self._checked_records)
+        records = self.trusted("records", NistOracle._checked_records)
         for operation in self.ARGUMENTS:
             sizes, case = self.sizes(operation), self.record_case(operation, "", records[0])
             for name, value in {**case.inputs, **case.expected}.items():
@@ -158,6 +165,15 @@ class NistOracle(Oracle):
         self.hold_to_digest("whole_file", "\n".join([f"# {self.digests.header}\n", *texts, ""]).encode())
         return records
 
+    def _bundled_original(self) -> Self | None:
+        for design in map(load_design, bundled_designs()):
+            is_alike = design.oracle.kind == self.spec.kind and self.instance.param_set in design.param_sets
+            if is_alike and design.folder != self.instance.design.folder:
+                original = type(self)(Instance(design, self.instance.param_set))
+                if (original.digests.hashes, original.calls) == (self.digests.hashes, self.calls):
+                    return original
+        return None
+
     def _randombytes(self, operation: str) -> list[int]:
         variables = self.instance.variables(operation)
         calls = [size.integer(variables) for size in self.spec.randombytes.get(operation, ())]
@@ -166,6 +182,7 @@ class NistOracle(Oracle):
         if sum(calls) != size or min(calls, default=0) < 0:
             raise problem(
                 self.spec.where,
-                f"the randombytes calls of {operation} draw {sum(calls)} bytes, but it takes {size}. Make them agree.",
+                f"the randombytes calls of {operation} draw {sum(calls)} bytes, but it takes {size}. "
+                "Make them agree.",
             )
         return calls

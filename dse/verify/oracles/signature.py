@@ -114,8 +114,8 @@ class SignatureOracle(NistOracle):
                 self.digests.where, "signing takes a context, so the digest 'context_signatures' is needed."
             )
 
-        def make() -> list[Record]:
-            records = self._signed(context_questions(self.records()))
+        def make(oracle: SignatureOracle) -> list[Record]:
+            records = oracle._signed(context_questions(self.records()))
             self.hold_to_digest("context_signatures", b"".join(record["sig"] for record in records))
             return records
 
