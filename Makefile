@@ -40,3 +40,7 @@ random-variants: .venv/installed-test
 .PHONY: random-programs
 random-programs: .venv/installed-test
 	$(BIN)/python -m checks.random_programs
+
+.PHONY: fuzz-reports
+fuzz-reports: .venv/installed-test
+	$(BIN)/python checks/fuzz_reports.py $(REPORTS)

@@ -26,6 +26,8 @@ COMMANDS: tuple[str, ...] = (
     "verify",
     "export",
     "switches",
+    "parse",
+    "doctor",
     "cache",
 )
 

@@ -45,8 +45,10 @@ def read_transactions(text: str) -> Report:
             raise ReportError("a transaction's row does not fit the header")
         calls.append(dict(zip(heading.split(), row[1].split(), strict=True)))
     t.need(next(iter(calls), None), "transactions")
-    # The Verilog bench, which prints the colons, has no interval after its last call.
-    if ":" in text and t.count(calls[-1].get("interval")):
+    # The Verilog bench, which prints the colons, has no interval after its last call. Old releases
+    # repeat the latency of a lone call there.
+    lone = len(calls) == 1 and calls[0].get("interval") == calls[0]["latency"]
+    if ":" in text and t.count(calls[-1].get("interval")) and not lone:
         raise ReportError("it ends before its last transaction")
     if calls[-1].get("interval") != "x":
         t.need_whole_last_line(text)

@@ -89,6 +89,7 @@ def _summary_loop(row: t.Row, name: str, nesting: int) -> LoopReport:
         nesting=nesting,
         pipelined=_is_pipelined(row),
         ii=t.span(row.get("interval"))[1] if _is_pipelined(row) else None,
+        ii_reason=row.get("violation type") if row.get("issue type") == "II" else None,
         depth=t.span(row.get("iteration latency"))[1],
         trips_max=t.span(row.get("trip count"))[1],
         latency_max=t.span(row.get(r"latency \(cycles\)"))[1],

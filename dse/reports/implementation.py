@@ -63,13 +63,16 @@ def _site_counts(tables: list[t.Table]) -> t.ResourceCounts:
 
 
 def _instance_counts(row: t.Row) -> t.ResourceCounts:
-    whole, halves = t.count(row.get("ramb36")), t.count(row.get("ramb18"))
+    def used(header: str) -> int | None:
+        return t.count((row.get(header) or "").partition("(")[0])
+
+    whole, halves = used("ramb36"), used("ramb18")
     return t.ResourceCounts(
-        lut=t.span((row.get("total luts") or "").partition("(")[0])[0],
-        ff=t.span((row.get("ffs") or "").partition("(")[0])[0],
-        dsp=t.count(row.get(r"dsp\w* blocks")),
+        lut=used("total luts"),
+        ff=used("ffs"),
+        dsp=used(r"dsp\w* blocks"),
         bram_18k=None if whole is None or halves is None else 2 * whole + halves,
-        uram=t.count(row.get("uram")),
+        uram=used("uram"),
     )
 
 
@@ -135,7 +138,8 @@ def read_timing(text: str) -> Report:
     wns = t.nanoseconds(t.need(summary.get("WNS(ns)"), "worst negative slack"))
     t.need_whole_last_line(text)
     verdict = t.first(r"^(All user specified|Timing constraints are not|There are no user specified) ", text)
-    if verdict is None or "| Timing Details" not in text or text.count("\nSlack (") > text.count("  slack  "):
+    complete = re.search(r"\| Timing Details|-no_detailed_paths|There are no user specified", text)
+    if verdict is None or not complete or text.count("\nSlack (") > text.count("  slack  "):
         raise ReportError("it ends before its last section")
     periods = {
         row.get("Clock"): t.nanoseconds(row.get("Period(ns)"))

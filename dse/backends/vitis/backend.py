@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from dse.backends.contract import Job, ModuleReport, StageResult, stages_through
@@ -171,6 +171,10 @@ class VitisBackend:
         )
 
     def build(self, job: Job) -> list[StageResult]:
+        return list(self.results(job))
+
+    def results(self, job: Job) -> Iterator[StageResult]:
+        """What `build` gives, as each stage ends."""
         tool, stages = require_vitis(self.settings), stages_through(job.stage)
         if "netlist" in stages:
             require_vivado(self.settings, job.stage)
@@ -179,33 +183,38 @@ class VitisBackend:
             warnings += unportable_pragmas(sources)
         build = _Build(job, tool, sources, self.reuse)
         synthesized = build.synthesize()
-        results = [_warned(synthesized.result, *warnings)]
-        if results[0].status != "ok":
-            return results
-        if "cosim" in stages or results[0].cycles is None:
-            results = self._after_simulation(results[0], self._simulate(build, results[0]), "cosim" in stages)
-        # Vitis renames a top whose name Verilog reserves.
-        top = synthesized.result.modules[0].name
+        for last in self._before_vivado(build, _warned(synthesized.result, *warnings)):
+            yield last
         for stage in stages[2:]:
-            if results[-1].status == "ok":
-                result = run_vivado(
-                    synthesized.rtl, top, job.part, job.clock_ns, stage, self.settings, reuse=self.reuse
-                )
-                results.append(carrying_cycles(result, results[-1]))
-        return results
+            if last.status != "ok":
+                return
+            # Vitis renames a top whose name Verilog reserves.
+            top = synthesized.result.modules[0].name
+            result = run_vivado(
+                synthesized.rtl, top, job.part, job.clock_ns, stage, self.settings, reuse=self.reuse
+            )
+            last = carrying_cycles(result, last)
+            yield last
 
-    @staticmethod
-    def _after_simulation(
-        synthesis: StageResult, simulation: StageResult | str, asked: bool
-    ) -> list[StageResult]:
-        """Where synthesis left the latency unknown, the `hls` result takes co-simulation's."""
-        unknown = synthesis.cycles is None
+    def _before_vivado(self, build: _Build, synthesis: StageResult) -> Iterator[StageResult]:
+        """Where synthesis leaves the latency unknown, the `hls` result takes co-simulation's."""
+        asked, unknown = build.job.stage != "hls", synthesis.status == "ok" and synthesis.cycles is None
+        if not unknown:
+            yield synthesis
+            if synthesis.status != "ok" or not asked:
+                return
+        simulation = self._simulate(build, synthesis)
         if isinstance(simulation, str):
-            note = f"the latency is unknown, and co-simulation was skipped: {simulation}"
-            return [_warned(synthesis, note) if unknown else synthesis]
-        if unknown and (simulation.status == "ok" or not asked):
-            synthesis = simulation.model_copy(update={"stage": "hls"})
-        return [synthesis, simulation] if asked else [synthesis]
+            if unknown:
+                yield _warned(
+                    synthesis, f"the latency is unknown, and co-simulation was skipped: {simulation}"
+                )
+            return
+        if unknown:
+            stands_in = simulation.status == "ok" or not asked
+            yield simulation.model_copy(update={"stage": "hls"}) if stands_in else synthesis
+        if asked:
+            yield simulation
 
     def export_files(self, job: Job) -> dict[str, str | bytes]:
         """The scripts suit every release. Sources that gain trip counts replace those in `src/`."""

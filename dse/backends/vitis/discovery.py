@@ -139,7 +139,8 @@ def _find(name: str, settings: VitisSettings) -> Tool | None:
     return _probe(name, executable, settings) if executable else None
 
 
-def _any_hls(settings: VitisSettings) -> Tool | None:
+def find_any_hls(settings: VitisSettings) -> Tool | None:
+    """The best launcher there is, however old."""
     try:
         classic = _find("vitis_hls", settings)
     except InputError:
@@ -154,7 +155,7 @@ def _any_hls(settings: VitisSettings) -> Tool | None:
 
 def find_vitis(settings: VitisSettings | None = None) -> Tool | None:
     """Vitis HLS 2020.2 or later; None where there is none. One that does not start raises `InputError`."""
-    tool = _any_hls(settings or VitisSettings())
+    tool = find_any_hls(settings or VitisSettings())
     return tool if tool and tool.release >= OLDEST_RELEASE else None
 
 
@@ -163,7 +164,7 @@ def find_vivado(settings: VitisSettings | None = None) -> Tool | None:
 
 
 def require_vitis(settings: VitisSettings) -> Tool:
-    tool = _any_hls(settings)
+    tool = find_any_hls(settings)
     if tool is None:
         raise InputError(
             f"found neither vitis_hls nor vitis-run. {_REMEDY}. --backend builtin needs neither."

@@ -1,0 +1,95 @@
+"""What `parse` prints: a file's figures, or a project's stages, modules and loops."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rich.console import Console
+
+from dse.analysis.numbers import UNKNOWN, readable
+from dse.backends.contract import ModuleReport, Resources
+from dse.reports import Report, Solution
+from dse.terminal.consoles import print_table
+
+_RESOURCE_HEADERS = ("LUT", "FF", "DSP", "BRAM18", "URAM")
+
+
+def _resource_cells(resources: Resources) -> list[str]:
+    return [readable(count) for _, count in resources]
+
+
+def _span(low: int | None, high: int | None) -> str:
+    return readable(low) if low == high else f"{readable(low)} ~ {readable(high)}"
+
+
+def _print_modules(out: Console, modules: Sequence[ModuleReport]) -> None:
+    rows = [
+        [m.name, readable(m.instances), _span(m.latency_min, m.latency_max), *_resource_cells(m.resources)]
+        for m in modules
+    ]
+    loops = [
+        [
+            module.name,
+            "  " * loop.nesting + loop.name,
+            *map(readable, (loop.ii_target, loop.ii, loop.depth)),
+            _span(loop.trips_min, loop.trips_max),
+            _span(loop.latency_min, loop.latency_max),
+        ]
+        for module in modules
+        for loop in module.loops
+    ]
+    if rows:
+        out.print()
+        print_table(out, ["module", "instances", "cycles", *_RESOURCE_HEADERS], rows, texts=1)
+    if loops:
+        out.print()
+        print_table(out, ["module", "loop", "II asked", "II", "depth", "trips", "cycles"], loops, texts=2)
+
+
+def print_report(out: Console, report: Report) -> None:
+    values = {name: value for name, value in report.values().items() if name not in ("modules", "warnings")}
+    for name, value in values.items():
+        items = value if isinstance(value, list) else [value]
+        shown = ", ".join(UNKNOWN if item is None else str(item) for item in items)
+        out.print(f"{name:{max(map(len, values))}}  {shown or 'none'}")
+    _print_modules(out, report.modules)
+    for warning in report.warnings:
+        out.print(f"warning: {warning}")
+
+
+def _print_solution(out: Console, solution: Solution) -> None:
+    out.print(solution.folder, style="bold")
+    clock = solution.target_clock_ns and f"target clock {solution.target_clock_ns:g} ns"
+    if about := ", ".join(filter(None, (solution.top, solution.part, clock or None))):
+        out.print(about)
+    rows = [
+        [
+            result.stage,
+            result.tool_version,
+            result.status,
+            result.cycles_source or UNKNOWN,
+            readable(result.cycles),
+            _span(result.cycles_min, result.cycles_max),
+            readable(result.achieved_clock_ns),
+            *_resource_cells(result.resources),
+        ]
+        for result in solution.results
+    ]
+    if rows:
+        headers = ["stage", "release", "status", "cycles from", "cycles", "range", "achieved ns"]
+        out.print()
+        print_table(out, [*headers, *_RESOURCE_HEADERS], rows, texts=4)
+        _print_modules(out, solution.results[0].modules)
+    else:
+        out.print("It has logs, and no reports.")
+    for warning in dict.fromkeys(warning for result in solution.results for warning in result.warnings):
+        out.print(f"warning: {warning}")
+    if solution.log_failure:
+        out.print(f"The last logged run failed: {solution.log_failure}")
+
+
+def print_solutions(out: Console, solutions: Sequence[Solution]) -> None:
+    for number, solution in enumerate(solutions):
+        if number:
+            out.print()
+        _print_solution(out, solution)
