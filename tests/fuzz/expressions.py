@@ -133,7 +133,8 @@ class Expressions:
             if high - low < size:
                 offset = self.random.choice([0, self.random.randrange(size - high + low)]) - low
                 text = str(offset)
-                for scale, c in terms:
+                # Wide terms go first: a sum that has wrapped in 32 bits would not unwrap in 64.
+                for scale, c in sorted(terms, key=lambda term: term[1].type.bits != 64):
                     text += f" - {c.text}" if scale < 0 else f" + {scale} * {c.text}".replace(" 1 * ", " ")
                 return text.removeprefix("0 + ")
         counter = scope.counters[-1]
