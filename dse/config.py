@@ -17,7 +17,7 @@ from dse.errors import InputError, unknown_choice
 from dse.kernel import Kernel
 from dse.parts import DEFAULT_PART, Part, bundled_parts, find_part
 from dse.reading import spelling
-from dse.reading.yaml_file import NOTHING, Node, read_fields
+from dse.reading.yaml_file import NOTHING, Node, read_fields, refuse_split_numbers
 from dse.resources import data_folder
 from dse.verify import build_kernel
 
@@ -244,6 +244,7 @@ def load_config(
         chosen_part = find_part(part, "--part")
     if "operations" in fields:
         _filled(fields["operations"])
+    refuse_split_numbers(entry("clock_ns").items())
     periods = (
         spelling.parse_clock_ns(item.text(), item.where)
         for item in _filled(entry("clock_ns", str(DEFAULT_CLOCK_NS)))

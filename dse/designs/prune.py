@@ -59,12 +59,12 @@ def _defined_names(code: str) -> frozenset[str]:
     outline = re.sub(r"__attribute__\s*\(\)|\btemplate\s*<[^>]*>", " ", _outermost(code)).strip()
     if re.match(r"\w+\s*\(\)", outline) or re.match(r"[^({]*\(\s*\*", code):
         return frozenset()  # A macro's call, or a pointer to a function or an array.
-    if function := re.match(r"[^=({]*?(\w+)\s*\(\)", outline):
-        return frozenset([function[1]])
-    names = set(re.findall(r"\b(?:struct|union|enum|class)\s+(\w+)\s*(?::[^{]*)?\{", outline))
-    for members in re.findall(r"\benum\b[^{;]*\{([^}]*)\}", code):
-        names.update(re.findall(r"(?:^|,)\s*(\w+)", members))
-    names.update(re.findall(r"(\w+)\s*(?:\[\]\s*)*[,;]", re.sub(r"=[^,;]*", "", outline)))
+    outline = re.sub(r"=[^,;]*", "", outline)
+    names = set(re.findall(r"(\w+)\s*(?:\(\)|(?:\[\]\s*)*[,;])", outline))
+    names.update(re.findall(r"\b(?:struct|union|enum|class)\s+(\w+)\s*(?::[^{]*)?\{", outline))
+    if re.search(r"\benum\b", outline):
+        for members in re.findall(r"\benum\b[^{;]*\{([^}]*)\}", code):
+            names.update(re.findall(r"(?:^|,)\s*(\w+)", members))
     return frozenset(names)
 
 

@@ -61,10 +61,10 @@ _COMPILED = _CompiledTemplates()
 
 
 def _c_table(values: Iterable[object], per_line: int = 8, format: str = "{}") -> str:
-    texts = [format.format(value) for value in values]
+    texts = [format.format(value) + "," for value in values]
     width = max(map(len, texts), default=0)
     rows = (texts[start : start + per_line] for start in range(0, len(texts), per_line))
-    return ",\n".join(", ".join(text.rjust(width) for text in row) for row in rows)
+    return "\n".join(" ".join(text.ljust(width) for text in row).rstrip() for row in rows).removesuffix(",")
 
 
 def _bounded_range(*bounds: int) -> range:

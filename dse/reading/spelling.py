@@ -94,7 +94,9 @@ def parse_integer(text: str, where: str = "") -> int:
         return int(text, 16)
     if re.fullmatch(r"[+-]?[1-9]\d{0,2}\.\d{3}", text.strip()):
         raise problem(
-            where, f"'{text}' is ambiguous: its point could group thousands. Write the digits alone."
+            where,
+            f"'{text}' is ambiguous: its point could group thousands. "
+            "Write the digits alone, or a fraction with a fourth decimal.",
         )
     number, unit = _quantity(text, where)
     if unit not in _MULTIPLIERS:

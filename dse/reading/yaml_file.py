@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 import yaml
@@ -16,6 +17,7 @@ from dse.reading.text import read_text
 MAX_DEPTH = 32
 MAX_VALUES = 100_000
 FORMAT = 1
+_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels."
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -24,7 +26,8 @@ class Node:
     value: str | list[Node] | dict[str, Node] | None
     where: str
     """`file:line`; for an entry of a mapping, the line of its key."""
-    quoted: bool = False
+    glued: bool = False
+    """Digits that follow digits and a comma, with no space, within brackets: the second 3 of `[3,3]`."""
     size: int = 1
     """The values within it, aliases expanded."""
     height: int = 0
@@ -144,27 +147,16 @@ class _Composer:
         ):
             raise spelling.problem(where, f"the tag '{event.tag}' is not supported. Remove it.")
         if event.style:
-            return Node(event.value, where, quoted=True)
-        assert event.end_mark is not None
-        line, column = event.end_mark.line, event.end_mark.column
-        after = self._lines[line][column:] if line < len(self._lines) else ""
-        # Within brackets YAML splits `60,000` and `3,3` in two. `[1,2,4]` has no other reading.
-        if (rest := re.match(r",(0\d+|\d{3}|\d+(?=\s*(,\s|[a-zA-Z]|\})))\b", after)) and re.fullmatch(
-            r"\d{1,3}", event.value
-        ):
-            before = self._lines[line][:column]
-            if not re.search(r"\d,\d+$", before) and not re.match(r",[1-9]\d*,\d", after):
-                raise spelling.problem(
-                    where,
-                    f"'{event.value}{rest[0]}' is ambiguous within brackets, where a comma separates values. "
-                    "Write one number with no comma, or put a space after the comma.",
-                )
-        return Node(None if event.value.lower() in ("", "~", "null") else event.value, where)
+            return Node(event.value, where)
+        assert event.start_mark is not None
+        line, column = event.start_mark.line, event.start_mark.column
+        before = self._lines[line][max(0, column - 24) : column] if line < len(self._lines) else ""
+        glued = event.value[:1].isdigit() and bool(re.search(r"(?<![\w.])\d+,$", before))
+        return Node(None if event.value.lower() in ("", "~", "null") else event.value, where, glued)
 
     def _collection(self, start: yaml.Event, where: str, depth: int) -> Node:
-        too_deep = f"nested deeper than the limit of {MAX_DEPTH} levels."
         if depth >= MAX_DEPTH:
-            raise spelling.problem(where, too_deep)
+            raise spelling.problem(where, _TOO_DEEP)
         children, size = [], 1
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
             children.append(self._node(event, depth + 1))
@@ -173,9 +165,25 @@ class _Composer:
                 raise spelling.problem(where, f"over the limit of {MAX_VALUES:,} values, aliases expanded.")
         height = 1 + max((child.height for child in children), default=0)
         if height > MAX_DEPTH:
-            raise spelling.problem(where, too_deep)
-        value = children if isinstance(start, yaml.SequenceStartEvent) else _mapping(children)
-        return Node(value, where, size=size, height=height)
+            raise spelling.problem(where, _TOO_DEEP)
+        is_list = isinstance(start, yaml.SequenceStartEvent)
+        # `[1,2,4]` is a list. `{lut: 60,000}`, `[1,024]` and `[3,3, 4,5]` were meant otherwise.
+        if not is_list or not all(child.glued for child in children[1:]):
+            refuse_split_numbers(children)
+        for pair in pairwise(children):
+            if pair[1].glued and re.match(r"0\d", pair[1].text()):
+                refuse_split_numbers(pair)
+        return Node(children if is_list else _mapping(children), where, size=size, height=height)
+
+
+def refuse_split_numbers(nodes: Iterable[Node]) -> None:
+    """Refuse neighbours that could be the two halves of one number written with a comma."""
+    for first, second in pairwise(nodes):
+        if second.glued and isinstance(first.value, str) and first.value.isdigit():
+            raise second.error(
+                f"'{first.value},{second.value}' is ambiguous within brackets, where a comma separates "
+                "values. Write one number with no comma (3.3, 60000), or put a space after the comma."
+            )
 
 
 def _mapping(children: list[Node]) -> dict[str, Node]:
@@ -208,6 +216,8 @@ def parse_yaml(text: str, name: str) -> Node:
         return _Composer(text, name).document()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        if "nesting depth" in str(error.problem):  # The scanner looks ahead, and has a limit of its own.
+            raise InputError(f"{name}:{line}: {_TOO_DEEP}") from error
         begun = f" {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
         raise InputError(
             f"{name}:{line}: broken YAML: {error.problem}{begun}. Check the indentation, quotes and brackets."

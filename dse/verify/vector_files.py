@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -171,7 +172,7 @@ def _by_argument(instance: Instance, entry: Entry) -> Found:
 def read_vectors(path: Path, instance: Instance) -> VectorFile:
     """Read an `.rsp` or JSON file, whichever its content is."""
     text = read_text(path, MAX_VECTOR_FILE_BYTES)
-    is_json = path.suffix.lower() == ".json" or text.lstrip().startswith("{")
+    is_json = path.suffix.lower() == ".json" or re.match(r"\s*\[?\s*\{", text[:1000]) is not None
     entries = (parse_json if is_json else parse_rsp)(text, str(path))
     oracle = oracle_of(instance)
     reader = _NistReader(oracle) if isinstance(oracle, NistOracle) else None

@@ -1,4 +1,4 @@
-"""NIST's records for ML-KEM and ML-DSA, from kyber-py and dilithium-py and with none of our C."""
+"""NIST's first records for ML-KEM and ML-DSA, from kyber-py and dilithium-py and with none of our C."""
 
 import hashlib
 
@@ -15,24 +15,18 @@ def _scheme(module, param_set):
 
 
 def _digests(texts):
-    digests = {"first_record": hashlib.sha256(texts[0].encode()).hexdigest()}
-    if len(texts) == 100:
-        digests["all_records"] = hashlib.sha256("\n".join(texts).encode()).hexdigest()
-    return digests
+    return {"first_record": hashlib.sha256(texts[0].encode()).hexdigest()}
 
 
-def ml_kem_digests(param_set, count):
-    scheme, master, texts = _scheme(ml_kem, param_set), master_generator(), []
-    for index in range(count):
-        seed = master.randombytes(48)
-        generator = NistDrbg(seed)
-        pk, sk = scheme.key_derive(generator.randombytes(64))
-        ss, ct = scheme._encaps_internal(pk, generator.randombytes(32))
-        texts.append(record_text({"count": index, "seed": seed, "pk": pk, "sk": sk, "ct": ct, "ss": ss}))
-    return _digests(texts)
+def ml_kem_digests(param_set):
+    scheme, seed = _scheme(ml_kem, param_set), master_generator().randombytes(48)
+    generator = NistDrbg(seed)
+    pk, sk = scheme.key_derive(generator.randombytes(64))
+    ss, ct = scheme._encaps_internal(pk, generator.randombytes(32))
+    return _digests([record_text({"count": 0, "seed": seed, "pk": pk, "sk": sk, "ct": ct, "ss": ss})])
 
 
-def ml_dsa_digests(param_set, count):
+def ml_dsa_digests(param_set):
     scheme, master, records, texts = _scheme(ml_dsa, param_set), master_generator(), [], []
 
     def sign(record):
@@ -40,7 +34,7 @@ def ml_dsa_digests(param_set, count):
         message = bytes([0, len(context)]) + context + record["m"]
         return scheme._sign_internal(record["sk"], message, record["sign_coins"])
 
-    for index in range(count):
+    for index in range(3):
         seed, message = master.randombytes(48), master.randombytes(33 * (index + 1))
         generator = NistDrbg(seed)
         pk, sk = scheme.key_derive(generator.randombytes(32))

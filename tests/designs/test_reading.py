@@ -1,0 +1,115 @@
+import contextlib
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dse.errors import InputError
+from dse.reading.spelling import parse_clock_ns, parse_integer
+from dse.reading.text import MEGABYTE, decode, read_text
+from dse.reading.yaml_file import parse_yaml
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_encodings_and_line_ends(encoding, line_end):
+    assert decode(f"a: é{line_end}b: 2{line_end}".encode(encoding), "f") == "a: é\nb: 2\n"
+
+
+@pytest.mark.parametrize(
+    "text", ["60000", "60,000", "60k", "60 K", "60_000", "60 000", "6e4", "0.06M", "0xEA60", "60000.0"]
+)
+def test_counts(text):
+    assert parse_integer(text) == 60000
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("3,3", "ambiguous"),
+        ("60.000", "ambiguous"),
+        ("1.5", "whole"),
+        ("60kb", "whole"),
+        ("1e999", "not a number"),
+    ],
+)
+def test_counts_that_cannot_be_read(text, complaint):
+    with pytest.raises(InputError, match=complaint):
+        parse_integer(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "period"), [("3.3", 3.3), ("3.3 ns", 3.3), ("300MHz", 3.333), ("0.25 GHz", 4), ("3300 ps", 3.3)]
+)
+def test_clocks(text, period):
+    assert parse_clock_ns(text) == period
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("3,3", "ambiguous"),
+        ("3,333", "ambiguous"),
+        ("300", "300 MHz"),
+        ("0", "above zero"),
+        ("3 m", "not a clock"),
+    ],
+)
+def test_clocks_that_cannot_be_read(text, complaint):
+    with pytest.raises(InputError, match=complaint):
+        parse_clock_ns(text)
+
+
+ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(60))
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("a: 1\nb: 2\nA: 3", "f:3: duplicate key 'A'; the first is at f:1"),
+        ("a:\n\tb: 1", "f:2: a tab"),
+        ("a: [1, 2\nb: 3", "f:2: broken YAML"),
+        ("a: 1\n---\na: 2", "f:3: a second YAML document"),
+        ("a: !!python/object:os.system x", "f:1: the tag"),
+        ("a: &x [*x]", "f:1: the alias"),
+        ("a: \x07", "f:1: .*control character"),
+        ("a: {lut: 60,000}", "'60,000' is ambiguous"),
+        ("a: {lut: 1,200,000}", "'1,200' is ambiguous"),
+        ("a: [1,024]", "'1,024' is ambiguous"),
+        ("a: {clock: 3,3}", "'3,3' is ambiguous"),
+        ("a: [3,3, 4,0]", "'3,3' is ambiguous"),
+        ("a: " + "[" * 100_000, "nested deeper than the limit of 32"),
+        (ALIAS_BOMB, "limit of 100,000 values"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_refused_yaml(text, complaint):
+    with pytest.raises(InputError, match=complaint):
+        parse_yaml(text, "f")
+
+
+@pytest.mark.parametrize("values", ["1,2,4", "64,128,256", "32,64", "1, 2"])
+def test_lists_with_no_spaces(values):
+    items = parse_yaml(f"[{values}]", "f").items()
+    assert [item.integer() for item in items] == [int(value) for value in values.split(",")]
+
+
+def test_merge_keys_and_aliases():
+    merged = parse_yaml("a: &base {x: 1, y: 2}\nb: {<<: *base, y: 3}", "f").entries()["b"]
+    assert {key: node.integer() for key, node in merged.entries().items()} == {"x": 1, "y": 3}
+
+
+def test_size_limit(tmp_path):
+    (tmp_path / "big.yaml").write_bytes(b"#" * (MEGABYTE + 1))
+    with pytest.raises(InputError, match="limit of 1 MB"):
+        read_text(tmp_path / "big.yaml")
+
+
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@given(st.text("ab01.,:-?&*!|>'\"#[]{}< \t\nkx_e\u2028é", max_size=40))
+def test_any_text_gives_a_result_or_a_clear_error(text):
+    for read in (parse_yaml, parse_integer, parse_clock_ns):
+        with contextlib.suppress(InputError):
+            read(text, "f")

@@ -1,0 +1,120 @@
+import contextlib
+import json
+import random
+
+import pytest
+
+from dse.config import load_config
+from dse.errors import InputError
+from dse.verify import read_vectors, verify_variant
+from tests.designs.toy import write_design
+from tests.verify import toy_schemes
+
+RSP = toy_schemes.known_answers()[1].partition("count = 2")[0]
+SIGNED = {"pk": "01020304", "sk": "01020304", "message": "AB", "context": "CD", "rnd": "07"}
+SIGNED["signature"] = toy_schemes.sign(
+    {"sk": b"\1\2\3\4", "m": b"\xab", "ctx": b"\xcd", "sign_coins": b"\7"}
+).hex()
+FLAT = {
+    "set": "Checksum",
+    "cases": [
+        {"function": "keyGen", "tcId": 1, "seed": "01020304", **SIGNED},
+        {"function": "sigGen", "tcId": 2, **SIGNED},
+        {"function": "sigVer", "tcId": 3, **SIGNED, "testPassed": True},
+        {"function": "sigVer", "tcId": 4, **SIGNED, "context": "", "testPassed": False},
+    ],
+}
+
+
+@pytest.fixture(scope="module")
+def config(tmp_path_factory):
+    return load_config(toy_schemes.write_signature(tmp_path_factory.mktemp("design")))
+
+
+@pytest.fixture
+def read(config, tmp_path):
+    def read(text, encoding="utf-8"):
+        (tmp_path / "v.txt").write_bytes(text.encode(encoding))
+        return read_vectors(tmp_path / "v.txt", config.instance)
+
+    return read
+
+
+def verdicts(config, vectors):
+    return {
+        name: verify_variant(config.instance, config.variant(name), vectors).verdict for name in vectors.cases
+    }
+
+
+@pytest.mark.parametrize("text", [RSP, json.dumps(FLAT)], ids=["rsp", "json"])
+def test_right_vectors_pass_however_they_are_saved(config, read, text):
+    vectors = read(text)
+    assert [verdict.ok for verdict in verdicts(config, vectors).values()] == [True] * 3
+    assert read(text.lower().replace("\n", "\r\n"), "utf-16") == vectors
+
+
+def test_a_wrong_vector_fails(config, read):
+    vectors = read(json.dumps(FLAT).replace('"07"', '"08"'))
+    assert "case 'sigGen tcId 2': byte 0 of sig" in verdicts(config, vectors)["sign"].reason
+
+
+def test_nested_acvp_files(read):
+    groups = [
+        {"parameterSet": "checksum", "preHash": "pure", "sk": SIGNED["sk"], "tests": [SIGNED, SIGNED]},
+        {"parameterSet": "checksum", "preHash": "preHash", "tests": [SIGNED]},
+        {"parameterSet": "other", "tests": [SIGNED]},
+    ]
+    vectors = read(json.dumps([{"acvVersion": "1.0"}, {"mode": "sigGen", "testGroups": groups}]))
+    assert ({name: len(cases) for name, cases in vectors.cases.items()}, vectors.skipped) == ({"sign": 2}, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("", "no test case"),
+        (RSP.replace("pk = ", "pk = 00", 1), r"v.txt:7: 'pk' of record 0 has 5 bytes.*--param-set"),
+        (RSP.replace("pk = ", "pk = 0", 1), "v.txt:7: .*odd number of hex digits"),
+        (RSP.replace("pk = ", "pk = O", 1), "v.txt:7: .*not a hex digit"),
+        (RSP.replace("mlen = 33", "mlen = 32"), "v.txt:5: mlen of record 0 is 32, but 33 bytes follow"),
+        (RSP.replace("count = 1\n", ""), "v.txt:12: 'seed' is given twice"),
+        (RSP.rpartition("smlen")[0], "record 1 has no 'sm'"),
+        ("pk = 00", "v.txt:1: a record must start"),
+        ('{"cases": [\n{]}', "v.txt:2: broken JSON"),
+        ('{"cases": [], "Cases": []}', "given twice"),
+        ('{"a":' * 100_000, "nested too deeply"),
+        (json.dumps({**FLAT, "set": "ML-DSA-44"}), "It is for ML-DSA-44"),
+        (json.dumps(FLAT).replace("sigGen", "sigGem"), "The nearest is 'sigGen'"),
+    ],
+    ids=range(13),
+)
+def test_bad_files(read, text, complaint):
+    with pytest.raises(InputError, match=complaint):
+        read(text)
+
+
+@pytest.mark.parametrize("text", [RSP, json.dumps(FLAT)], ids=["rsp", "json"])
+def test_damaged_files_give_cases_or_a_clear_error(read, text):
+    generator = random.Random(0)
+    for _ in range(300):
+        start = generator.randrange(len(text))
+        damage = generator.choice(["", "\n", "=", "[]", "{}", "null", '"', "-1", "é"])
+        with contextlib.suppress(InputError):
+            assert read(text[:start] + damage + text[start + generator.randrange(12) :]).cases
+
+
+def test_a_design_with_no_official_format(tmp_path):
+    config = load_config(write_design(tmp_path), param_set="toy4")
+    (tmp_path / "v.rsp").write_text(
+        "count = 0\nfunction = enc\na = 0200\nfactor = 03\nr = 0600000000000000\n"
+    )
+    vectors = read_vectors(tmp_path / "v.rsp", config.instance)
+    assert verdicts(config, vectors)["enc"].ok
+    with pytest.raises(InputError, match="has no case of dec"):
+        verify_variant(config.instance, config.variant("dec"), vectors)
+
+
+def test_an_official_kem_file(shared):
+    config = load_config("ntru")
+    vectors = read_vectors(shared / "kat" / "ntruhrss701.rsp", config.instance)
+    for operation in config.operations:
+        assert vectors.cases[operation] == config.kernel(config.variant(operation)).gate[:3]
