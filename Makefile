@@ -44,3 +44,7 @@ random-programs: .venv/installed-test
 .PHONY: fuzz-reports
 fuzz-reports: .venv/installed-test
 	$(BIN)/python checks/fuzz_reports.py $(REPORTS)
+
+.PHONY: fuzz-inputs
+fuzz-inputs: .venv/installed-test
+	$(BIN)/python -m checks.fuzz_inputs

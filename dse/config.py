@@ -17,6 +17,7 @@ from dse.errors import InputError, unknown_choice
 from dse.kernel import Kernel
 from dse.parts import DEFAULT_PART, Part, bundled_parts, find_part
 from dse.reading import spelling
+from dse.reading.text import user_path
 from dse.reading.yaml_file import NOTHING, Node, read_fields, refuse_split_numbers
 from dse.resources import data_folder
 from dse.verify import build_kernel
@@ -97,7 +98,7 @@ def bundled_configs() -> list[str]:
 
 
 def _locate(source: str | Path) -> tuple[Path | None, dict[str, Node]]:
-    path = Path(source).expanduser()
+    path = user_path(str(source))
     if path.is_dir() or not path.exists():
         name = path.stem if path.suffix in (".yaml", ".yml") else path.name
         is_bare = str(source) == path.name
@@ -209,6 +210,8 @@ def _vitis(node: Node, folder: Path) -> VitisSettings:
             values[name] = entry.integer()
         elif annotation in (float, float | None):
             values[name] = spelling.parse_number(entry.text(), entry.where)
+        elif annotation in (Path, Path | None):
+            values[name] = user_path(entry.text(), folder.absolute(), entry.where)
         else:
             values[name] = entry.text()
     try:

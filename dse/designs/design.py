@@ -12,6 +12,7 @@ from dse.designs.presets import Preset
 from dse.designs.switches import Switch
 from dse.kernel import Direction
 from dse.reading.spelling import match_name, match_operation, problem
+from dse.reading.text import user_path
 from dse.reading.yaml_file import Node
 
 Interval = tuple[Expression, Expression]
@@ -88,8 +89,8 @@ class Design:
 
 
 def find_file(node: Node, folders: Sequence[Path]) -> Path:
-    name = node.text().replace("\\", "/")
+    name = node.text()
     for folder in folders:
-        if (folder / name).is_file():
-            return folder / name
+        if (path := user_path(name, folder, node.where)).is_file():
+            return path
     raise problem(node.where, f"there is no file '{name}' in {' or '.join(map(str, folders))}.")

@@ -15,6 +15,7 @@ from dse.designs.presets import PresetReader
 from dse.designs.switches import SWITCH_KEYS, Switch, in_dependency_order, read_operation_names, read_switch
 from dse.errors import unknown_choice
 from dse.reading import spelling
+from dse.reading.text import user_path
 from dse.reading.yaml_file import NOTHING, Node, read_fields
 from dse.resources import data_folder
 
@@ -39,7 +40,7 @@ def _find_folder(spelt: str, base: Path, where: str) -> Path:
     """A bare name means the bundled design, if there is one; `./name` always means the folder."""
     if bundled := spelling.find_name(spelt, bundled_designs()):
         return data_folder("templates") / bundled
-    path = base / Path(spelt.replace("\\", "/")).expanduser()
+    path = user_path(spelt, base, where)
     folder = path.parent if path.name == MANIFEST else path
     if (folder / MANIFEST).is_file():
         return folder.resolve()

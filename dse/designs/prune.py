@@ -60,7 +60,7 @@ def _defined_names(code: str) -> frozenset[str]:
     if re.match(r"\w+\s*\(\)", outline) or re.match(r"[^({]*\(\s*\*", code):
         return frozenset()  # A macro's call, or a pointer to a function or an array.
     outline = re.sub(r"=[^,;]*", "", outline)
-    names = set(re.findall(r"(\w+)\s*(?:\(\)|(?:\[\]\s*)*[,;])", outline))
+    names = set(re.findall(r"\b(\w+)\s*(?:\(\)|(?:\[\]\s*)*[,;])", outline))
     names.update(re.findall(r"\b(?:struct|union|enum|class)\s+(\w+)\s*(?::[^{]*)?\{", outline))
     if re.search(r"\benum\b", outline):
         for members in re.findall(r"\benum\b[^{;]*\{([^}]*)\}", code):

@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 from dse.errors import InputError
+from dse.reading.spelling import problem
 
 # UTF-32 first: its little-endian mark starts with UTF-16's.
 _MARKS = (
@@ -53,3 +54,14 @@ def read_text(path: Path, max_bytes: int = MEGABYTE) -> str:
     if len(content) > max_bytes:
         raise InputError(f"{path}: larger than the limit of {max_bytes // MEGABYTE} MB for such a file.")
     return decode(content, str(path))
+
+
+def user_path(written: str, base: Path = Path(), where: str = "") -> Path:
+    """A path as a user wrote it, with `~` or backslashes, taken from `base`. It need not exist."""
+    try:
+        path = base / Path(written.replace("\\", "/")).expanduser()
+        path.exists()
+    except (OSError, RuntimeError) as error:
+        reason = error.strerror if isinstance(error, OSError) else "there is no such home folder"
+        raise problem(where, f"the path '{written[:200]}' cannot be used: {reason}.") from error
+    return path

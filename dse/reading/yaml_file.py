@@ -206,7 +206,7 @@ def parse_yaml(text: str, name: str) -> Node:
     text = re.sub("[\u00a0\u202f]", " ", text).replace("\u200b", "")
     # A word processor's quotes, where they enclose a whole value.
     text = re.sub(
-        r"(?m)([:,\[-] *)[\u201c\u2018]([^\"\n]*?)[\u201d\u2019](?= *(?:$|[,\]}#]))", r'\1"\2"', text
+        r"(?m)([:,\[-] *)[\u201c\u2018]([^\"\n]{0,200}?)[\u201d\u2019](?= *(?:$|[,\]}#]))", r'\1"\2"', text
     )
     text = re.sub(r"(?m)^[ \t]+$", "", text)
     if tab := re.search(r"(?m)^ *\t[ \t]*[^#\s]", text):

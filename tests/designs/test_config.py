@@ -125,6 +125,7 @@ def test_bundled_name_from_any_folder(tmp_path, monkeypatch):
         ("settings: {extra: 9}", "from 0 to 8"),
         ("vitis: {retrys: 1}", "The nearest is 'retries'"),
         ("vitis: {version: latest}", "version cannot be 'latest'"),
+        ("vitis: {work_folder: ~nobody_/x}", "no such home folder"),
         ("format: 2", "reads format 1, not 2"),
     ],
 )
