@@ -15,6 +15,11 @@ def source_function(module: str) -> str:
     return module.partition("_Pipeline_")[0]
 
 
+def as_tag(loop: str) -> str:
+    """XML names `Loop 1.1` without its space."""
+    return loop.replace(" ", "")
+
+
 def instantiations(outline: Iterable[tuple[int, str]]) -> dict[str, tuple[str, ...]]:
     """Each module's children, from a depth and a module for every instance, parents first."""
     children: dict[str, list[str]] = {}

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 
 from dse.reports import text as t
+from dse.reports.hierarchy import as_tag
 from dse.reports.model import Report
 
 BANNER = r"^(?:[* ]*Vi(?:tis|vado)(?:\(TM\))? HLS - High-Level Synthesis|[* ]*HLS Build v).*"
@@ -76,7 +77,9 @@ def is_dropped_pragma(message_id: str | None, text: str) -> bool:
 def _ii_reasons(found: list[Message]) -> dict[tuple[str, str], str]:
     """The last obstacle named for a loop is the one that settled its II."""
     pattern = re.compile(r"II Violation in module '([^']+)' \(loop '([^']+)'\): (.*)")
-    return {(match[1], match[2]): match[3] for message in found if (match := pattern.search(message.text))}
+    return {
+        (match[1], as_tag(match[2])): match[3] for message in found if (match := pattern.search(message.text))
+    }
 
 
 def read_log(text: str) -> Report:

@@ -22,7 +22,7 @@ def _candidates(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for path in (Path(parent, name) for name in sorted(names)):
-            superseded = path.name.endswith((".backup.log", "design_size.xml", "design_size.rpt"))
+            superseded = path.name.endswith(".backup.log") and re.sub(r"_\d+\.backup", "", path.name) in names
             if path.suffix in (".rpt", ".xml", ".log") and not superseded and path.is_file():
                 yield path
 

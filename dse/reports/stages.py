@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from dse.backends.contract import LoopReport, ModuleReport, Resources, Stage, StageResult
-from dse.reports.hierarchy import linked
+from dse.reports.hierarchy import as_tag, linked
 from dse.reports.model import Report
 
 _Record = TypeVar("_Record", LoopReport, ModuleReport, Resources)
@@ -21,14 +21,16 @@ def _filled(record: _Record, other: _Record) -> _Record:
 def _merged(module: ModuleReport, other: ModuleReport) -> ModuleReport:
     """XML has a loop's place in the source, and only the text report has the II that was asked for."""
     loops = module.loops or other.loops
-    if [loop.name for loop in loops] == [loop.name for loop in other.loops]:
+    if [as_tag(loop.name) for loop in loops] == [as_tag(loop.name) for loop in other.loops]:
         loops = tuple(map(_filled, loops, other.loops))
     return _filled(module, other).model_copy(update={"loops": loops})
 
 
 def _explained(module: ModuleReport, log: Report) -> ModuleReport:
     loops = (
-        loop.model_copy(update={"ii_reason": log.ii_reasons.get((module.name, loop.name), loop.ii_reason)})
+        loop.model_copy(
+            update={"ii_reason": log.ii_reasons.get((module.name, as_tag(loop.name)), loop.ii_reason)}
+        )
         for loop in module.loops
     )
     return module.model_copy(update={"loops": tuple(loops)})

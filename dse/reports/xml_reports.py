@@ -72,7 +72,7 @@ def _loops(module: Element) -> Iterator[LoopReport]:
         note = notes.get(loop.tag, loop)
         trips, latency, ii = _span(loop, "TripCount"), _span(loop, "Latency"), _span(loop, "PipelineII")[1]
         yield LoopReport(
-            name=_text(loop, "Name") or re.sub(r"^Loop(?=[0-9.]+$)", "Loop ", loop.tag),
+            name=_text(loop, "Name") or loop.tag,
             location=_text(note, "SourceLocation"),
             nesting=nesting,
             pipelined=ii is not None or _text(loop, "PipelineType") == "yes",

@@ -74,6 +74,7 @@ def module_rpt(name, design, loops, version, state, children):
     ]
     instance_heading = [["", "", "Latency (cycles)", None], ["Instance", "Module", "min", "max"]]
     instances = [[f"grp_{child}_fu_9", child, low, high] for child in children]
+    total = ["Total", 1, 2, design["lut"] // 2, design["lut"], 0]
     clock = ["ap_clk", f"{float(state['period']):.2f} ns", f"{design['estimate']:.3f} ns"]
     return f"""
 {RULE}
@@ -86,7 +87,7 @@ def module_rpt(name, design, loops, version, state, children):
 {table([["Latency (cycles)", None], ["min", "max"]], [[low, high]])}
 {table(instance_heading, instances) if instances else "N/A"}
 {table(loop_heading, loop_rows) if loops else "N/A"}
-{table([["Name", "BRAM_18K", "DSP", "FF", "LUT", "URAM"]], [["Total", 1, 2, design["lut"] // 2, design["lut"], 0]])}
+{table([["Name", "BRAM_18K", "DSP", "FF", "LUT", "URAM"]], [total])}
 {RULE}
 == Interface
 {RULE}

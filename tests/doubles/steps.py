@@ -30,7 +30,7 @@ ERRORS = {
     "part": "ERROR: [HLS 200-1023] Part 'it' is not installed.",
     "disk": 'error writing "file7": No space left on device',
     "race": "ERROR: [Common 17-354] Could not open 'C' for writing.",
-    "too_large": "ERROR: [Place 30-640] Place Check : This design requires more Slice LUTs cells than are available",
+    "too_large": "ERROR: [Place 30-640] Place Check : This design requires more Slice LUTs",
     "simulator": "ERROR: [COSIM 212-4] *** C/RTL co-simulation finished: FAIL ***",
     "deadlock": "ERROR: [COSIM 212-361] C TB post check failed, nonzero return value '1'.\n"
     "ERROR: [HLS 200-742] Deadlock detected in co-simulation\n"
@@ -101,7 +101,7 @@ def after(fault, state):
 
 
 def build_bench(state, folder, counting=False):
-    """Like Vitis, it compiles each file in the language of its name, and runs among copies of the data."""
+    """Like Vitis, it takes each file's language from its name, and copies the data."""
     folder.mkdir(parents=True, exist_ok=True)
     units = [(path, ["-fsanitize-coverage=trace-pc"] * counting) for path in state["source"]]
     for path in state["bench"]:

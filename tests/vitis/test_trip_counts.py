@@ -36,7 +36,8 @@ int top(uint32_t n)
 """
 CXX = """#include <cstdint>
 constexpr int triangle(int n) { int sum = 0; for (int i = 0; i < n; i++) sum += i; return sum; }
-template <int N> int total(const int (&values)[N]) { int sum = 0; for (auto v : values) { sum += v; } return sum; }
+template <int N>
+int total(const int (&values)[N]) { int sum = 0; for (auto v : values) { sum += v; } return sum; }
 int top(uint32_t n)
 {
     int few[2] = {}, many[triangle(4)] = {};
@@ -79,7 +80,7 @@ def test_the_annotated_code_compiles_to_the_same_program(name, text):
 
 
 def test_a_loop_that_only_synthesis_sees_is_not_said_to_have_no_trips():
-    text = "#include <stdint.h>\nint top(uint32_t n) {\n#ifdef __SYNTHESIS__\nwhile (n) n--;\n#endif\nreturn n; }\n"
+    text = "int top(unsigned n) {\n#ifdef __SYNTHESIS__\nwhile (n) n--;\n#endif\nreturn n; }\n"
     assert annotated("top.c", text) == text
 
 
