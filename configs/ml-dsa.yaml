@@ -1,0 +1,10 @@
+design: ml-dsa
+param_set: ml-dsa-65              # or ml-dsa-44, ml-dsa-87
+settings: {max_message_bytes: 8192}
+operations: [keygen, sign, verify]
+backend: auto                     # Vitis HLS where found, else builtin
+part: xcku5p-ffvb676-2-e
+clock_ns: 3.3                     # a list makes it part of the search
+area: equivalent
+switches: {}                      # pin or narrow: {loops: merged, matrix: [stored, generated]}
+search: {trials: 40, seed: 0}

@@ -1,0 +1,108 @@
+format: 1
+name: dilithium
+description: The CRYSTALS-Dilithium signature scheme of round 3, version 3.1, with deterministic signing.
+
+constants: {fips: false, q: 8380417, tr_bytes: 32, c_tilde_bytes: 32}
+
+# w1 takes w1_values = (q - 1) / (2 gamma2) values.
+param_sets:
+  dilithium2: {k: 4, l: 4, eta: 2, tau: 39, log_gamma1: 17, w1_values: 44, omega: 80}
+  dilithium3: {k: 6, l: 5, eta: 4, tau: 49, log_gamma1: 19, w1_values: 16, omega: 55}
+  dilithium5: {k: 8, l: 7, eta: 2, tau: 60, log_gamma1: 19, w1_values: 16, omega: 75}
+default_param_set: dilithium3
+
+settings:
+  max_message_bytes:
+    description: The size of the array m. Signing and verification return -1 for a longer message.
+    default: 8192
+    range: [33, 1048576]
+
+derived:
+  beta: tau * eta
+  gamma1: 2 ** log_gamma1
+  gamma2: (q - 1) // (2 * w1_values)
+  s_bits: clog2(2 * eta + 1)
+  z_bits: log_gamma1 + 1
+  w1_bits: clog2(w1_values)
+  pk_bytes: 32 + 320 * k
+  sk_bytes: 64 + tr_bytes + 32 * s_bits * (l + k) + 416 * k
+  sig_bytes: c_tilde_bytes + 32 * z_bits * l + omega + k
+
+# None is constant_time: rejection sampling of the secrets, and of signatures, takes cycles that vary by design.
+operations:
+  keygen:
+    top: crypto_sign_keypair
+    arguments:
+      pk: {length: pk_bytes, direction: out}
+      sk: {length: sk_bytes, direction: out}
+      coins: {length: 32, secret: true}
+  sign:
+    top: crypto_sign_signature
+    arguments:
+      sig: {length: sig_bytes, direction: out}
+      m: {length: max_message_bytes}
+      mlen: {type: uint32_t}
+      sk: {length: sk_bytes, secret: [[32, 64], [64 + tr_bytes, sk_bytes]]}
+  verify:
+    top: crypto_sign_verify
+    arguments:
+      sig: {length: sig_bytes}
+      m: {length: max_message_bytes}
+      mlen: {type: uint32_t}
+      pk: {length: pk_bytes}
+
+switch_groups:
+  - common/pipeline.yaml
+  - {file: common/auto_pipeline.yaml, when: not pipeline}
+  - common/keccak.yaml
+  - common/ntt.yaml
+
+switches:
+  loops:
+    description: >-
+      A loop for each step on a vector and on its polynomials, or loops of equal length merged: one over the
+      polynomials, and one over the coefficients between two transforms.
+    kind: code
+    values: [separate, merged]
+    default: separate
+  units:
+    description: An NTT, an inverse, a multiplier and so on in each function that calls one, or one of each in all.
+    kind: directive
+    values: [per_caller, shared]
+    default: per_caller
+  buffers:
+    description: An array for each polynomial or vector, or one for those whose lifetimes do not overlap.
+    kind: code
+    values: [separate, reused]
+    default: separate
+    when: operation != "keygen" or loops == "separate"
+  copies:
+    description: Copy a sampled vector before its NTT, or have the sampler write both arrays at once.
+    kind: code
+    values: [copy, write_both]
+    default: copy
+    operations: [keygen, sign]
+    when: operation == "sign" or loops == "separate"
+  matrix:
+    description: Sample all of the matrix first and store it, or sample each entry whenever it is used.
+    kind: code
+    values: [stored, generated]
+    default: stored
+  sampler:
+    description: >-
+      Squeeze several blocks into a buffer and parse that until the polynomial is full, or parse each block in the
+      Keccak state with a loop of fixed length.
+    kind: code
+    values: [buffered, in_state]
+    default: buffered
+  multipliers:
+    description: Leave products to the DSP blocks, build those by a constant from logic, or build all from logic.
+    kind: directive
+    values: [dsp, constants_in_fabric, fabric]
+    default: dsp
+
+oracle:
+  kind: nist_sign
+  randombytes: {keygen: [32]}
+  digests: digests.yaml
+  model: oracle.py
