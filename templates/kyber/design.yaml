@@ -1,0 +1,102 @@
+format: 1
+name: kyber
+description: The CRYSTALS-Kyber key encapsulation mechanism of round 3 (version 3.02).
+
+constants: {q: 3329, root: 17, eta2: 2}
+param_sets:
+  kyber512: {k: 2, eta1: 3, du: 10, dv: 4}
+  kyber768: {k: 3, eta1: 2, du: 10, dv: 4}
+  kyber1024: {k: 4, eta1: 2, du: 11, dv: 5}
+default_param_set: kyber768
+helpers: [compression.py]
+
+derived:
+  pk_bytes: 384 * k + 32
+  sk_bytes: 384 * k + pk_bytes + 64
+  ct_bytes: 32 * (du * k + dv)
+
+operations:
+  # Not constant-time: the matrix is sampled by rejection, from a public seed that the coins determine.
+  keygen:
+    top: crypto_kem_keypair
+    arguments:
+      pk: {length: pk_bytes, direction: out}
+      sk: {length: sk_bytes, direction: out}
+      coins: {length: 64, secret: true}
+  enc:
+    top: crypto_kem_enc
+    constant_time: true
+    arguments:
+      ct: {length: ct_bytes, direction: out}
+      ss: {length: 32, direction: out}
+      pk: {length: pk_bytes}
+      coins: {length: 32, secret: true}
+  dec:
+    top: crypto_kem_dec
+    constant_time: true
+    arguments:
+      ss: {length: 32, direction: out}
+      ct: {length: ct_bytes}
+      # Between s and z lie the public key and its hash.
+      sk: {length: sk_bytes, secret: [[0, 384 * k], [sk_bytes - 32, sk_bytes]]}
+
+switch_groups:
+  - common/pipeline.yaml
+  - common/auto_pipeline.yaml
+  - common/keccak.yaml
+  - common/ntt.yaml
+
+switches:
+  # The paper's baseline was pipelined by the tool.
+  auto_pipeline: {default: true}
+  linear_passes:
+    description: >-
+      A loop for each step of multiplying, adding, reducing, compressing and packing, or one loop for all the steps
+      that follow each other.
+    kind: code
+    values: [separate, fused]
+    default: separate
+  loop_merge:
+    description: Have the tool merge the separate loops that add and reduce a polynomial.
+    kind: directive
+    when: linear_passes == "separate"
+  arithmetic:
+    description: An NTT, an inverse and a polynomial multiplier wherever they are called, or one of each for the operation.
+    kind: directive
+    values: [per_caller, shared]
+    default: per_caller
+  buffers:
+    description: >-
+      An array for each vector and polynomial, or three arrays for them all, with each row finished before the next
+      begins.
+    kind: code
+    values: [separate, reused]
+    default: separate
+  copies:
+    description: >-
+      Copy the public key into the secret key and each seed next to its index, or write the bytes where they are
+      needed in the first place.
+    kind: code
+    values: [kept, removed]
+    default: kept
+  matrix:
+    description: Sample the whole matrix first, or each entry just before its product.
+    kind: code
+    values: [stored, streamed]
+    default: stored
+  sampling:
+    description: Squeeze bytes into a buffer and sample from that, or sample straight from the Keccak state.
+    kind: code
+    values: [buffered, direct]
+    default: buffered
+  multipliers:
+    description: Leave the multipliers to the tool, or bind them to DSPs, those by a constant to fabric, or all to fabric.
+    kind: directive
+    values: [auto, dsp, constants_in_fabric, fabric]
+    default: auto
+
+oracle:
+  kind: nist_kem
+  randombytes: {keygen: [32, 32], enc: [32]}
+  digests: digests.yaml
+  model: oracle.py

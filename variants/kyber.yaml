@@ -1,0 +1,18 @@
+format: 1
+presets:
+  baseline:
+    description: The reference's loops with no pragma, pipelined by the tool as in the baseline of Guerrieri et al.
+  paper:
+    description: >-
+      The optimized design of Guerrieri et al. Their NTT is the flat one at II 2, and they do not say that the matrix
+      is streamed or the Keccak state partitioned.
+    switches:
+      pipeline: true
+      auto_pipeline: false
+      ntt_loops: flat
+      linear_passes: fused
+      keccak_rounds: 1
+      keccak_core: shared
+      arithmetic: shared
+      buffers: reused
+      copies: removed
