@@ -64,9 +64,7 @@ class Choice:
             if not any(name in variant.applied for variant in variants):
                 notify(f"--set {name} has no effect: the switch is idle here. See 'pqc-dse switches'.")
         if is_id and not overrides and all(variant.id != identity for variant in variants):
-            notify(
-                f"some switches of {identity} are idle for {variants[0].operation}, so this is {variants[0].id}."
-            )
+            notify(f"{identity} is {variants[0].id} for {variants[0].operation}, as some switches are idle.")
         return candidates
 
     def _look_up(self, config: Config, identity: str) -> dict[str, Value]:
@@ -79,6 +77,7 @@ class Choice:
         if found is None:
             searched = f"neither in {self.folder} nor in the cache" if self.folder else "not in the cache"
             raise InputError(
-                f"the variant {identity} of {design} is {searched}. Name the sweep that built it with --from DIR."
+                f"the variant {identity} of {design} is {searched}. "
+                "Name the sweep that built it with --from DIR."
             )
         return found

@@ -48,8 +48,14 @@ def _figure(comparison: Comparison, height_in: float) -> tuple[Figure, Axes]:
     clocks = sorted(comparison.rows["target_clock_ns"].unique())
     span = f"{clocks[0]:g}" if len(clocks) == 1 else f"{clocks[0]:g} to {clocks[-1]:g}"
     title = f"{basis.param_set} {basis.operation}, target clock {span} ns"
-    figure.suptitle(title, fontsize=10, parse_math=False)
-    axes.set_title(basis.describe(), fontsize=7, color="0.3", parse_math=False)
+    axes.set_title(title, loc="left", y=1, pad=18, fontsize=10, parse_math=False)
+    where: dict[str, Any] = {
+        "xy": (0, 1),
+        "xycoords": "axes fraction",
+        "xytext": (0, 7),
+        "textcoords": "offset points",
+    }
+    axes.annotate(basis.describe(), **where, fontsize=7, color="0.3", parse_math=False)
     return figure, axes
 
 

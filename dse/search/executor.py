@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -20,8 +21,8 @@ T = TypeVar("T")
 _RETIRE_ABOVE_BYTES = 600_000_000
 """A worker's memos only grow, so a large worker is replaced between builds."""
 _START = (
-    "import sys; sys.path[:] = sys.argv[4:]; from dse.search.worker import keep; "
-    "keep(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3])"
+    "import sys; sys.path[:] = sys.argv[4:]; from dse.search.worker import serve; "
+    "serve(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3])"
 )
 
 
@@ -47,14 +48,14 @@ def available_cores() -> int:
 
 class _Worker:
     def __init__(self) -> None:
-        scratch = tempfile.mkdtemp(prefix="pqc-dse-worker-")
+        self._scratch = scratch = tempfile.mkdtemp(prefix="pqc-dse-worker-")
         its_requests, requests = os.pipe()
         replies, its_replies = os.pipe()
         self._requests, self._replies = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
         try:
             # Not multiprocessing, which would run a user's script again in every worker.
             # In its own session, it hears of a Ctrl-C from the sweep alone.
-            self._keeper = subprocess.Popen(
+            self._process = subprocess.Popen(
                 [sys.executable, "-c", _START, str(its_requests), str(its_replies), scratch, *sys.path],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
@@ -75,12 +76,13 @@ class _Worker:
         return result, error, memory
 
     def ask_to_stop(self) -> None:
-        assert self._keeper.stdin is not None
-        self._keeper.stdin.close()
+        assert self._process.stdin is not None
+        self._process.stdin.close()
 
     def stop(self) -> None:
         self.ask_to_stop()
-        self._keeper.wait()
+        self._process.wait()
+        shutil.rmtree(self._scratch, ignore_errors=True)
         self._replies.close()
         with contextlib.suppress(BrokenPipeError):
             self._requests.close()

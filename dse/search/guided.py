@@ -33,6 +33,7 @@ _MODELLED = 120
 """The most builds in one model, which bounds the cost of a proposal however long the sweep."""
 _NEIGHBOURS = 600
 _SHORTLIST = 30
+_NOVELTY_EVERY = 3
 _FRONT_MARGIN = 0.15
 """How far past the front's ends, in decades, a new point still counts."""
 
@@ -87,12 +88,27 @@ class GuidedSampler(BaseSampler):
             return self._grid.to_params(tuple(self._uniform(1)[0].tolist()))
         running = study.get_trials(deepcopy=False, states=[TrialState.RUNNING])
         pending = [self._grid.from_params(other.params) for other in running if other.number != trial.number]
-        for_lap = (len(seen.positions) + len(pending)) % 2 == 0
+        tried = np.vstack([seen.positions, self._as_array(pending)])
+        for_lap = len(tried) % 2 == 0
         promise = self._promise(seen, self._as_array(pending), for_lap)
         neighbours = self._neighbours(seen, for_lap)
-        shortlist = self._first_new(neighbours[np.argsort(-promise(neighbours), kind="stable")])
+        ranked = neighbours[np.argsort(-promise(neighbours), kind="stable")]
+        shortlist = self._novel(ranked, tried) if len(tried) % _NOVELTY_EVERY == 0 else ranked[:0]
+        shortlist = shortlist if len(shortlist) else self._first_new(ranked)
         choice = shortlist[promise(shortlist).argmax()] if len(shortlist) else self._uniform(1)[0]
         return self._grid.to_params(tuple(choice.tolist()))
+
+    def _novel(self, ranked: Positions, tried: Positions) -> Positions:
+        """Those with an untried value, or in an untried third of an ordered axis: no model foresees these."""
+
+        def coarse(positions: Positions) -> Positions:
+            return np.where(self._ordered, positions * 3 // self._sizes, positions)
+
+        def novel(positions: Positions) -> Positions:
+            columns = zip(coarse(positions).T, coarse(tried).T, strict=True)
+            return positions[np.any([~np.isin(new, old) for new, old in columns], axis=0)]
+
+        return novel(self._first_new(novel(ranked)[: _NEIGHBOURS // 4], _NEIGHBOURS // 4))
 
     def _as_array(self, positions: list[Position]) -> Positions:
         return np.array(positions, dtype=np.int64).reshape(-1, len(self._sizes))
@@ -119,7 +135,8 @@ class GuidedSampler(BaseSampler):
         children = front[random.choice(len(front), _NEIGHBOURS, p=weights / weights.sum())]
 
         mates = seen.positions[random.integers(len(seen.positions), size=_NEIGHBOURS)]
-        crossed = random.random(shape) < random.choice([0, 0, 0.2, 0.5], (_NEIGHBOURS, 1))
+        # A share of 1 starts from the mate alone: a design too large may be one step from the best.
+        crossed = random.random(shape) < random.choice([0, 0, 0.2, 0.5, 1], (_NEIGHBOURS, 1))
         children = np.where(crossed, mates, children)
 
         free = max(int((self._sizes > 1).sum()), 1)
@@ -129,14 +146,14 @@ class GuidedSampler(BaseSampler):
         changes = np.where(self._ordered & (random.random(shape) < 0.6), steps, jumps)
         return np.unique(np.where(mutated, changes, children), axis=0)
 
-    def _first_new(self, ranked: Positions) -> Positions:
+    def _first_new(self, ranked: Positions, count: int = _SHORTLIST) -> Positions:
         """The first few that are still unbuilt once the design's rules have had their say."""
         found: dict[Position, None] = {}
         for position in ranked.tolist():
             candidate = self._grid.candidate(tuple(position))
             if candidate.point not in self._taken:
                 found[self._grid.position(candidate)] = None
-                if len(found) == _SHORTLIST:
+                if len(found) == count:
                     break
         return self._as_array(list(found))
 
@@ -162,7 +179,9 @@ class GuidedSampler(BaseSampler):
         excess = Surrogate(between, np.maximum(scored.excess, -1)) if scored.excess.max() > -0.5 else None
         failure = None
         if not seen.scored.all():
-            failure = Surrogate(distances(self._tables, seen.positions, seen.positions), 1.0 - seen.scored)
+            failure = Surrogate(
+                distances(self._tables, seen.positions, seen.positions), np.where(seen.scored, 0.0, 1.0)
+            )
         if len(pending):
             # Taking the builds under way to turn out as predicted sends the next one elsewhere.
             to_scored = distances(self._tables, pending, scored.positions)

@@ -24,7 +24,7 @@ _TINY = 1e-9
 
 
 def _judged(row: Row, limits: Mapping[str, float]) -> tuple[list[float], dict[str, float]]:
-    """Objectives and constraints, as logs. A variant without a score breaks a constraint, so samplers learn."""
+    """Objectives and constraints, as logs. No score is a broken constraint: samplers ignore failures."""
     if row["lap"] is None:
         return [math.inf, math.inf], dict.fromkeys(["scored", *limits], 1.0)
     objectives = [math.log10(max(row[name], _TINY)) for name in ("wall_us", "area")]

@@ -24,7 +24,7 @@ def distance_table(size: int, ordered: bool) -> Array:
     """How unlike each two values of one switch are."""
     gaps = np.abs(np.subtract.outer(np.arange(size), np.arange(size))).astype(float)
     if not ordered or size <= 2:
-        return np.minimum(gaps, 1.0)
+        return np.asarray(np.minimum(gaps, 1.0))
     # Between a square and a straight line: trends carry on, yet one value may break ranks.
     return np.asarray(2 * (gaps / (size - 1)) ** 1.6)
 

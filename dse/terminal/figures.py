@@ -53,9 +53,8 @@ def print_run(out: Console, design: Design, rows: Sequence[Row]) -> None:
         for row in rows
     ]
     print_table(out, ["stage", "status", "cycles from", *headers.values()], lines, texts=3)
-    out.print(
-        f"\nArea is in {AREA_UNITS[last['area_metric']]}. RTL {'verified' if last['rtl_verified'] else 'unverified'}."
-    )
+    verified = "verified" if last["rtl_verified"] else "unverified"
+    out.print(f"\nArea is in {AREA_UNITS[last['area_metric']]}. The RTL is {verified}.")
     for row in rows:
         if row["timing_met"] is False:
             out.print(

@@ -51,9 +51,7 @@ def _print_front(out: Console, comparison: Comparison) -> None:
         out.print(f"None of the {len(comparison.rows)} variants fits the limits. Raise 'limits' or --trials.")
     elif basis.stage == "hls":
         shown = f", of which {len(front)} are shown" if size > len(front) else ""
-        out.print(
-            f"{size} point{'s' * (size > 1)} on the front (+){shown}, from {len(comparison.rows)} variants."
-        )
+        out.print(f"The front (+) has {size} of the {len(comparison.rows)} variants{shown}.")
 
 
 def _checks(table: pd.DataFrame, best: pd.Series[Any]) -> str:
@@ -68,7 +66,7 @@ def _checks(table: pd.DataFrame, best: pd.Series[Any]) -> str:
 def _print_best(out: Console, table: pd.DataFrame, comparison: Comparison) -> None:
     if (best := comparison.best) is None:
         return
-    line = f"{comparison.basis.operation} at {comparison.basis.stage}: {best['variant']}, LAP {compact(best['lap'])}"
+    line = f"{best['operation']} at {best['stage']}: {best['variant']}, LAP {compact(best['lap'])}"
     baseline = comparison.preset(BASELINE, best["target_clock_ns"])
     if baseline is not None and baseline.name == best.name:
         line += ", the baseline itself"

@@ -1,0 +1,46 @@
+import itertools
+
+from matplotlib.text import Text
+
+from dse.analysis.fronts import comparisons
+from dse.analysis.outputs import write_plots
+from dse.analysis.plots import front_plot, lap_chart
+from dse.analysis.table import results_table
+from dse.store.record import write_record
+from tests.analysis.samples import build, context, result
+
+
+def test_crowded_presets_are_named_without_overlap():
+    names = ["baseline", "directives", "paper", "best", r"$\odd{$"]
+    crowd = [build(name, result(1000 - index, 100 + index / 9 // 1)) for index, name in enumerate(names)]
+    table = results_table([*crowd, build("far", result(10, 50_000))], context({name: name for name in names}))
+    (comparison,) = comparisons(table)
+    (axes,) = front_plot(comparison).axes
+    labels = {text.get_text(): text for text in axes.texts}
+    assert "builtin backend, hls stage" in next(iter(labels))
+    assert (axes.get_xscale(), axes.get_yscale(), axes.get_ylabel()) == ("log", "log", "Wall time (µs)")
+    axes.figure.draw_without_rendering()
+    boxes = [Text.get_window_extent(labels[name]) for name in names]
+    assert not any(one.overlaps(other) for one, other in itertools.combinations(boxes, 2))
+    assert all(axes.get_window_extent().count_contains(box.corners()) == 4 for box in boxes)
+
+
+def test_nothing_feasible_and_no_area_still_plot():
+    for only in (result(lut=100), result(lut=0)):
+        (comparison,) = comparisons(results_table([build("v", only)], context(limits={"lut": 1})))
+        for figure in (front_plot(comparison), lap_chart(comparison)):
+            figure.draw_without_rendering()
+            assert "LUT equivalents" in figure.axes[0].get_xlabel()
+
+
+def test_plots_are_drawn_once_and_removed_when_their_rows_go(tmp_path):
+    table = results_table([build("a", result()), build("b", result(10, 500))], context({"baseline": "a"}))
+    with write_record(tmp_path) as record:
+        paths = write_plots(table, tmp_path, record)
+        assert [path.read_bytes()[1:4] for path in paths] == [b"PNG", b"PDF"] * 2
+        assert b"Type3" not in paths[1].read_bytes()
+        paths[0].write_text("not drawn again")
+        write_plots(table, tmp_path, record)
+        assert paths[0].read_text() == "not drawn again"
+        assert write_plots(table[:0], tmp_path, record) == []
+        assert not any(path.exists() for path in paths)

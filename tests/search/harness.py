@@ -1,0 +1,130 @@
+"""Runs `pqc-dse` on a private copy of the tiny design, with the double for a backend."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from concurrent.futures import Future
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+import yaml
+
+import dse
+from dse.backends import select
+from dse.backends.vitis import discovery
+from dse.cli import main
+from dse.errors import DseError
+from dse.search import dispatch, sweep
+from tests.search.doubles import make_double
+
+TINY = Path(__file__).with_name("tiny")
+ROOT = Path(__file__).resolve().parents[2]
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+class InlineExecutor:
+    """Spares the tests that are not about processes the cost of starting them."""
+
+    def __init__(self, slots):
+        self.slots = slots
+
+    def submit(self, work):
+        future = Future()
+        try:
+            future.set_result(work())
+        except DseError as error:
+            future.set_exception(error)
+        return future
+
+    def close(self):
+        pass
+
+
+class Lab:
+    def __init__(self, folder, monkeypatch, capsys):
+        self.folder = folder / "a lab"
+        self.design = self.folder / "tiny"
+        self.out = self.folder / "results" / "small"
+        self._capsys = capsys
+        shutil.copytree(TINY, self.design)
+        self.configure()
+        monkeypatch.chdir(self.folder)
+        monkeypatch.setenv("DOUBLE_SCRIPT", str(self.folder / "script.json"))
+        monkeypatch.setattr(select, "make_backend", make_double)
+        monkeypatch.setattr(discovery, "find_vitis", lambda _: None)
+        monkeypatch.setattr(sweep, "LocalPool", InlineExecutor)
+        monkeypatch.setattr(sweep, "write_plots", lambda *_: [])
+        monkeypatch.setattr(dispatch, "_RETRY_WAIT_S", 0)
+        monkeypatch.setattr("signal.signal", lambda *_: None)
+
+    def configure(self, **keys):
+        config = {"design": "./tiny", "operations": ["scale"], "search": {"jobs": 1}, **keys}
+        (self.folder / "config.yaml").write_text(yaml.safe_dump(config))
+
+    def script(self, *misdeeds, **keys):
+        (self.folder / "script.json").write_text(json.dumps({"misdeeds": misdeeds, **keys}))
+
+    def edit_template(self, old, new):
+        template = self.design / "main.c.j2"
+        assert old in template.read_text()
+        template.write_text(template.read_text().replace(old, new))
+
+    def __call__(self, *words):
+        self._capsys.readouterr()
+        with pytest.raises(SystemExit) as ended:
+            main([str(word) for word in words])
+        return Result(ended.value.code, *self._capsys.readouterr())
+
+    def sweep(self, *words, status=0):
+        result = self("sweep", "config.yaml", *words)
+        assert result.status == status, result
+        return result
+
+    def start_sweep(self, *words):
+        """As a process of its own, in a group of its own as under a shell, with real workers."""
+        return subprocess.Popen(
+            [sys.executable, "-m", "tests.search.doubles", "sweep", "config.yaml", *map(str, words)],
+            env={**os.environ, "PYTHONPATH": str(ROOT)},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+
+    def rows(self, **equal):
+        table = dse.load(self.out)
+        for column, value in equal.items():
+            table = table[table[column] == value]
+        return table
+
+    def lines(self, name):
+        path = self.folder / name
+        return path.read_text().splitlines() if path.exists() else []
+
+    def builds(self):
+        """The backend's builds since this was last asked."""
+        lines = self.lines("builds.log")
+        (self.folder / "builds.log").unlink(missing_ok=True)
+        return lines
+
+
+def wait_until(condition):
+    """The limit only keeps a broken test from hanging."""
+    deadline = time.monotonic() + 180
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.fixture
+def lab(tmp_path, monkeypatch, capsys):
+    return Lab(tmp_path, monkeypatch, capsys)

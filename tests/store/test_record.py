@@ -1,0 +1,59 @@
+import contextlib
+import sqlite3
+
+import pytest
+
+from dse.backends.contract import ModuleReport
+from dse.errors import InputError
+from dse.store.record import RECORD_NAME, read_record, write_record
+from tests.analysis.samples import build, context, result
+
+
+def test_a_build_is_stored_once_and_keeps_its_module_reports(tmp_path):
+    folder = tmp_path / "odd ?#% name"
+    modules = (ModuleReport(name="'); DROP TABLE builds; --"),)
+    first = build("v", result(modules=modules), switches={"on": True, "lanes": 1, "word": "1"})
+    with write_record(folder) as record:
+        record.save([first], context())
+        record.save([first.without_modules().model_copy(update={"stale": "why"})])
+    with read_record(folder) as record:
+        (stored,) = record.builds()
+        assert stored.stale == "why"
+        assert [type(value) for value in stored.switches.values()] == [bool, int, str]
+        assert record.modules(stored, "hls") == modules
+        assert record.context() == context()
+
+
+def test_a_save_is_all_or_nothing(tmp_path):
+    def interrupted():
+        yield build("v", result())
+        raise KeyboardInterrupt
+
+    with write_record(tmp_path) as record:
+        with pytest.raises(KeyboardInterrupt):
+            record.save(interrupted(), context())
+        assert (record.builds(), record.context()) == ([], None)
+
+
+@pytest.mark.parametrize("open_record", [read_record, write_record])
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("PRAGMA user_version = 2", "has format 2"),
+        ("PRAGMA application_id = 7", "not the record"),
+        (None, "damaged"),
+    ],
+)
+def test_a_foreign_file_is_refused_and_left_alone(tmp_path, open_record, change, message):
+    path = tmp_path / RECORD_NAME
+    with write_record(tmp_path):
+        pass
+    if change:
+        with contextlib.closing(sqlite3.connect(path)) as connection:
+            connection.execute(change)
+    else:
+        path.write_text("not a database " * 100)
+    before = path.read_bytes()
+    with pytest.raises(InputError, match=message), open_record(tmp_path):
+        pass
+    assert path.read_bytes() == before
