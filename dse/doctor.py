@@ -68,7 +68,7 @@ def _cache() -> str:
 
 
 def _described(tool: discovery.Tool | None) -> str | None:
-    return tool and f"{tool.version}, {tool.executable}"
+    return f"{tool.version}, {tool.executable}" if tool else None
 
 
 def _vitis(settings: VitisSettings) -> str | None:

@@ -55,6 +55,11 @@ def errors(found: list[Message]) -> list[Message]:
     return [message for message in found if message.severity == "ERROR"]
 
 
+def is_telling(error: Message) -> bool:
+    """Whether it names a cause of its own."""
+    return bool(error.id and error.text) and error.id not in _CONSEQUENCES
+
+
 def cause(found: list[Message]) -> str | None:
     """The error that says most, in one line; None if there is no error."""
     failures = errors(found)

@@ -29,6 +29,8 @@ ERRORS = {
     "ERROR: [Common 17-345] A valid license was not found for feature 'Synthesis'",
     "part": "ERROR: [HLS 200-1023] Part 'it' is not installed.",
     "disk": 'error writing "file7": No space left on device',
+    "child_killed": "clang: error: unable to execute command: Killed\nERROR: [HLS 207-812] Compiling failed",
+    "unexplained": "ERROR: [HLS 200-1715] Encountered problem during source synthesis",
     "race": "ERROR: [Common 17-354] Could not open 'C' for writing.",
     "too_large": "ERROR: [Place 30-640] Place Check : This design requires more Slice LUTs",
     "simulator": "ERROR: [COSIM 212-4] *** C/RTL co-simulation finished: FAIL ***",
@@ -101,7 +103,7 @@ def after(fault, state):
 
 
 def build_bench(state, folder, counting=False):
-    """Like Vitis, it takes each file's language from its name, and copies the data."""
+    """As in Vitis, it takes each file's language from its name, and copies the data."""
     folder.mkdir(parents=True, exist_ok=True)
     units = [(path, ["-fsanitize-coverage=trace-pc"] * counting) for path in state["source"]]
     for path in state["bench"]:

@@ -9,6 +9,7 @@ from dse.backends.vitis.settings import VitisSettings
 from dse.backends.vivado.flow import run_vivado
 from dse.errors import MachineFault
 from dse.process import Finished
+from dse.reports.text import need
 from tests.doubles.kernels import job, scale, scale_case
 from tests.vitis.processes import all_ended
 
@@ -38,6 +39,7 @@ def log_of(result):
         ("truncated", "syn/report/csynth.xml is truncated or damaged", False),
         ("exit_3", "exited with status 3 and logged no error", False),
         ("SIGSEGV", "crashed with SIGSEGV", False),
+        ("unexplained", "[HLS 200-1715] Encountered problem", False),
         ("error_line", "[RTGEN 206-102] Illegal connection", True),
         ("unsynthesizable", "[HLS 214-194] Undefined function malloc", True),
     ],
@@ -121,6 +123,12 @@ def test_a_rom_that_vivado_cannot_read_fails_the_run(double, severity):
     assert result.status == "failed" and "could not open $readmem data file './t.dat'" in result.reason
 
 
+def test_an_unreadable_list_of_modules_costs_no_totals(double, monkeypatch):
+    monkeypatch.setattr("dse.reports.implementation._hierarchy", lambda table: need(None, "modules"))
+    result = vivado("netlist")
+    assert (result.status, result.modules, result.resources.dsp) == ("ok", (), 2)
+
+
 def test_a_design_too_large_to_place_keeps_its_netlist(double, backend):
     double.fail("place_design", "too_large")
     _, netlist, route = backend.build(bare("route"))
@@ -135,6 +143,7 @@ def test_a_design_too_large_to_place_keeps_its_netlist(double, backend):
         ("set_part", "part", 1, "is not installed.*AMD's installer"),
         ("csynth", "disk", 1, "No space left on device.*Free some space"),
         ("synth_design", "race", 3, "Could not open.*lower --jobs"),
+        ("csynth", "child_killed", 3, "Killed.*lower --jobs"),
         ("csynth", "SIGKILL", 3, "killed by SIGKILL"),
     ],
 )

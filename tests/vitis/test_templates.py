@@ -26,7 +26,7 @@ STRICT = [
 UNSYNTHESIZABLE = {
     "a pointer cast": r"\(\s*(const\s+)?(u?int\d+_t|char|int|void|unsigned)\s*(const\s*)?\*+\s*\)",
     "a function pointer": r"\(\s*\*\s*\w+\s*\)\s*\(",
-    "a library call": r"\b(malloc|calloc|realloc|free|alloca|printf|exit|abort|rand|memmove|memcmp|qsort)\s*\(",
+    "a library call": r"\b((m|c|re)alloc|free|alloca|printf|exit|abort|rand|memmove|memcmp|qsort)\s*\(",
 }
 
 

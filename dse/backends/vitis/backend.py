@@ -17,7 +17,7 @@ from dse.backends.vitis.trip_counts import NotMeasured, with_trip_counts
 from dse.backends.vivado import script as vivado
 from dse.backends.vivado.flow import run_vivado
 from dse.kernel import Case, Kernel
-from dse.reports import ReportError, logs, read_report
+from dse.reports import ReportError, logs
 from dse.reports.stages import carrying_cycles, synthesis_result
 from dse.store.cache import content_key
 from dse.verify.bench import bench_source, vector_text
@@ -99,7 +99,7 @@ class _Build:
             whole = workspace.report(f"{_SOLUTION}/syn/report/csynth.xml")
             if whole.top is None or whole.kind != "csynth_xml":
                 raise ReportError("its csynth.xml is not a synthesis report")
-            modules = map(read_report, workspace.fresh(f"{_SOLUTION}/syn/report/*_csynth.rpt"))
+            modules = workspace.extras(f"{_SOLUTION}/syn/report/*_csynth.rpt")
             rtl = {path.name: path.read_bytes() for path in workspace.fresh(f"{_RTL}/*") if path.is_file()}
             if not any(name.endswith(".v") for name in rtl):
                 raise ReportError("it wrote no Verilog")
@@ -120,11 +120,8 @@ class _Build:
             summary = workspace.report(f"{_SOLUTION}/sim/report/*_cosim.rpt")
             if summary.status != "pass":
                 raise ReportError("its co-simulation report does not say Pass")
-            paths = workspace.fresh(f"{_SOLUTION}/sim/report/verilog/result.transaction.rpt")
-            try:
-                transactions = read_report(paths[0]) if paths else None
-            except ReportError:
-                transactions = None
+            per_call = workspace.extras(f"{_SOLUTION}/sim/report/verilog/result.transaction.rpt")
+            transactions = next(iter(per_call), None)
             return Outcome(result=cosimulation.judge(calls, summary, transactions, self.tool.version))
 
         files = self._files(("csynth", "cosim"), script.COSIM_VECTORS, calls.cases)

@@ -27,6 +27,7 @@ class Fault:
 
 
 FULL_DISK_REMEDY = "Free some space, or set vitis.work_folder and PQC_DSE_CACHE to folders that have it"
+_KILLED_REMEDY = "If the machine ran out of memory, lower --jobs"
 
 # A pattern for a line of output, the remedy, and whether waiting can help.
 _FAULTS = (
@@ -52,6 +53,11 @@ _FAULTS = (
         True,
     ),
     (
+        r"child killed: kill signal|unable to execute command: Killed|line \d+: +\d+ Killed\b",
+        _KILLED_REMEDY,
+        True,
+    ),
+    (
         r"error while loading shared libraries|cannot open shared object file"
         r"|cannot find (crt[1in]\.o|-l[mc]\b)|make: (command )?not found"
         r"|(bits/libc-header-start|sys/cdefs|gnu/stubs\S*)\.h\b.*(No such file|not found)",
@@ -61,7 +67,7 @@ _FAULTS = (
 )
 _KILLS = frozenset({signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGXCPU})
 _CRASH = re.compile(
-    r"^.*(Abnormal program termination|Segmentation fault|Stack dump|core dumped).*$", re.MULTILINE
+    r"^.*(Abnormal program termination|Segmentation fault|Stack dump|core dumped|bad_alloc).*$", re.MULTILINE
 )
 # Vivado carries on with an empty ROM, and then reports a design that is too small.
 UNREAD_MEMORY_FILE = "Synth 8-4445"
@@ -80,7 +86,7 @@ def machine_fault(finished: Finished) -> Fault | None:
             return Fault(line.strip().removeprefix("ERROR: ")[:300].rstrip("."), remedy, may_pass)
     killer = _signal(finished.status)
     if killer is not None and killer in _KILLS and not (finished.timed_out or finished.out_of_memory):
-        return Fault(f"killed by {killer.name}", "If the machine ran out of memory, lower --jobs", True)
+        return Fault(f"killed by {killer.name}", _KILLED_REMEDY, True)
     return None
 
 
@@ -97,7 +103,7 @@ def failure(finished: Finished, time_limit: str, memory_limit: str) -> Failure |
     if unread := next((message for message in found if message.id == UNREAD_MEMORY_FILE), None):
         return Failure(f"a memory's contents could not be read: {unread}")
     if cause:
-        return Failure(cause, transient=not any(error.id and error.text for error in logs.errors(found)))
+        return Failure(cause, transient=not any(map(logs.is_telling, logs.errors(found))))
     if killer:
         return Failure(f"crashed with {killer.name}", transient=True)
     if finished.status:

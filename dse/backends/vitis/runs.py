@@ -65,6 +65,14 @@ class Workspace:
     def fresh(self, pattern: str) -> list[Path]:
         return [path for path in sorted(self.folder.glob(pattern)) if path.stat().st_mtime >= self.started]
 
+    def extras(self, pattern: str) -> list[Report]:
+        """Reports that only add detail, so that one which cannot be read costs no result."""
+        found = []
+        for path in self.fresh(pattern):
+            with contextlib.suppress(ReportError):
+                found.append(read_report(path))
+        return found
+
     def report(self, pattern: str) -> Report:
         name = PurePosixPath(pattern).name
         if found := self.fresh(pattern):

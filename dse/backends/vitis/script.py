@@ -14,7 +14,7 @@ from dse.kernel import Kernel
 Step = Literal["csim", "csynth", "cosim"]
 
 SCRIPT = "run.tcl"
-PROJECT = "project"
+PROJECT = "hls_work"
 SOLUTION = "hls"
 """The folder that a component has too, so that the reports lie in the same place in every release."""
 CSIM_VECTORS = "tb/vectors.txt"

@@ -35,10 +35,8 @@ def run_vivado(
         return resources if part.uram else resources.model_copy(update={"uram": resources.uram or 0})
 
     def read(workspace: Workspace) -> Outcome:
-        reports = [
-            workspace.report(f"{OUTPUT}/{stage}_{name}.rpt")
-            for name in ("utilization", "timing", "hierarchy")
-        ]
+        reports = [workspace.report(f"{OUTPUT}/{stage}_{name}.rpt") for name in ("utilization", "timing")]
+        reports += workspace.extras(f"{OUTPUT}/{stage}_hierarchy.rpt")
         result = implementation_result(stage, reports, tool.version)
         untimed = "Vivado timed no path from register to register, so the clock achieved is unknown"
         update = {

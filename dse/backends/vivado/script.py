@@ -8,7 +8,7 @@ from dse.backends.vitis.failures import UNREAD_MEMORY_FILE
 from dse.parts import Part
 
 SCRIPT = "vivado.tcl"
-OUTPUT = "vivado"
+OUTPUT = "vivado_work"
 
 
 def _reports(stage: Stage) -> str:
@@ -26,12 +26,12 @@ def vivado_script(top: str, part: Part, clock_ns: float, stage: Stage, rtl_folde
 # vivado -mode batch -source {SCRIPT} [-tclargs RTL_FOLDER]
 {tcl.GO_TO_SCRIPT}
 set rtl [file normalize [expr {{$argc > 0 ? [lindex $argv 0] : "{rtl_folder}"}}]]
-file delete -force {OUTPUT}
+if {{[file exists {OUTPUT}/clock.xdc]}} {{ file delete -force {OUTPUT} }}
 file mkdir {OUTPUT}
 cd {OUTPUT}
 
 # ROMs name their contents relative to the working folder. Without them Vivado would only warn.
-foreach path [glob -types f -directory $rtl *] {{ file copy $path . }}
+foreach path [glob -types f -directory $rtl *] {{ file copy -force $path . }}
 set_msg_config -id {{{UNREAD_MEMORY_FILE}}} -new_severity ERROR
 
 create_project -in_memory -part {tcl.word(part.name)}
