@@ -48,3 +48,7 @@ fuzz-reports: .venv/installed-test
 .PHONY: fuzz-inputs
 fuzz-inputs: .venv/installed-test
 	$(BIN)/python -m checks.fuzz_inputs
+
+.PHONY: benchmark-sweep
+benchmark-sweep: .venv/installed-test
+	$(BIN)/python benchmarks/sweep.py main

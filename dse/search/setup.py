@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-import dse
 from dse.backends.contract import Backend, Job, Stage
 from dse.backends.select import check_buildable, takes_vitis_only
 from dse.config import Config
@@ -90,7 +89,7 @@ class Setup:
     @cached_property
     def design_hash(self) -> str:
         """Changes whenever any variant might render otherwise, and often when none does."""
-        package = Path(dse.__file__).parent
+        package = Path(__file__).parents[1]
         folders = [*self.config.design.folders, *(package / name for name in _RENDERING_PACKAGES)]
         stamps = [list(_file_stamps(folder)) for folder in folders]
         return content_key(stamps, self.config.instance.settings)[:16]
