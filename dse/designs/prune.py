@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from dse.designs.c_text import masked
@@ -50,6 +51,7 @@ def _outermost(code: str) -> str:
     return "".join(kept)
 
 
+@lru_cache(maxsize=1024)  # Variants share most of their functions.
 def _defined_names(code: str) -> frozenset[str]:
     if code.lstrip().startswith("#"):
         return frozenset(re.findall(r"^\s*#\s*define\s+(\w+)", code))

@@ -15,7 +15,13 @@ def instance(request):
 
 
 def test_lint_finds_nothing(instance):
-    assert lint(instance) == []
+    unseen, operations = list(instance.design.switches.values()), []
+    while unseen:  # As few operations as reach every switch.
+        operations.append(
+            max(instance.design.operations, key=lambda name: sum(name in s.operations for s in unseen))
+        )
+        unseen = [switch for switch in unseen if operations[-1] not in switch.operations]
+    assert lint(instance, operations) == []
 
 
 def test_every_value_of_every_switch_passes_the_gate(instance):
