@@ -2,7 +2,7 @@ format: 1
 name: kyber
 description: The CRYSTALS-Kyber key encapsulation mechanism of round 3 (version 3.02).
 
-constants: {q: 3329, root: 17, eta2: 2}
+constants: {q: 3329, root: 17, eta2: 2, fips: false}
 param_sets:
   kyber512: {k: 2, eta1: 3, du: 10, dv: 4}
   kyber768: {k: 3, eta1: 2, du: 10, dv: 4}

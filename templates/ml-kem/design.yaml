@@ -3,6 +3,7 @@ name: ml-kem
 description: ML-KEM (FIPS 203), with its checks of both keys.
 extends: kyber
 
+constants: {fips: true}
 param_sets:
   ml-kem-512: {k: 2, eta1: 3, du: 10, dv: 4}
   ml-kem-768: {k: 3, eta1: 2, du: 10, dv: 4}
@@ -12,4 +13,3 @@ default_param_set: ml-kem-768
 oracle:
   randombytes: {keygen: [64], enc: [32]}
   digests: digests.yaml
-  model: oracle.py
