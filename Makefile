@@ -52,3 +52,7 @@ fuzz-inputs: .venv/installed-test
 .PHONY: benchmark-sweep
 benchmark-sweep: .venv/installed-test
 	$(BIN)/python benchmarks/sweep.py main
+
+.PHONY: random-kills
+random-kills: .venv/installed-test
+	$(BIN)/python -m checks.random_kills

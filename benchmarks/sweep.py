@@ -85,7 +85,8 @@ def samplers(config, scratch, seeds=3):
             laps = [10 ** (front.sum(axis=1).min() - every.sum(axis=1).min()) for front in fronts]
             volume = statistics.median(moocore.hypervolume(front, ref=reference) for front in fronts)
             print(
-                f"{operation} {sampler}: LAP over the best {statistics.median(laps):.2f} (worst {max(laps):.2f}), "
+                f"{operation} {sampler}: LAP over the best {statistics.median(laps):.2f} "
+                f"(worst {max(laps):.2f}), "
                 f"hypervolume {volume / moocore.hypervolume(every, ref=reference):.0%}"
             )
 
@@ -110,9 +111,7 @@ def orchestration(config, scratch):
             print(f"{trials} variants: {costs[-1] * 1000:.0f} CPU ms each")
     started = time.process_time()
     save_figure(front_plot(next(comparisons(dse.load(out)))), scratch / "front.png")
-    print(
-        f"ratio {costs[1] / costs[0]:.2f}; loading and plotting 5000: {time.process_time() - started:.1f} CPU s"
-    )
+    print(f"ratio {costs[1] / costs[0]:.2f}; load and plot: {time.process_time() - started:.1f} CPU s")
 
 
 if __name__ == "__main__":
