@@ -56,3 +56,7 @@ benchmark-sweep: .venv/installed-test
 .PHONY: random-kills
 random-kills: .venv/installed-test
 	$(BIN)/python -m checks.random_kills
+
+.PHONY: dilithium-cases
+dilithium-cases: .venv/installed-test
+	$(BIN)/python checks/dilithium_cases.py

@@ -264,10 +264,8 @@ def main():
     designs = map(load_design, ("dilithium", "ml-dsa"))
     sets = {name: choose(Instance(design, name)) for design in designs for name in design.param_sets}
     for name, chosen in sets.items():
-        mean = sum(chosen["attempts"]) / STRATA
-        print(
-            f"{name}: {mean:.3f} attempts for a true {chosen['true_mean_attempts']}; {len(chosen['rare'])} rare"
-        )
+        mean, true_mean = sum(chosen["attempts"]) / STRATA, chosen["true_mean_attempts"]
+        print(f"{name}: {mean:.3f} attempts for a true {true_mean}, and {len(chosen['rare'])} rare cases")
     content = {"format": 1, "param_sets": sets}
     text = HEADER + yaml.safe_dump(content, sort_keys=False, default_flow_style=None, width=105)
     if options.write:

@@ -6,5 +6,5 @@ backend: auto                     # Vitis HLS where found, else builtin
 part: xcku5p-ffvb676-2-e
 clock_ns: 3.3                     # a list makes it part of the search
 area: equivalent
-switches: {}                      # pin or narrow: {loops: merged, matrix: [stored, generated]}
+switches: {}                      # pin or narrow: {linear_passes: fused, ntt_butterflies: [2, 4]}
 search: {trials: 40, seed: 0}

@@ -58,15 +58,15 @@ switch_groups:
   - common/ntt.yaml
 
 switches:
-  loops:
+  linear_passes:
     description: >-
-      A loop for each step on a vector and on its polynomials, or loops of equal length merged: one over the
+      A loop for each step on a vector and on its polynomials, or loops of equal length fused: one over the
       polynomials, and one over the coefficients between two transforms.
     kind: code
-    values: [separate, merged]
+    values: [separate, fused]
     default: separate
-  units:
-    description: An NTT, an inverse, a multiplier and so on in each function that calls one, or one of each in all.
+  arithmetic:
+    description: An NTT, an inverse and a polynomial multiplier wherever they are called, or one of each for the operation.
     kind: directive
     values: [per_caller, shared]
     default: per_caller
@@ -75,31 +75,29 @@ switches:
     kind: code
     values: [separate, reused]
     default: separate
-    when: operation != "keygen" or loops == "separate"
+    when: operation != "keygen" or linear_passes == "separate"
   copies:
     description: Copy a sampled vector before its NTT, or have the sampler write both arrays at once.
     kind: code
-    values: [copy, write_both]
-    default: copy
+    values: [kept, removed]
+    default: kept
     operations: [keygen, sign]
-    when: operation == "sign" or loops == "separate"
+    when: operation == "sign" or linear_passes == "separate"
   matrix:
-    description: Sample all of the matrix first and store it, or sample each entry whenever it is used.
+    description: Sample the whole matrix first, or each entry just before its product, again in every attempt to sign.
     kind: code
-    values: [stored, generated]
+    values: [stored, streamed]
     default: stored
-  sampler:
-    description: >-
-      Squeeze several blocks into a buffer and parse that until the polynomial is full, or parse each block in the
-      Keccak state with a loop of fixed length.
+  sampling:
+    description: Squeeze bytes into a buffer and sample from that, or sample straight from the Keccak state.
     kind: code
-    values: [buffered, in_state]
+    values: [buffered, direct]
     default: buffered
   multipliers:
-    description: Leave products to the DSP blocks, build those by a constant from logic, or build all from logic.
+    description: Leave the multipliers to the tool, or bind them to DSPs, those by a constant to fabric, or all to fabric.
     kind: directive
-    values: [dsp, constants_in_fabric, fabric]
-    default: dsp
+    values: [auto, dsp, constants_in_fabric, fabric]
+    default: auto
 
 oracle:
   kind: nist_sign
