@@ -91,7 +91,9 @@ def _steps(program, flow, folder):
     design = compile_c(kernel.sources, top=kernel.top, target=target)
     rtl = design.rtl()
     yield "count"
-    scheduled = tuple(count_cycles(design, kernel, cases).cycles)
+    trace = count_cycles(design, kernel, cases)
+    _require(not trace.false_claim and not trace.over_limit, trace.false_claim or "it never ends")
+    scheduled = tuple(trace.cycles)
     limit = 2 * max(scheduled) + 100
     yield flow
     if flow == "backend":

@@ -108,7 +108,9 @@ class ModuleGraph:
     def _flip_flop(self, cell: Cell) -> None:
         delays, (output,) = self._delays, nets(cell.outputs["Q"])
         in_dsp = "A" in self._absorbed and output in self._dsp_operands
-        self.starts[output] = delays.dsp_register_out if self._all_in_dsp else delays.flip_flop_out
+        after_dsp = any(self._driver.get(net) in DSPS for net in nets(cell.inputs["D"]))
+        from_dsp = self._all_in_dsp or ("P" in self._absorbed and after_dsp)
+        self.starts[output] = delays.dsp_register_out if from_dsp else delays.flip_flop_out
         for port, bits in cell.inputs.items():
             for net in nets(bits) if port != "C" else ():
                 setup = {"D": delays.dsp_input * in_dsp, "CE": delays.flip_flop_enable_setup}

@@ -45,7 +45,7 @@ class Harness:
             side.extend(self._lanes[signal.name])
 
     def verilog(self, *, register_inputs: bool) -> str:
-        """The wrapper, then the design."""
+        """The design, then the wrapper."""
         ports = ["input clock"]
         ports += [f"input [{pin.width - 1}:0] {pin.name}" for pin in self.inputs]
         ports += [f"output [{pin.width - 1}:0] {pin.name}" for pin in self.outputs]
@@ -59,7 +59,7 @@ class Harness:
             suffix = "r" if register_inputs and pins[0].signal.is_input else ""
             connections.append(f".{name}({{{', '.join(pin.name + suffix for pin in reversed(pins))}}})")
         lines += [f"{self.design.top} dut({', '.join(connections)});", "endmodule"]
-        return "\n".join(lines + [module.text for module in self.design.modules.values()])
+        return "\n".join([module.text for module in self.design.modules.values()] + lines)
 
     def shim(self, kernel: Kernel, cycle_limit: int) -> str:
         """C that defines the kernel's top function by describing the ports to the driver."""
