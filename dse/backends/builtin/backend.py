@@ -1,0 +1,215 @@
+"""The built-in flow, stage by stage."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache as memoized
+from functools import cached_property
+from pathlib import Path
+from statistics import fmean
+
+import dse.hls
+from dse.backends.builtin.cycles import CYCLE_LIMIT, CountTimeout, count_cycles
+from dse.backends.builtin.mapping import YosysError, map_design, mapper_version
+from dse.backends.builtin.simulation import ModelError, simulate, simulator_version, testbench_files
+from dse.backends.contract import Job, ModuleReport, Stage, StageResult, stages_through
+from dse.backends.vitis.settings import VitisSettings
+from dse.backends.vivado.flow import run_vivado
+from dse.errors import InputError
+from dse.hls import CompileError, Design, Target, compile_c
+from dse.hls.rtl import RtlDesign
+from dse.kernel import Case
+from dse.store import cache
+
+DEFAULT_COSIM_BUDGET = 200_000_000
+_ONE_RECORD_CYCLES = 5_000_000
+"""Where a call takes longer, one record is simulated."""
+
+
+@memoized
+def compiler_version() -> str:
+    """A hash of the compiler's source, so that an edit to it makes old results stale."""
+    folder = Path(dse.hls.__file__).parent
+    files = sorted([*folder.rglob("*.py"), *folder.rglob("*.c"), *Path(__file__).parent.glob("*.py")])
+    return f"builtin {cache.content_key([path.read_bytes() for path in files])[:12]}"
+
+
+@dataclass(frozen=True)
+class BuiltinBackend:
+    vivado: VitisSettings | None = None
+    """Where to find Vivado, for `route`."""
+
+    @property
+    def name(self) -> str:
+        return "builtin"
+
+    def version(self) -> str:
+        return compiler_version()
+
+    def build(self, job: Job) -> list[StageResult]:
+        build = _Build(job, self.vivado or VitisSettings())
+        results = [build.hls()]
+        for stage in stages_through(job.stage)[1:]:
+            if results[-1].status != "ok":
+                break
+            if result := build.after(stage, results[-1]):
+                results.append(result)
+        return results
+
+    def export_files(self, job: Job) -> dict[str, str | bytes]:
+        try:
+            rtl = _Build(job, VitisSettings()).rtl
+        except CompileError as error:
+            raise InputError(f"the built-in compiler cannot make Verilog of this: {error}") from None
+        files = {f"{name}.v": module.text for name, module in rtl.modules.items()}
+        files |= testbench_files(rtl, job.kernel, job.kernel.gate)
+        return {f"rtl/{name}": text for name, text in files.items()}
+
+
+def _cycle_figures(cycles: Sequence[int]) -> dict[str, object]:
+    return {"cycles": fmean(cycles), "cycles_min": min(cycles), "cycles_max": max(cycles)}
+
+
+class _Build:
+    def __init__(self, job: Job, vivado: VitisSettings) -> None:
+        self._job, self._kernel, self._vivado = job, job.kernel, vivado
+        self._workload = job.kernel.workload or job.kernel.gate or (Case("zeros", {}, {}),)
+        self._target = Target(job.clock_ns, job.part.family, job.part.timing, job.kernel.auto_pipeline)
+        self._key = cache.content_key(job.kernel, self._target, compiler_version())
+
+    @cached_property
+    def design(self) -> Design:
+        if self._kernel.vitis_only:
+            raise CompileError(None, f"this needs the vitis backend: {'; '.join(self._kernel.vitis_only)}")
+        return compile_c(self._kernel.sources, self._kernel.top, self._target)
+
+    @cached_property
+    def rtl(self) -> RtlDesign:
+        return self.design.rtl()
+
+    def _cached(
+        self, stage: Stage, version: str, before: StageResult | None, run: Callable[[], dict[str, object]]
+    ) -> StageResult:
+        """`run` gives the fields in which the stage's result differs from the one before."""
+        self._key = cache.content_key(self._key, stage, version)
+        if (stored := cache.load("builtin", self._key)) is not None:
+            return StageResult.model_validate_json(stored)
+        try:
+            changes = run()
+        except CompileError as error:
+            changes = {"status": "failed", "reason": str(error)}
+        except (CountTimeout, ModelError, YosysError) as error:
+            changes = {"status": "failed", "reason": str(error), "transient": True}
+        fields = dict(before) if before and "status" not in changes else {}
+        result = StageResult.model_validate(fields | changes | {"stage": stage, "tool_version": version})
+        if not result.transient:
+            cache.save("builtin", self._key, result.model_dump_json().encode())
+        return result
+
+    def hls(self) -> StageResult:
+        return self._cached("hls", compiler_version(), None, self._schedule)
+
+    def after(self, stage: Stage, before: StageResult) -> StageResult | None:
+        if stage == "cosim":
+            budget = DEFAULT_COSIM_BUDGET if self._job.cosim_budget is None else self._job.cosim_budget
+            if not budget or (before.cycles_max or 0) > budget:
+                return None
+            return self._cached(stage, f"{compiler_version()}, {simulator_version()}", before, self._simulate)
+        if stage == "netlist":
+            return self._cached(
+                stage, f"{compiler_version()}, {mapper_version()}", before, lambda: self._map(before)
+            )
+        files = {f"{name}.v": module.text for name, module in self.rtl.modules.items()}
+        routed = run_vivado(files, self.rtl.top, self._job.part, self._job.clock_ns, stage, self._vivado)
+        carried = (
+            ("cycles", "cycles_min", "cycles_max", "cycles_source", "rtl_verified")
+            if routed.status == "ok"
+            else ()
+        )
+        changes = {name: getattr(before, name) for name in carried}
+        changes |= {
+            "warnings": before.warnings + routed.warnings,
+            "tool_version": f"{compiler_version()}, {routed.tool_version}",
+        }
+        return routed.model_copy(update=changes)
+
+    def _schedule(self) -> dict[str, object]:
+        design, kernel = self.design, self._kernel
+        trace = count_cycles(design, kernel, self._workload)
+        others = [*kernel.gate, *(case for group in kernel.constant_time for case in group)]
+        checked = (
+            count_cycles(design, kernel, others) if others and design.cycle_model.reads_inputs else trace
+        )
+        for each in (trace, checked):
+            if each.false_claim or each.over_limit:
+                return {
+                    "status": "wrong",
+                    "reason": each.false_claim or f"it runs for over {CYCLE_LIMIT:,} cycles",
+                }
+        if checked is not trace and (
+            leak := _timing_leak(kernel.constant_time, checked.cycles[len(kernel.gate) :])
+        ):
+            return {"status": "wrong", "reason": leak}
+        modules = [ModuleReport(**report) for report in design.module_reports(trace)]
+        return _cycle_figures(trace.cycles) | {
+            "cycles_source": "schedule",
+            "warnings": design.warnings,
+            "achieved_clock_ns": modules[0].achieved_clock_ns,
+            "resources": modules[0].resources,
+            "modules": modules,
+        }
+
+    def _simulate(self) -> dict[str, object]:
+        """The gate's cases prove the answers. The workload is simulated too, unless its cycles are the same."""
+        design, kernel = self.design, self._kernel
+        cases = list(kernel.gate or self._workload)
+        expected = list(count_cycles(design, kernel, cases).cycles)
+        if max(expected) > _ONE_RECORD_CYCLES:
+            cases, expected = cases[:1], expected[:1]
+        workload = count_cycles(design, kernel, self._workload).cycles
+        varies = len({*workload, *expected}) > 1
+        if varies and sum(workload) <= DEFAULT_COSIM_BUDGET:
+            extra = [at for at, case in enumerate(self._workload) if case not in cases]
+            cases, expected = (
+                cases + [self._workload[at] for at in extra],
+                expected + [workload[at] for at in extra],
+            )
+        run = simulate(self.rtl, kernel, cases, 2 * max(expected) + 100)
+        if run.failure:
+            status = "failed" if run.timed_out else "wrong"
+            return {"status": status, "reason": f"the Verilog: {run.failure}", "transient": run.timed_out}
+        for case, simulated, scheduled in zip(cases, run.cycles, expected, strict=True):
+            if simulated != scheduled:
+                reason = (
+                    f"{case.name} takes {simulated} cycles in the Verilog but {scheduled} by the schedule"
+                )
+                return {"status": "failed", "reason": f"{reason}, which is a bug of the built-in compiler"}
+        if varies and not all(case in cases for case in self._workload):
+            return {"rtl_verified": True}
+        measured = [run.cycles[cases.index(case)] for case in self._workload] if varies else run.cycles
+        return _cycle_figures(measured) | {"cycles_source": "simulation", "rtl_verified": True}
+
+    def _map(self, before: StageResult) -> dict[str, object]:
+        mapped = map_design(self.rtl, self._job.part.family, self._job.part.timing)
+        modules = [
+            module.model_copy(update={"resources": mapped.modules[module.name], "achieved_clock_ns": None})
+            for module in before.modules
+        ]
+        return {
+            "resources": mapped.resources,
+            "modules": modules,
+            "achieved_clock_ns": mapped.achieved_clock_ns,
+            "logic_levels": mapped.logic_levels,
+            "critical_path": mapped.critical_path,
+        }
+
+
+def _timing_leak(groups: Sequence[Sequence[Case]], cycles: Sequence[int]) -> str | None:
+    counts = iter(cycles)
+    for group in groups:
+        timed = sorted((next(counts), case.name) for case in group)
+        if timed and timed[0][0] != timed[-1][0]:
+            (fast, first), (slow, second) = timed[0], timed[-1]
+            return f"timing leak: the cycles depend on a secret ({fast} for {first}, {slow} for {second})"
+    return None

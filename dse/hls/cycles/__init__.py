@@ -1,0 +1,1 @@
+"""Exact cycle counts, from a C program that runs the schedule."""

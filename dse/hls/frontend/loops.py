@@ -1,0 +1,416 @@
+"""Lowers loops: unrolled, counted or general."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pycparser import c_ast
+
+from dse.hls.errors import MAX_UNROLLED_TRIPS, Location
+from dse.hls.frontend.ctypes import IntType, common_type
+from dse.hls.frontend.expressions import compare
+from dse.hls.frontend.parse import Ast, location
+from dse.hls.frontend.places import Integer, Object, Place, PointerVariable, register_variables, scalar_place
+from dse.hls.frontend.program import STEPS, Program
+from dse.hls.frontend.statements import Exit, Statements
+from dse.hls.ir.regions import Counter, Loop, Module
+from dse.hls.ir.storage import Registers
+from dse.hls.ir.values import Facts, Node, Variable, low_mask, trailing_zeros
+
+
+@dataclass
+class Decisions:
+    """What one attempt at lowering a function has taught the next."""
+
+    pipelined: set[Ast] = field(default_factory=set)
+    """Outer loops that automatic pipelining chose."""
+    refused: dict[Ast, Location] = field(default_factory=dict)
+    """Loops and functions that cannot be unrolled or pipelined as asked, with the loop in the way."""
+
+
+class LowerAgain(Exception):
+    """The decisions have changed."""
+
+
+class _Count(NamedTuple):
+    """`for (...; name < bound && also; name += step, others)`, or the same downwards."""
+
+    name: str
+    place: Place
+    step: int
+    bound: Node
+    also: Ast
+    others: list[Ast]
+
+
+class Loops(Statements):
+    def __init__(self, program: Program, module: Module, decisions: Decisions) -> None:
+        super().__init__(program, module)
+        self.decisions = decisions
+        self.pipelining: Ast = None
+        """The pipelined loop or function that this point is in."""
+        self.merge_scope: Location | None = None
+
+    def is_pipelined(self, owner: Ast) -> bool:
+        pragma = self.program.pragma(owner, "PIPELINE")
+        asked = "off" not in pragma.words if pragma else owner in self.decisions.pipelined
+        return asked and owner not in self.decisions.refused
+
+    def is_unrolled(self, node: Ast) -> bool:
+        pragma = self.program.pragma(node, "UNROLL")
+        complete = pragma is not None and "factor" not in pragma.values and "off" not in pragma.words
+        return complete and node not in self.decisions.refused
+
+    def loop(self, node: Ast) -> None:
+        name = self.program.labels.get(node, f"loop_{location(node).line}")
+        with self.scope():
+            self.statement(getattr(node, "init", None))
+            self.move_to(location(node))
+            with self.exit_from(node, self.program.labels.get(node, "loop")) as leaving:
+                if self.pipelining is not None or self.is_unrolled(node):
+                    self._unroll(node, leaving)
+                elif made := self._rolled(node, name, leaving):
+                    self._annotate(made, node)
+
+    def _rolled(self, node: Ast, name: str, leaving: Exit) -> Loop | None:
+        if (
+            not isinstance(node, c_ast.DoWhile)
+            and self._is_plain(node.cond)
+            and self._test(node).constant == 0
+        ):
+            return None
+        pragma = self.program.pragma(node, "UNROLL")
+        factor = (pragma and pragma.number("factor")) or 1
+        count = self._as_count(node)
+        trips = self._trips(count) if count else None
+        if count and trips is not None and trips <= factor and count.also is None:
+            self._unroll(node, leaving)
+            return None
+        if factor > MAX_UNROLLED_TRIPS:
+            raise self._too_many_trips()
+        leaving.rolled = True
+        if count:
+            checked = not (pragma and "skip_exit_check" in pragma.words) or trips is not None
+            return self._counted(node, name, leaving, count, factor, checked)
+        return self._general(node, name, leaving, factor)
+
+    def _annotate(self, loop: Loop, node: Ast) -> None:
+        loop.source, loop.merge_scope = node, self.merge_scope
+        pipeline, flatten = self.program.pragma(node, "PIPELINE"), self.program.pragma(node, "LOOP_FLATTEN")
+        loop.pipeline_off = pipeline is not None and "off" in pipeline.words
+        if self.is_pipelined(node):
+            loop.ii_target = (pipeline and pipeline.number("ii")) or 1
+        if flatten:
+            loop.flatten = "off" not in flatten.words
+        if tripcount := self.program.pragma(node, "LOOP_TRIPCOUNT"):
+            most = tripcount.number("max", least=0)
+            if most is None:
+                self.module.warn(tripcount.where, "pragma LOOP_TRIPCOUNT is not honoured: it needs max")
+            else:
+                loop.tripcount = (tripcount.number("min", least=0) or 0, most)
+
+    def _too_many_trips(self) -> Exception:
+        return self.error(
+            f"this loop would be unrolled past the limit of {MAX_UNROLLED_TRIPS:,} trips. "
+            "Unroll by a smaller factor, or pipeline this loop and not one around it."
+        )
+
+    def _is_plain(self, condition: Ast) -> bool:
+        summary = self.program.summary(condition)
+        return not (summary.calls or summary.has_effects or summary.touches_memory)
+
+    def _test(self, node: Ast) -> Node:
+        if node.cond is None:
+            return self.builder.true
+        self.move_to(location(node.cond))
+        return self.test(node.cond)
+
+    def _body(self, node: Ast, leaving: Exit) -> None:
+        merge = self.program.pragma(node, "LOOP_MERGE")
+        outer, self.merge_scope = self.merge_scope, merge.where if merge else None
+        self.set(leaving.skipping, self.builder.false)
+        self.statement(node.stmt)
+        self.merge_scope = outer
+
+    def _repeats_regions(self, node: Ast) -> bool:
+        return any(self.needs_regions(part) for part in (node.cond, node.stmt, getattr(node, "next", None)))
+
+    def _enter(self, guards: ExitStack, condition: Node, node: Ast) -> bool:
+        """Put the rest of the iterations under `condition`; false if none can run."""
+        if condition.constant != 0:
+            guards.enter_context(self.when(condition, self._repeats_regions(node)))
+        return condition.constant != 0
+
+    def _unroll(self, node: Ast, leaving: Exit) -> None:
+        where = location(node)
+        with self.claim_scope(), ExitStack() as guards:
+            for trip in itertools.count():
+                if trip or not isinstance(node, c_ast.DoWhile):
+                    going = self._test(node).constant
+                    if going is None:
+                        self._refuse_unrolling(node, where)
+                    if not going:
+                        return
+                if trip == MAX_UNROLLED_TRIPS:
+                    self.move_to(where)
+                    raise self._too_many_trips()
+                self._body(node, leaving)
+                staying = self.builder.not_(self.get(leaving.left))
+                if staying.op != "const" and not self.program.summary(node.cond).names:
+                    self._refuse_unrolling(node, where)
+                if not self._enter(guards, staying, node):
+                    return
+                self.set(leaving.left, self.builder.false)
+                self.statement(getattr(node, "next", None))
+
+    def _refuse_unrolling(self, node: Ast, where: Location) -> None:
+        culprit = node if self.pipelining is None else self.pipelining
+        assert culprit not in self.decisions.refused
+        self.decisions.refused[culprit] = where
+        raise LowerAgain
+
+    def _changing(self, node: Ast, leaving: Exit) -> list[Variable]:
+        """Every variable that the loop might assign, by name or through a pointer."""
+        parts = [self.program.summary(part) for part in (node.cond, node.stmt, getattr(node, "next", None))]
+        assigned = set().union(*(part.assigned for part in parts))
+        changing = [leaving.skipping]
+        for name in sorted(set().union(*(part.names for part in parts))):
+            binding = self.find_local(name)
+            if isinstance(binding, PointerVariable):
+                changing += binding.variables() if name in assigned else []
+                changing += [] if binding.constant else register_variables(binding.storages)
+            elif isinstance(binding, Object) and not binding.constant:
+                if name in assigned or not isinstance(binding.place.ctype, IntType):
+                    changing += register_variables([each.storage for each in binding.place.references])
+        if c_ast.Return in parts[1].jumps:
+            changing += [flag for each in self.exits for flag in (each.skipping, each.left)]
+            result = self.exits[0].result
+            changing += register_variables([result.references[0].storage] if result else [])
+        return changing
+
+    def _can_leave(self, node: Ast) -> bool:
+        return bool(self.program.summary(node.stmt).jumps - {c_ast.Continue})
+
+    def _repeat(
+        self,
+        node: Ast,
+        name: str,
+        changing: list[Variable],
+        test: Callable[[], Node],
+        body: Callable[[], None],
+    ) -> Loop:
+        def pipelined_body() -> None:
+            self.pipelining = node
+            with self.within_block():
+                body()
+            self.pipelining = None
+
+        self.move_to(location(node))
+        return self.repeat_while(name, changing, test, pipelined_body if self.is_pipelined(node) else body)
+
+    def _general(self, node: Ast, name: str, leaving: Exit, factor: int) -> Loop:
+        tests_last = isinstance(node, c_ast.DoWhile)
+        plain = self._is_plain(node.cond) and not tests_last
+
+        def test() -> Node:
+            staying = self.builder.not_(self.get(leaving.left))
+            return self.builder.and_(staying, self._test(node)) if plain else staying
+
+        def go_on(guards: ExitStack) -> bool:
+            going = self._test(node)
+            if not plain:
+                self.set(leaving.left, self.builder.not_(going))
+            return self._enter(guards, going, node)
+
+        def body() -> None:
+            self.set(leaving.left, self.builder.false)
+            with ExitStack() as guards:
+                for copy in range(factor):
+                    if not tests_last and (copy or not plain) and not go_on(guards):
+                        return
+                    self._body(node, leaving)
+                    if not self._enter(guards, self.builder.not_(self.get(leaving.left)), node):
+                        return
+                    self.statement(getattr(node, "next", None))
+                    if tests_last and not go_on(guards):
+                        return
+
+        flags = [leaving.left] if self._can_leave(node) or not plain else []
+        return self._repeat(node, name, self._changing(node, leaving) + flags, test, body)
+
+    def _as_count(self, node: Ast) -> _Count | None:
+        if not isinstance(node, c_ast.For) or node.next is None or not self._is_plain(node.cond):
+            return None
+        limit, also = node.cond, None
+        if isinstance(limit, c_ast.BinaryOp) and limit.op == "&&":
+            limit, also = limit.left, limit.right
+        if not isinstance(limit, c_ast.BinaryOp) or not isinstance(limit.left, c_ast.ID):
+            return None
+        name, summary = limit.left.name, self.program.summary
+        binding = self.find_local(name)
+        steps = node.next.exprs if isinstance(node.next, c_ast.ExprList) else [node.next]
+        own = [step for step in steps if name in summary(step).names]
+        if (
+            not isinstance(binding, Object)
+            or not isinstance(ctype := binding.place.ctype, IntType)
+            or len(own) != 1
+        ):
+            return None
+        if name in summary(node.stmt).assigned or name in summary(self.exits[0].owner).addressed:
+            return None
+        changing = set(self._changing(node, self.exits[-1]))
+        step, bound = self._step(own[0], name, changing), self._invariant(limit.right, changing)
+        if not step or bound is None:
+            return None
+        start = self.load(binding.place).node
+        end = self._exclusive_end(limit.op, start, step, bound.node)
+        if end is None:
+            return None
+        reach = Facts.union((start.facts, self.builder.plus(end, step - 1 if step > 0 else step + 1).facts))
+        compared = common_type(ctype, bound.ctype).facts
+        if not (max(ctype.facts.lo, compared.lo) <= reach.lo and reach.hi <= ctype.facts.hi):
+            return None  # The counter might wrap, or the comparison convert it.
+        if bound.node.facts.lo < compared.lo:
+            return None
+        return _Count(name, binding.place, step, end, also, [each for each in steps if each is not own[0]])
+
+    def _exclusive_end(self, op: str, start: Node, step: int, bound: Node) -> Node | None:
+        if op == "!=" and start.op == bound.op == "const":
+            trips, remainder = divmod(bound.attr - start.attr, step)
+            return bound if trips >= 0 and not remainder else None
+        if op not in (("<", "<=") if step > 0 else (">", ">=")):
+            return None
+        return bound if len(op) == 1 else self.builder.plus(bound, 1 if step > 0 else -1)
+
+    def _invariant(self, expression: Ast, changing: set[Variable]) -> Integer | None:
+        if not self._is_plain(expression) or not isinstance(self.type_of(expression), IntType):
+            return None
+        for name in self.program.summary(expression).names:
+            binding = self.find_local(name)
+            if isinstance(binding, PointerVariable):
+                return None
+            if isinstance(binding, Object) and changing.intersection(
+                register_variables([each.storage for each in binding.place.references])
+            ):
+                return None
+        return self.integer(expression)
+
+    def _step(self, update: Ast, name: str, changing: set[Variable]) -> int | None:
+        def is_counter(node: Ast) -> bool:
+            return isinstance(node, c_ast.ID) and node.name == name
+
+        if isinstance(update, c_ast.UnaryOp) and update.op in STEPS and is_counter(update.expr):
+            return 1 if update.op[-1] == "+" else -1
+        if not isinstance(update, c_ast.Assignment) or not is_counter(update.lvalue):
+            return None
+        op, amount = update.op[:-1], update.rvalue
+        if not op and isinstance(amount, c_ast.BinaryOp) and is_counter(amount.left):
+            op, amount = amount.op, amount.right
+        value = self._invariant(amount, changing) if op in ("+", "-") else None
+        if value is None or value.node.constant is None:
+            return None
+        return value.node.constant if op == "+" else -value.node.constant
+
+    def _trips(self, count: _Count) -> int | None:
+        start, end = self.load(count.place).node.constant, count.bound.constant
+        return None if start is None or end is None else max(-((start - end) // count.step), 0)
+
+    def _counted(
+        self, node: Ast, name: str, leaving: Exit, count: _Count, factor: int, checked: bool
+    ) -> Loop:
+        """A counter of the loop's own, exactly as wide as it needs to be, stands in for the C variable."""
+        ctype, storage = count.place.ctype, count.place.references[0].storage
+        assert isinstance(ctype, IntType) and isinstance(storage, Registers)
+        start, trips, stride = self.load(count.place).node, self._trips(count), count.step * factor
+        inside, reach = _counter_ranges(start.facts, count.bound.facts, stride)
+        counter = self.declare(count.name, reach, start)
+        bound = self.declare(f"{count.name}_end", count.bound.facts, count.bound)
+        can_leave, visible = self._can_leave(node), not isinstance(node.init, c_ast.DeclList)
+        visible |= isinstance(node.init, c_ast.DeclList) and count.name not in [
+            each.name for each in node.init.decls
+        ]
+        changing = [counter, *self._changing(node, leaving), *([leaving.left] if can_leave else [])]
+
+        def in_range(value: Node) -> Node:
+            return compare(self.builder, "<" if stride > 0 else ">", value, self.get(bound))
+
+        def staying() -> Node:
+            going = self.builder.not_(self.get(leaving.left))
+            return going if count.also is None else self.builder.and_(going, self.test(count.also))
+
+        def finish(advance: Callable[[], object]) -> None:
+            going = self.builder.not_(self.get(leaving.left))
+            if going.constant != 0:
+                with self.when(going, any(self.needs_regions(step) for step in count.others)):
+                    advance()
+                    for step in count.others:
+                        self.statement(step)
+
+        def step_counter() -> None:
+            self.set(counter, self.builder.plus(self.get(counter), stride))
+
+        def step_variable() -> None:
+            self.assign(
+                count.place, Integer(self.builder.plus(self.load(count.place).node, count.step), ctype)
+            )
+
+        def whole_body() -> None:
+            self._body(node, leaving)
+            finish(step_counter if visible else lambda: None)
+            if not visible:
+                step_counter()
+
+        def unrolled_body() -> None:
+            each, _ = _counter_ranges(start.facts, count.bound.facts, count.step)
+            for copy in range(factor):
+                builder = self.builder
+                value = builder.plus(self.get(counter), copy * count.step)
+                running = (
+                    builder.and_(staying(), in_range(value) if checked else builder.true)
+                    if copy
+                    else builder.true
+                )
+                if running.constant != 0:
+                    with self.when(running, self._repeats_regions(node)):
+                        value = self.builder.plus(self.get(counter), copy * count.step)
+                        self.set(storage.variables[0], self.builder.assume(value, each))
+                        self._body(node, leaving)
+                        finish(step_variable)
+            step_counter()
+
+        def body() -> None:
+            self.refine(counter, inside)
+            self.set(leaving.left, self.builder.false)
+            (whole_body if factor == 1 else unrolled_body)()
+
+        with self.scope():
+            if factor == 1:
+                self.scopes[-1][count.name] = Object(scalar_place(counter, ctype))
+            loop = self._repeat(
+                node, name, changing, lambda: self.builder.and_(in_range(self.get(counter)), staying()), body
+            )
+        final = self.get(counter) if factor == 1 else self.load(count.place).node
+        if trips is not None:
+            loop.tripcount = (0, -(-trips // factor))
+            if not can_leave and count.also is None:
+                loop.counters = (Counter(counter, start.attr, stride, loop.tripcount[1]),)
+                final = self.builder.const(start.attr + trips * count.step)
+        self.set(storage.variables[0], final)
+        self.forget([counter, bound])
+        return loop
+
+
+def _counter_ranges(start: Facts, end: Facts, stride: int) -> tuple[Facts, Facts]:
+    """A counter's values inside the loop, and all that it takes."""
+    ones = start.ones | ~low_mask(trailing_zeros(stride))
+    if stride > 0:
+        last = max(end.hi - 1, start.lo)
+        last -= (last - start.lo) % stride if start.lo == start.hi else 0
+        return Facts.of(start.lo, last, ones), Facts.of(start.lo, max(last + stride, start.hi), ones)
+    last = min(end.lo + 1, start.hi)
+    last += (start.hi - last) % -stride if start.lo == start.hi else 0
+    return Facts.of(last, start.hi, ones), Facts.of(min(last + stride, start.lo), start.hi, ones)

@@ -1,0 +1,165 @@
+"""Lowers one function, for one signature, to a module."""
+
+from __future__ import annotations
+
+import math
+
+from dse.hls.frontend.calls import Calls
+from dse.hls.frontend.ctypes import ArrayType, CType, IntType, PointerType, leaves
+from dse.hls.frontend.declarations import is_const
+from dse.hls.frontend.layout import LayoutReader
+from dse.hls.frontend.loops import Decisions, LowerAgain
+from dse.hls.frontend.parse import Ast, location
+from dse.hls.frontend.places import (
+    Affine,
+    Integer,
+    Object,
+    Place,
+    Pointer,
+    PointerVariable,
+    Reference,
+    scalar_place,
+)
+from dse.hls.frontend.program import Program, parameters
+from dse.hls.ir.regions import Module, Parameter
+from dse.hls.ir.signature import Member, Number, Signature, View
+from dse.hls.ir.storage import Memory, Registers, Storage
+from dse.hls.ir.values import Facts, Variable
+
+
+def lower(
+    program: Program, name: str, signature: Signature | None, decisions: Decisions, auto_pipeline: bool
+) -> Module:
+    """The top function has no signature: its declaration gives its ports."""
+    function = program.functions[name]
+    while True:
+        module = Module(name, location(function))
+        try:
+            _Function(program, module, decisions, auto_pipeline).lower(function, signature)
+        except LowerAgain:
+            continue
+        for owner, culprit in decisions.refused.items():
+            unrolls = location(owner) == culprit
+            if pragma := program.pragma(owner, "UNROLL" if unrolls else "PIPELINE"):
+                reason = f"the loop at {culprit} has no constant trip count, so it cannot be unrolled"
+                module.warn(pragma.where, f"pragma {pragma.name} is not honoured: {reason}")
+        return module
+
+
+class _Function(Calls):
+    def lower(self, function: Ast, signature: Signature | None) -> None:
+        outputs: dict[Variable, Variable] = {}
+        if signature is None:
+            if self.is_pipelined(function):
+                self.module.warn(
+                    location(function),
+                    "PIPELINE on the top unrolls its loops, but successive calls do not overlap",
+                )
+            for parameter in parameters(function):
+                self._top_parameter(function, parameter, outputs)
+        else:
+            self._specialized_parameters(function, signature)
+        result = self.run_body(function)
+        if result:
+            self.module.result = self.declare("result", result.ctype.facts, result.node)
+        for output, shadow in outputs.items():
+            self.set(output, self.get(shadow))
+        self.close_block()
+        self.module.body = self.regions
+
+    def _input(self, name: str, facts: Facts) -> Variable:
+        self.module.inputs.append(Variable(name, facts, "input"))
+        return self.module.inputs[-1]
+
+    def _bind_scalar(self, function: Ast, parameter: Ast, ctype: IntType, source: Variable | int) -> None:
+        """The caller holds an input steady, so it needs a copy only if the function changes it."""
+        if isinstance(source, Variable) and parameter.name not in self.program.summary(function).assigned:
+            self.scopes[-1][parameter.name] = Object(scalar_place(source, ctype), constant=True)
+        else:
+            node = self.get(source) if isinstance(source, Variable) else self.builder.const(source)
+            self.bind_parameter(parameter, Integer(node, ctype))
+
+    def _specialized_parameters(self, function: Ast, signature: Signature) -> None:
+        storages: dict[int, Storage] = {}
+        for parameter, argument in zip(parameters(function), signature.arguments, strict=True):
+            ctype, name = self.parameter_type(parameter), parameter.name
+            if isinstance(argument, Number):
+                source = self._input(name, argument.facts) if argument.stride else argument.offset
+                self._bind_scalar(function, parameter, self.scalar_parameter(ctype), source)
+                continue
+            assert isinstance(ctype, PointerType)
+            for leaf, member in zip(leaves(ctype.target), argument, strict=True):
+                if member.view not in storages:
+                    storages[member.view] = _view("_".join((name, *leaf.path)), signature.views[member.view])
+            pointer = PointerVariable(
+                name, ctype.target, self.depth, in_array=True, constant=is_const(parameter)
+            )
+            pointer.storages = tuple(storages[member.view] for member in argument)
+            pointer.indices = [self._indices(name, member) for member in argument]
+            if name in self.program.summary(function).assigned:
+                self.bind_parameter(parameter, self.pointer_in(pointer))
+            else:
+                self.scopes[-1][name] = pointer
+        self.module.views = [storages[number] for number in range(len(signature.views))]
+
+    def _indices(self, name: str, member: Member) -> list[Affine]:
+        return [
+            Affine(
+                self._input(f"{name}_offset", index.facts) if index.stride else None,
+                index.stride,
+                index.offset,
+            )
+            for index in member.indices
+        ]
+
+    def _top_parameter(self, function: Ast, parameter: Ast, outputs: dict[Variable, Variable]) -> None:
+        self.move_to(location(parameter))
+        ctype, name = self.resolve(parameter), parameter.name
+        if not isinstance(ctype, ArrayType | PointerType):
+            scalar = self.scalar_parameter(ctype)
+            variable = self._input(name, scalar.facts)
+            self.module.parameters.append(Parameter(name, scalar.width, variable))
+            self._bind_scalar(function, parameter, scalar, variable)
+            return
+        sized = isinstance(ctype, ArrayType) and ctype.length is not None
+        whole: CType = ctype if sized else ctype.target if isinstance(ctype, PointerType) else ctype.element
+        self.check_size(name, whole)
+        layouts = LayoutReader(self.program, self.module, self.parameter_type).layouts(parameter, whole)
+        references = []
+        for leaf, layout in zip(leaves(whole), layouts, strict=True):
+            leaf_name, facts = "_".join((name, *leaf.path)), leaf.element.facts
+            port: Storage
+            if not leaf.dims or (math.prod(leaf.dims) > 1 and layout.is_complete(leaf.dims)):
+                port = _view(leaf_name, View(facts, facts, leaf.dims, None, None, False, not sized))
+                references.append(Reference(self._shadow(port, outputs, is_const(parameter))))
+            else:
+                port = Memory(
+                    leaf_name, facts, leaf.dims, tuple(layout.splits), "argument", ports=layout.ports
+                )
+                references.append(Reference(port))
+            self.module.views.append(port)
+            self.module.parameters.append(Parameter(leaf_name, leaf.element.width, port))
+        place = Place(whole, tuple(references))
+        self.bind_parameter(parameter, self.decay(place) if sized else Pointer(place))
+
+    def _shadow(self, port: Storage, outputs: dict[Variable, Variable], constant: bool) -> Storage:
+        """What the top writes to a port does not come back to it, so it works on a copy."""
+        assert isinstance(port, Registers)
+        if constant:
+            return port
+        shadows = [self.declare(each.name, each.declared, self.get(each)) for each in port.variables]
+        outputs.update(zip(port.variables, shadows, strict=True))
+        return Registers(port.name, port.declared, port.dims, shadows, port.unsized)
+
+
+def _view(name: str, view: View) -> Storage:
+    if view.layout is None or view.ports is None:
+        count = math.prod(view.dims)
+        variables = [
+            Variable(f"{name}_{at}" if count > 1 else name, view.declared, "external") for at in range(count)
+        ]
+        return Registers(name, view.declared, view.dims, variables, view.unsized)
+    style = "distributed" if view.small else "block"
+    return Memory(
+        name, view.declared, view.dims, view.layout, "argument", (), view.ports, style, stored=view.stored
+    )

@@ -1,0 +1,279 @@
+"""Scopes, and the types that declarations and expressions have."""
+
+from __future__ import annotations
+
+import codecs
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+
+from pycparser import c_ast
+
+from dse.hls.frontend.ctypes import (
+    BOOL,
+    CHAR,
+    INT,
+    LONG,
+    UNSIGNED,
+    UNSIGNED_LONG,
+    VOID,
+    ArrayType,
+    CType,
+    IntType,
+    PointerType,
+    StructType,
+    common_type,
+    leaves,
+    promoted,
+)
+from dse.hls.frontend.parse import Ast, location
+from dse.hls.frontend.places import Object, Places, PointerVariable
+from dse.hls.frontend.program import STEPS, Program
+from dse.hls.ir.regions import Module
+from dse.hls.ir.values import Variable
+
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+_NO_FLOATS = "floating point is not supported. Use integers."
+
+
+@dataclass
+class TypeName:
+    ctype: CType
+
+
+Binding = Object | PointerVariable | TypeName | int
+"""An int is an enumeration's member."""
+
+
+def string_bytes(literal: str) -> bytes:
+    return codecs.decode(literal[1:-1].encode(), "unicode_escape").encode("latin-1")
+
+
+@cache
+def _number(text: str) -> tuple[int, IntType] | None:
+    if text.startswith("'"):
+        return int.from_bytes(string_bytes(text)[-1:], "little", signed=True), INT
+    digits = text.rstrip("uUlL")
+    suffix = text[len(digits) :].lower()
+    value = int(digits, 8) if digits.startswith("0") and digits.isdigit() else int(digits, 0)
+    for ctype in (INT, UNSIGNED, LONG, UNSIGNED_LONG):
+        allowed = (
+            "u" not in suffix if ctype.signed else "u" in suffix or digits[0] == "0" or ctype.width == 64
+        )
+        if allowed and ("l" not in suffix or ctype.width == 64) and value <= ctype.facts.hi:
+            return value, ctype
+    return None
+
+
+def _decayed(ctype: CType) -> CType:
+    return PointerType(ctype.element) if isinstance(ctype, ArrayType) else ctype
+
+
+class Names(Places, ABC):
+    def __init__(self, program: Program, module: Module) -> None:
+        super().__init__(module.where)
+        self.program = program
+        self.module = module
+        self.scopes: list[dict[str, Binding]] = [{}]
+        self.owned: list[list[Variable]] = [[]]
+        self._globals: dict[str, Binding] = {}
+        self._types: dict[Ast, CType] = {}
+
+    @abstractmethod
+    def constant(self, expression: Ast, what: str) -> int: ...
+
+    @abstractmethod
+    def declaration(self, node: Ast, is_global: bool = False) -> None: ...
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        self.scopes.append({})
+        self.owned.append([])
+        yield
+        self.forget(self.owned.pop())
+        for binding in self.scopes.pop().values():
+            if isinstance(binding, PointerVariable):
+                self.forget(binding.variables())
+
+    def find_local(self, name: str) -> Binding | None:
+        for scope in reversed(self.scopes):
+            if name in scope:
+                return scope[name]
+        return None
+
+    def lookup(self, name: str) -> Binding:
+        binding = self.find_local(name)
+        if binding is not None:
+            return binding
+        if name not in self._globals:
+            self._define_global(name)
+        return self._globals[name]
+
+    def _define_global(self, name: str) -> None:
+        if name in self.program.functions:
+            raise self.error("function pointers are not supported. Call the function by its name.")
+        if name not in self.program.globals:
+            raise self.error(f"'{name}' is not declared")
+        node, scopes, where = self.program.globals[name], self.scopes, self.where
+        self.scopes = [self._globals]
+        self.move_to(location(node))
+        if isinstance(node, c_ast.Struct | c_ast.Enum):
+            self.resolve(node)
+        else:
+            self.declaration(node, is_global=True)
+        self.scopes = scopes
+        self.move_to(where)
+
+    def literal(self, node: Ast) -> tuple[int, IntType]:
+        if "float" in node.type or "double" in node.type:
+            raise self.error(_NO_FLOATS)
+        if node.type == "string":
+            raise self.error("a string can only initialize an array. Declare it as a constant table.")
+        number = _number(node.value)
+        if number is None:
+            raise self.error(f"{node.value} does not fit in 64 bits")
+        return number
+
+    def resolve(self, node: Ast) -> CType:
+        if node not in self._types:
+            ctype = self._resolve(node)
+            # An array's size may differ between inlined copies, and the others also declare names.
+            if not isinstance(node, c_ast.IdentifierType):
+                return ctype
+            self._types[node] = ctype
+        return self._types[node]
+
+    def _resolve(self, node: Ast) -> CType:
+        if isinstance(node, c_ast.TypeDecl | c_ast.Typename | c_ast.Decl | c_ast.Typedef):
+            return self.resolve(node.type)
+        if isinstance(node, c_ast.IdentifierType):
+            return self._named_type(node.names)
+        if isinstance(node, c_ast.PtrDecl):
+            return PointerType(self._data_type(node.type))
+        if isinstance(node, c_ast.ArrayDecl):
+            length = self.constant(node.dim, "an array's size") if node.dim else None
+            if length is not None and length < 1:
+                raise self.error(f"an array's size must be at least 1, not {length}")
+            return ArrayType(self._data_type(node.type), length)
+        if isinstance(node, c_ast.Struct):
+            return self._struct(node)
+        if isinstance(node, c_ast.Enum):
+            return self._enumeration(node)
+        if isinstance(node, c_ast.FuncDecl):
+            raise self.error("function pointers are not supported. Call the function by its name.")
+        raise self.error("unions are not supported. Use a struct, or shifts and masks.")
+
+    def _data_type(self, node: Ast) -> CType:
+        ctype = self.resolve(node)
+        if isinstance(ctype, PointerType):
+            raise self.error("pointers cannot be stored in arrays or structs, or be pointed at. Use indices.")
+        return ctype
+
+    def _named_type(self, names: list[str]) -> CType:
+        if "float" in names or "double" in names:
+            raise self.error(_NO_FLOATS)
+        if names in (["void"], ["_Bool"]):
+            return VOID if names == ["void"] else BOOL
+        if "__int128" in names:
+            raise self.error("integers wider than 64 bits are not supported")
+        if set(names) <= {"signed", "unsigned", "char", "short", "int", "long"}:
+            width = 8 if "char" in names else 16 if "short" in names else 64 if "long" in names else 32
+            return IntType(width, "unsigned" not in names)
+        return self._type_called(names[0])
+
+    def _type_called(self, name: str) -> CType:
+        binding = self.lookup(name)
+        if not isinstance(binding, TypeName):
+            raise self.error(f"'{name}' is not a type")
+        return binding.ctype
+
+    def _struct(self, node: Ast) -> CType:
+        if not node.decls:
+            return self._type_called(f"struct {node.name}")
+        if any(member.bitsize or not member.name for member in node.decls):
+            raise self.error("bit-fields and unnamed members are not supported. Use whole integers.")
+        if any(isinstance(member.type, c_ast.PtrDecl) for member in node.decls):
+            raise self.error("pointers cannot be stored in arrays or structs. Use indices.")
+        ctype = StructType(tuple((member.name, self._data_type(member.type)) for member in node.decls))
+        if any(0 in leaf.dims for leaf in leaves(ctype)):
+            raise self.error("an array in a struct needs a size")
+        if node.name:
+            self.scopes[-1][f"struct {node.name}"] = TypeName(ctype)
+        return ctype
+
+    def _enumeration(self, node: Ast) -> CType:
+        value = 0
+        for member in node.values.enumerators if node.values else ():
+            value = self.constant(member.value, "an enumeration's value") if member.value else value
+            self.scopes[-1][member.name] = value
+            value += 1
+        return INT
+
+    def parameter_type(self, parameter: Ast) -> CType:
+        if isinstance(parameter.type, c_ast.ArrayDecl):
+            return PointerType(self._data_type(parameter.type.type))
+        return _decayed(self.resolve(parameter))
+
+    def type_of(self, node: Ast) -> CType:
+        """Without evaluating it."""
+        if isinstance(node, c_ast.Typename):
+            return self.resolve(node)
+        if isinstance(node, c_ast.Constant):
+            is_string = node.type == "string"
+            return ArrayType(CHAR, len(string_bytes(node.value)) + 1) if is_string else self.literal(node)[1]
+        if isinstance(node, c_ast.ID):
+            binding = self.lookup(node.name)
+            if isinstance(binding, PointerVariable):
+                return PointerType(binding.target_type)
+            return binding.place.ctype if isinstance(binding, Object) else INT
+        if isinstance(node, c_ast.ArrayRef):
+            return self._pointed_type(node.name)
+        if isinstance(node, c_ast.StructRef):
+            whole = self._pointed_type(node.name) if node.type == "->" else self.type_of(node.name)
+            fields = dict(whole.fields) if isinstance(whole, StructType) else {}
+            if node.field.name not in fields:
+                raise self.error(f"there is no member '{node.field.name}' here")
+            return fields[node.field.name]
+        if isinstance(node, c_ast.Cast):
+            return self.resolve(node.to_type)
+        if isinstance(node, c_ast.Assignment):
+            return self.type_of(node.lvalue)
+        if isinstance(node, c_ast.ExprList):
+            return _decayed(self.type_of(node.exprs[-1]))
+        if isinstance(node, c_ast.FuncCall):
+            function = self.program.functions.get(node.name.name)
+            return self.resolve(function.decl.type.type) if function else VOID
+        if isinstance(node, c_ast.UnaryOp):
+            return self._unary_type(node)
+        if isinstance(node, c_ast.TernaryOp):
+            return self._combined_type(node.iftrue, node.iffalse, "?")
+        if isinstance(node, c_ast.BinaryOp):
+            is_test = node.op in (*COMPARISONS, "&&", "||")
+            return INT if is_test else self._combined_type(node.left, node.right, node.op)
+        raise self.error(f"this kind of expression ({type(node).__name__}) is not supported")
+
+    def _pointed_type(self, node: Ast) -> CType:
+        ctype = _decayed(self.type_of(node))
+        if not isinstance(ctype, PointerType):
+            raise self.error("only an array or a pointer can be indexed or dereferenced")
+        return ctype.target
+
+    def _unary_type(self, node: Ast) -> CType:
+        if node.op in ("sizeof", "!"):
+            return INT if node.op == "!" else UNSIGNED_LONG
+        if node.op == "*":
+            return self._pointed_type(node.expr)
+        inner = self.type_of(node.expr)
+        if node.op == "&":
+            return PointerType(inner)
+        return promoted(inner) if isinstance(inner, IntType) and node.op not in STEPS else inner
+
+    def _combined_type(self, left: Ast, right: Ast, op: str) -> CType:
+        a, b = _decayed(self.type_of(left)), _decayed(self.type_of(right))
+        if isinstance(a, IntType) and isinstance(b, IntType):
+            return promoted(a) if op in ("<<", ">>") else common_type(a, b)
+        if op == "-" and isinstance(b, PointerType):
+            return LONG
+        return b if isinstance(a, IntType) else a

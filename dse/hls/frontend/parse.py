@@ -1,0 +1,159 @@
+"""Preprocesses and parses C, with the system's preprocessor and stub headers."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pycparser import c_parser
+
+from dse.hls.errors import CompileError, Location
+
+Ast = Any
+"""A node of pycparser's, which has no types."""
+
+_TIMEOUT_S = 60
+_INTEGERS = {8: "char", 16: "short", 32: "int", 64: "long long"}
+_SUFFIXES = {8: ("", ""), 16: ("", ""), 32: ("", "U"), 64: ("LL", "ULL")}
+_STDDEF = "typedef unsigned long size_t;\ntypedef long ptrdiff_t;\n#define NULL 0\n"
+_STDINT = "".join(
+    f"typedef signed {name} int{bits}_t;\ntypedef unsigned {name} uint{bits}_t;\n"
+    f"#define INT{bits}_C(x) x{'##' * bool(signed)}{signed}\n"
+    f"#define UINT{bits}_C(x) x{'##' * bool(unsigned)}{unsigned}\n"
+    f"#define INT{bits}_MAX {2 ** (bits - 1) - 1}{signed}\n#define INT{bits}_MIN (-INT{bits}_MAX - 1)\n"
+    f"#define UINT{bits}_MAX {2**bits - 1}{unsigned}\n"
+    for bits, name in _INTEGERS.items()
+    for signed, unsigned in [_SUFFIXES[bits]]
+)
+_HEADERS = {
+    "assert.h": "#define assert(condition) ((void)0)\n#define static_assert _Static_assert\n",
+    "inttypes.h": "#include <stdint.h>\n",
+    "limits.h": "#define CHAR_BIT 8\n#define UCHAR_MAX 255\n#define SHRT_MAX 32767\n#define SHRT_MIN (-32768)\n"
+    "#define USHRT_MAX 65535\n#define INT_MAX 2147483647\n#define INT_MIN (-INT_MAX - 1)\n"
+    "#define UINT_MAX 4294967295U\n",
+    "math.h": "",
+    "stdbool.h": "#define bool _Bool\n#define true 1\n#define false 0\n",
+    "stddef.h": _STDDEF,
+    "stdint.h": _STDINT,
+    "stdio.h": "#include <stddef.h>\n",
+    "stdlib.h": "#include <stddef.h>\n",
+    "string.h": "#include <stddef.h>\n",
+}
+_DEFINES = ["__SYNTHESIS__", "__attribute__(x)=", "__restrict=", "__restrict__=", "__inline=", "__inline__="]
+_CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".C")
+_CPP_WORDS = re.compile(r"\b(?:template\s*<|namespace\s|class\s+\w+\s*[{:]|using\s|extern\s+\"C\")|\w::\w")
+_DEFINE = re.compile(r"#(define|undef) (\w+)(\(?)(.*)")
+_MARKER = re.compile(r'# (\d+) "(.*)"')
+
+
+def _preprocessor() -> list[str]:
+    for command in (os.environ.get("CC", ""), "cc", "gcc", "clang"):
+        words = shlex.split(command)
+        if words and shutil.which(words[0]):
+            return words
+    raise CompileError(None, "no C compiler was found to preprocess with. Install gcc or clang, or set CC.")
+
+
+def _preprocess(sources: Mapping[str, str], include_folders: Sequence[Path]) -> str:
+    with tempfile.TemporaryDirectory(prefix="pqc-dse-") as scratch:
+        folder, stubs = Path(scratch, "source"), Path(scratch, "stubs")
+        files = {folder / name: text for name, text in sources.items()}
+        files |= {stubs / name: f"#pragma once\n{text}" for name, text in _HEADERS.items()}
+        for path, text in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text.removeprefix("\ufeff"), encoding="utf-8")
+        command = [*_preprocessor(), "-E", "-dD", "-std=c11", "-undef", "-nostdinc", "-w", "-I", str(stubs)]
+        command += [f"-I{path.absolute()}" for path in include_folders]
+        command += [f"-D{define}" for define in _DEFINES]
+        unit = "".join(f'#include "{name}"\n' for name in sources if name.endswith(".c"))
+        try:
+            done = subprocess.run(
+                [*command, "-x", "c", "-"],
+                cwd=folder,
+                input=unit,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=_TIMEOUT_S,
+                check=False,
+            )
+        except subprocess.TimeoutExpired:
+            raise CompileError(None, f"the preprocessor took over {_TIMEOUT_S} s") from None
+    if done.returncode:
+        found = re.search(r"^(?:\./)?(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)", done.stderr, re.MULTILINE)
+        if not found:
+            raise CompileError(None, f"the preprocessor failed: {done.stderr.strip()}")
+        reason = found[3]
+        if "No such file" in reason or "not found" in reason:
+            reason += f". The system headers known are {', '.join(_HEADERS)}; C++ needs the vitis backend."
+        raise CompileError(Location(found[1], int(found[2])), reason)
+    return done.stdout
+
+
+def _expand(text: str, macros: Mapping[str, str]) -> str:
+    for _ in range(16):
+        expanded = re.sub(r"\b[A-Za-z_]\w*\b(?!\s*=)", lambda word: macros.get(word[0], word[0]), text)
+        if expanded == text or len(expanded) > 4096:
+            break
+        text = expanded
+    return text
+
+
+def _expand_pragmas(text: str) -> str:
+    """The preprocessor leaves macros in a pragma's values alone, so expand those and drop the definitions."""
+    macros: dict[str, str] = {}
+    lines = []
+    for line in text.split("\n"):
+        if definition := _DEFINE.match(line):
+            macros.pop(definition[2], None)
+            if definition[1] == "define" and not definition[3]:
+                macros[definition[2]] = definition[4].strip()
+            line = ""
+        elif line.lstrip().startswith("#pragma") and "=" in line:
+            line = re.sub(r"=\s*(\(.*\)|\S+)", lambda value: "=" + _expand(value[1], macros), line)
+        elif marker := _MARKER.match(line):
+            line = f'# {marker[1]} "{marker[2].removeprefix("./")}"'
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def _syntax_error(parser: Any, error: Exception, sources: Mapping[str, str]) -> CompileError:
+    found = re.match(r"(.+?):(\d+)(?::\d+)?: (.*)", str(error), re.DOTALL)
+    if found:
+        where, reason = Location(found[1], int(found[2])), found[3]
+    else:
+        # Some of pycparser's errors carry no line, but its lexer has stopped close by.
+        where = Location(parser.clex.filename, getattr(parser.clex, "_lineno", 1))
+        reason = str(error).split(": ", 1)[-1]
+    if _CPP_WORDS.search(sources.get(where.file, "")):
+        return CompileError(where, "this is C++, which only the vitis backend takes")
+    return CompileError(where, f"syntax error ({reason})")
+
+
+def parse(sources: Mapping[str, str], include_folders: Sequence[Path] = ()) -> Ast:
+    """All the `.c` files of `sources`, as one translation unit."""
+    for name in sources:
+        if name.endswith(_CPP_SUFFIXES):
+            raise CompileError(Location(name, 1), "this is C++, which only the vitis backend takes")
+    parser = c_parser.CParser()
+    try:
+        return parser.parse(_expand_pragmas(_preprocess(sources, include_folders)))
+    except c_parser.ParseError as error:
+        raise _syntax_error(parser, error, sources) from None
+
+
+def location(node: Ast) -> Location:
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        if node.coord is not None and node.coord.line:
+            return Location(node.coord.file, node.coord.line)
+        pending.extend(node)
+    return Location("?", 0)

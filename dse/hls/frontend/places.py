@@ -1,0 +1,224 @@
+"""Objects and pointers. A pointer is a storage, fixed at compile time, and an index per dimension."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from dse.hls.frontend.ctypes import BOOL, ArrayType, CType, IntType, StructType, leaves, same_shape
+from dse.hls.frontend.flow import Flow
+from dse.hls.ir.storage import Memory, Registers, Storage, flat_index
+from dse.hls.ir.values import Facts, MultiplierChoice, Node, Variable
+
+
+class Integer(NamedTuple):
+    node: Node
+    ctype: IntType
+
+
+class Reference(NamedTuple):
+    storage: Storage
+    indices: tuple[Node, ...] = ()
+
+
+class Place(NamedTuple):
+    """An lvalue: a reference for each of its type's leaves."""
+
+    ctype: CType
+    references: tuple[Reference, ...]
+    in_array: bool = False
+    """It is an array's element, so a pointer to it can move along the last index."""
+
+
+class Pointer(NamedTuple):
+    target: Place
+
+
+Value = Integer | Pointer | Place | None
+"""A Place is a whole struct, and None is void."""
+
+
+class Affine(NamedTuple):
+    variable: Variable | None
+    stride: int = 1
+    offset: int = 0
+
+
+@dataclass
+class Object:
+    place: Place
+    constant: bool = False
+    multiplier: MultiplierChoice | None = None
+
+
+@dataclass
+class PointerVariable:
+    name: str
+    target_type: CType
+    depth: int
+    storages: tuple[Storage, ...] = ()
+    indices: list[list[Affine]] = field(default_factory=list)
+    in_array: bool = False
+    constant: bool = False
+    """What it points at is `const`."""
+
+    def variables(self) -> list[Variable]:
+        return [index.variable for indices in self.indices for index in indices if index.variable]
+
+
+def register_variables(storages: tuple[Storage, ...] | list[Storage]) -> list[Variable]:
+    return [each for storage in storages if isinstance(storage, Registers) for each in storage.variables]
+
+
+def scalar_place(variable: Variable, ctype: IntType) -> Place:
+    return Place(ctype, (Reference(Registers(variable.name, ctype.facts, (), [variable])),))
+
+
+class Places(Flow):
+    def convert(self, value: Integer, ctype: IntType) -> Integer:
+        if ctype == BOOL:
+            return Integer(self.builder.nonzero(value.node), ctype)
+        return Integer(self.builder.wrap(value.node, ctype.width, ctype.signed), ctype)
+
+    def decay(self, array: Place) -> Pointer:
+        assert isinstance(array.ctype, ArrayType)
+        first = tuple(
+            Reference(each.storage, (*each.indices, self.builder.false)) for each in array.references
+        )
+        return Pointer(Place(array.ctype.element, first, in_array=True))
+
+    def advance(self, pointer: Pointer, count: Node) -> Pointer:
+        place = pointer.target
+        if count.constant == 0:
+            return pointer
+        if not place.in_array:
+            raise self._not_an_array(place.references[0].storage)
+        moved = tuple(
+            Reference(storage, (*indices[:-1], self.builder.add(indices[-1], count)))
+            for storage, indices in place.references
+        )
+        return Pointer(place._replace(references=moved))
+
+    def _not_an_array(self, storage: Storage) -> Exception:
+        return self.error(
+            f"'{storage.name}' is indexed, but is a single object. "
+            "An array argument of the top function needs a size, as in a[256]."
+        )
+
+    def member(self, place: Place, name: str) -> Place:
+        start = 0
+        for field_name, ctype in place.ctype.fields if isinstance(place.ctype, StructType) else ():
+            count = len(leaves(ctype))
+            if field_name == name:
+                return Place(ctype, place.references[start : start + count])
+            start += count
+        raise self.error(f"there is no member '{name}' here")
+
+    def _flat(self, reference: Reference) -> Node:
+        storage, builder = reference.storage, self.builder
+        flat = builder.false
+        for index, size in zip(reference.indices, storage.dims, strict=True):
+            flat = index if flat is builder.false else builder.add(builder.times(flat, size), index)
+        if isinstance(storage, Registers) and storage.unsized and flat.facts.hi >= len(storage.variables):
+            raise self._not_an_array(storage)
+        return builder.assume(flat, Facts.of(0, math.prod(storage.dims) - 1))
+
+    def load(self, place: Place) -> Integer:
+        assert isinstance(place.ctype, IntType)
+        reference, builder = place.references[0], self.builder
+        storage, indices = reference
+        if isinstance(storage, Registers):
+            variables = storage.variables
+            if not storage.dims:
+                node = self.get(variables[0])
+            elif (flat := self._flat(reference)).op == "const":
+                node = self.get(variables[flat.attr]) if 0 <= flat.attr < len(variables) else builder.false
+            else:
+                self.spend(len(variables))
+                node = builder.choose(flat, len(variables), lambda position: self.get(variables[position]))
+        elif storage.kind == "rom" and (
+            storage.style == "logic" or all(each.op == "const" for each in indices)
+        ):
+            node = self._table_entry(storage, reference)
+        else:
+            node = builder.access("get", (self.predicate, *indices), storage, storage.facts)
+        return Integer(builder.wrap(node, place.ctype.width, place.ctype.signed), place.ctype)
+
+    def _table_entry(self, table: Memory, reference: Reference) -> Node:
+        contents, builder = table.contents, self.builder
+        if all(index.op == "const" for index in reference.indices):
+            position = flat_index([index.attr for index in reference.indices], table.dims)
+            return builder.const(contents[position] if 0 <= position < len(contents) else 0)
+        return builder.choose(self._flat(reference), len(contents), lambda at: builder.const(contents[at]))
+
+    def assign(self, place: Place, value: Integer) -> Integer:
+        assert isinstance(place.ctype, IntType)
+        value, builder = self.convert(value, place.ctype), self.builder
+        reference = place.references[0]
+        storage = reference.storage
+        node = builder.wrap(value.node, storage.declared.width, storage.declared.lo < 0)
+        if isinstance(storage, Memory):
+            if storage.kind == "rom":
+                raise self.error(f"'{storage.name}' is a constant table, and cannot be written")
+            if self.predicate.constant != 0:
+                self.store(builder.access("put", (self.predicate, node, *reference.indices), storage))
+            return value
+        node.name = node.name or storage.name
+        if not storage.dims:
+            self.set(storage.variables[0], node)
+            return value
+        flat = self._flat(reference)
+        reachable = range(max(flat.facts.lo, 0), min(flat.facts.hi + 1, len(storage.variables)))
+        self.spend(len(reachable))
+        for position in reachable:
+            variable, chosen = storage.variables[position], builder.eq(flat, builder.const(position))
+            self.set(
+                variable, node if chosen is builder.true else builder.select(chosen, node, self.get(variable))
+            )
+        return value
+
+    def pointer_in(self, variable: PointerVariable) -> Pointer:
+        if not variable.storages:
+            raise self.error(f"pointer '{variable.name}' is used before it is given an array to point into")
+        references = tuple(
+            Reference(storage, tuple(self._affine(index) for index in indices))
+            for storage, indices in zip(variable.storages, variable.indices, strict=True)
+        )
+        return Pointer(Place(variable.target_type, references, variable.in_array))
+
+    def _affine(self, index: Affine) -> Node:
+        if index.variable is None:
+            return self.builder.const(index.offset)
+        return self.builder.plus(self.builder.times(self.get(index.variable), index.stride), index.offset)
+
+    def point(self, variable: PointerVariable, pointer: Pointer) -> None:
+        place = pointer.target
+        if not same_shape(variable.target_type, place.ctype):
+            raise self.error(f"'{variable.name}' cannot point at this type: pointer casts are not supported")
+        storages = tuple(reference.storage for reference in place.references)
+        counts = [len(reference.indices) for reference in place.references]
+        if storages != variable.storages or counts != [len(indices) for indices in variable.indices]:
+            if variable.storages and variable.depth != self.depth:
+                raise self.error(
+                    f"pointer '{variable.name}' would point into one array or another depending on the run. "
+                    "Make the two arrays rows of one, and choose the row."
+                )
+            variable.storages, variable.in_array = storages, place.in_array
+            variable.indices = [
+                [
+                    Affine(self.declare(f"{variable.name}_at", Facts.of(0, size)))
+                    for size in storage.dims[:count]
+                ]
+                for storage, count in zip(storages, counts, strict=True)
+            ]
+        nodes = [index for reference in place.references for index in reference.indices]
+        for held, node in zip(variable.variables(), nodes, strict=True):
+            self.set(held, self.builder.assume(node, held.declared))
+
+    def hold(self, place: Place) -> Callable[[], Place]:
+        """Keeps a place usable after the open block has been closed."""
+        holder = PointerVariable(place.references[0].storage.name, place.ctype, self.depth)
+        self.point(holder, Pointer(place))
+        return lambda: self.pointer_in(holder).target

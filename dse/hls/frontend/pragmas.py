@@ -1,0 +1,117 @@
+"""Reads `#pragma HLS` lines, in the spellings of Vitis HLS 2020.2 and later."""
+
+from __future__ import annotations
+
+import ast
+import operator
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from dse.hls.errors import CompileError, Location
+
+_SPLIT = ({"variable", "factor", "dim"}, {"cyclic", "block", "complete"})
+_GRAMMAR: dict[str, tuple[set[str], set[str]]] = {
+    "PIPELINE": ({"ii", "style"}, {"off"}),
+    "UNROLL": ({"factor"}, {"skip_exit_check", "off"}),
+    "ARRAY_PARTITION": _SPLIT,
+    "ARRAY_RESHAPE": _SPLIT,
+    "INLINE": (set(), {"off", "recursive"}),
+    "ALLOCATION": ({"instances", "limit"}, {"function", "operation"}),
+    "DEPENDENCE": (
+        {"variable", "distance"},
+        {"inter", "intra", "raw", "war", "waw", "true", "false", "array", "pointer"},
+    ),
+    "LOOP_FLATTEN": (set(), {"off"}),
+    "LOOP_MERGE": (set(), {"force"}),
+    "LOOP_TRIPCOUNT": ({"min", "max", "avg"}, set()),
+    "BIND_OP": ({"variable", "op", "impl", "latency"}, set()),
+    "BIND_STORAGE": ({"variable", "type", "impl", "latency"}, set()),
+    "INTERFACE": ({"port", "depth"}, {"ap_memory", "ap_ctrl_hs", "ap_none"}),
+}
+"""For each pragma the keys that take a value, and the bare words."""
+_KEYS_FOR_WORDS = {"type", "mode", "direction", "dependent", "class"}
+_ITEM = re.compile(r"\s*(\w+)(?:\s*=\s*(.+?)(?=\s+[A-Za-z_]\w*(?:\s|=|$)(?<![-+*/<>(]\s)|\s*$))?")
+_OPERATORS: dict[type, Callable[[int, int], int]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.RShift: operator.rshift,
+    ast.LShift: lambda value, amount: value << min(amount, 64),
+}
+_MAX_LENGTH = 1000
+
+
+class UnsupportedPragma(Exception):
+    """The pragma is dropped, with this as the warning."""
+
+
+def _evaluate(tree: ast.expr) -> int:
+    if isinstance(tree, ast.Constant) and type(tree.value) is int:
+        return tree.value
+    if isinstance(tree, ast.UnaryOp) and isinstance(tree.op, ast.USub):
+        return -_evaluate(tree.operand)
+    if isinstance(tree, ast.BinOp) and type(tree.op) in _OPERATORS:
+        return _OPERATORS[type(tree.op)](_evaluate(tree.left), _evaluate(tree.right))
+    raise ValueError
+
+
+@dataclass(frozen=True)
+class Pragma:
+    name: str
+    words: frozenset[str]
+    values: dict[str, str]
+    where: Location
+
+    def number(self, key: str, least: int = 1) -> int | None:
+        if key not in self.values:
+            return None
+        text = re.sub(r"(?<=\d)[uUlL]+\b", "", self.values[key])
+        try:
+            value = _evaluate(ast.parse(text, mode="eval").body)
+        except (SyntaxError, ValueError, ZeroDivisionError, RecursionError, MemoryError):
+            raise CompileError(
+                self.where, f"{self.name} needs a whole number for {key}, not '{text}'"
+            ) from None
+        if value < least:
+            raise CompileError(self.where, f"{self.name} needs {key} to be {least} or more, not {value}")
+        return value
+
+    @property
+    def variable(self) -> tuple[str, ...]:
+        """The variable's name, then those of its members."""
+        return tuple(re.split(r"\.|->", re.sub(r"\[[^\]]*\]|[\s&*]", "", self.values.get("variable", ""))))
+
+
+def read_pragma(text: str, where: Location) -> Pragma | None:
+    """None for a pragma that is not HLS's."""
+    found = re.fullmatch(r"\s*HLS(?:\s+(\w*)(.*))?", text.rstrip(), re.IGNORECASE | re.DOTALL)
+    if not found:
+        return None
+    name, rest = (found[1] or "").upper(), found[2] or ""
+    if name not in _GRAMMAR:
+        raise UnsupportedPragma(f"pragma {name} is not honoured: the built-in compiler does not know it")
+    if len(rest) > _MAX_LENGTH:
+        raise CompileError(where, f"a pragma can have at most {_MAX_LENGTH} characters")
+    keys, allowed = _GRAMMAR[name]
+    words, values, position = set(), {}, 0
+    while position < len(rest):
+        item = _ITEM.match(rest, position)
+        if not item:
+            raise CompileError(where, f"cannot read '{rest[position:].strip()}' in pragma {name}")
+        key, value, position = item[1].lower(), item[2], item.end()
+        if value is not None and key in keys:
+            values[key] = value
+        elif value is None and key in allowed:
+            words.add(key)
+        elif value is not None and key in _KEYS_FOR_WORDS and value.lower() in allowed:
+            words.add(value.lower())
+        elif value is not None and key in allowed and value.lower() in ("true", "false"):
+            words.update([key] if value.lower() == "true" else [])
+        else:
+            raise UnsupportedPragma(f"pragma {name} is not honoured: '{item[0].strip()}' is not supported")
+    if "variable" in keys and "variable" not in values:
+        raise UnsupportedPragma(f"pragma {name} is not honoured: it names no variable")
+    return Pragma(name, frozenset(words), values, where)

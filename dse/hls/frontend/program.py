@@ -1,0 +1,231 @@
+"""The parsed program: its functions, the pragmas that belong to each thing, and facts read off the syntax."""
+
+from __future__ import annotations
+
+from collections import ChainMap, defaultdict
+from dataclasses import dataclass, field
+
+from pycparser import c_ast
+
+from dse.hls.errors import CompileError, Location
+from dse.hls.frontend.parse import Ast, location
+from dse.hls.frontend.pragmas import Pragma, UnsupportedPragma, read_pragma
+
+LOOPS = (c_ast.For, c_ast.While, c_ast.DoWhile)
+STEPS = ("++", "--", "p++", "p--")
+LIBRARY = ("memcpy", "memset")
+_HEAP = ("malloc", "calloc", "realloc", "free", "alloca", "aligned_alloc")
+_ON_VARIABLES = ("ARRAY_PARTITION", "ARRAY_RESHAPE", "BIND_OP", "BIND_STORAGE")
+_ONLY_ON_LOOPS = ("UNROLL", "LOOP_FLATTEN", "LOOP_TRIPCOUNT")
+
+
+@dataclass
+class Summary:
+    """What a piece of syntax holds."""
+
+    size: int = 0
+    names: set[str] = field(default_factory=set)
+    assigned: set[str] = field(default_factory=set)
+    """Variables assigned by name, or whose address is taken."""
+    addressed: set[str] = field(default_factory=set)
+    calls: list[Ast] = field(default_factory=list)
+    loops: list[Ast] = field(default_factory=list)
+    jumps: set[type] = field(default_factory=set)
+    """The kinds of jump that can leave it."""
+    touches_memory: bool = False
+    has_effects: bool = False
+    fills_array: bool = False
+
+
+def parameters(function: Ast) -> list[Ast]:
+    listed = function.decl.type.args.params if function.decl.type.args else []
+    for parameter in listed:
+        if isinstance(parameter, c_ast.EllipsisParam | c_ast.ID):
+            raise CompileError(location(function), "a function needs a fixed list of typed parameters")
+    return [parameter for parameter in listed if isinstance(parameter, c_ast.Decl)]
+
+
+def call_arguments(call: Ast) -> list[Ast]:
+    return list(call.args.exprs) if call.args else []
+
+
+def _root(expression: Ast) -> tuple[str, tuple[str, ...]] | None:
+    """The variable that a pointer expression points into, and the members on the way."""
+    path: tuple[str, ...] = ()
+    while not isinstance(expression, c_ast.ID):
+        if isinstance(expression, c_ast.StructRef):
+            path, expression = (expression.field.name, *path), expression.name
+        elif isinstance(expression, c_ast.ArrayRef):
+            expression = expression.name
+        elif isinstance(expression, c_ast.UnaryOp | c_ast.Cast):
+            expression = expression.expr
+        elif isinstance(expression, c_ast.BinaryOp):
+            expression = expression.left
+        else:
+            return None
+    return expression.name, path
+
+
+class Program:
+    def __init__(self, unit: Ast, top: str) -> None:
+        self.functions: dict[str, Ast] = {}
+        self.globals: dict[str, Ast] = {}
+        """Declarations and typedefs by name; enumerations by their members'; structs by `struct tag`."""
+        self.warnings: list[str] = []
+        self.pragmas: dict[Ast, list[Pragma]] = defaultdict(list)
+        """By the function, loop or declaration that they apply to."""
+        self.labels: dict[Ast, str] = {}
+        self.passed_to: dict[Ast, list[tuple[Ast, tuple[str, ...]]]] = defaultdict(list)
+        """For a declaration, the parameters and pointers that receive it, with the member passed."""
+        self.allocated: set[str] = set()
+        self._summaries: dict[Ast, Summary] = {}
+        self._scanned: set[str] = set()
+        for item in unit.ext:
+            self._add_global(item)
+        if top not in self.functions:
+            known = ", ".join(self.functions) or "none"
+            raise CompileError(
+                None, f"there is no function '{top}' to be the top. The functions are: {known}."
+            )
+        self._scan_function(top, ())
+
+    def pragma(self, owner: Ast, name: str) -> Pragma | None:
+        return next((each for each in reversed(self.pragmas.get(owner, ())) if each.name == name), None)
+
+    def warn(self, where: Location, message: str) -> None:
+        self.warnings.append(f"{where}: {message}")
+
+    def _add_global(self, item: Ast) -> None:
+        if isinstance(item, c_ast.FuncDef):
+            if item.decl.name in self.functions:
+                raise CompileError(location(item), f"function '{item.decl.name}' is defined twice")
+            self.functions[item.decl.name] = item
+        elif isinstance(item, c_ast.Decl | c_ast.Typedef) and not isinstance(item.type, c_ast.FuncDecl):
+            if item.name and (item.name not in self.globals or getattr(item, "init", None)):
+                self.globals[item.name] = item
+            pending = [item.type]
+            while pending:
+                node = pending.pop()
+                if isinstance(node, c_ast.Struct) and node.decls and node.name:
+                    self.globals[f"struct {node.name}"] = node
+                elif isinstance(node, c_ast.Enum) and node.values:
+                    self.globals.update((member.name, node) for member in node.values.enumerators)
+                pending.extend(node)
+        elif isinstance(item, c_ast.Pragma) and str(item.string).upper().startswith("HLS"):
+            self.warn(location(item), "a pragma outside a function is not honoured")
+
+    def _scan_function(self, name: str, callers: tuple[str, ...]) -> None:
+        if name in self._scanned:
+            return
+        function = self.functions[name]
+        scope = ChainMap({parameter.name: parameter for parameter in parameters(function)}, self.globals)
+        self._scan(function.body, scope, function, (*callers, name))
+        self._scanned.add(name)
+
+    def _scan(self, node: Ast, scope: ChainMap[str, Ast], owner: Ast, callers: tuple[str, ...]) -> None:
+        if isinstance(node, c_ast.Pragma):
+            self._add_pragma(node, scope, owner)
+            return
+        if isinstance(node, c_ast.Goto):
+            raise CompileError(location(node), "goto is not supported. Use a loop with break or continue.")
+        if isinstance(node, c_ast.Label) and isinstance(node.stmt, LOOPS):
+            self.labels[node.stmt] = node.name
+        elif isinstance(node, c_ast.FuncCall):
+            self._scan_call(node, scope, callers)
+        elif isinstance(node, c_ast.Decl) and node.name:
+            if isinstance(node.type, c_ast.PtrDecl) and node.init is not None:
+                self._note_passing(node.init, node, scope)
+            scope[node.name] = node
+        if isinstance(node, (c_ast.Compound, *LOOPS)):
+            scope = scope.new_child()
+        for child in node:
+            self._scan(child, scope, node if isinstance(node, LOOPS) else owner, callers)
+
+    def _note_passing(self, expression: Ast, receiver: Ast, scope: ChainMap[str, Ast]) -> None:
+        root = _root(expression)
+        if root and root[0] in scope:
+            self.passed_to[scope[root[0]]].append((receiver, root[1]))
+
+    def _scan_call(self, call: Ast, scope: ChainMap[str, Ast], callers: tuple[str, ...]) -> None:
+        where = location(call)
+        if not isinstance(call.name, c_ast.ID) or call.name.name in scope:
+            raise CompileError(where, "function pointers are not supported. Call the function by its name.")
+        name = call.name.name
+        if name in callers:
+            chain = " -> ".join((*callers[callers.index(name) :], name))
+            raise CompileError(where, f"recursion is not supported ({chain}). Write it as a loop.")
+        if name in self.functions:
+            self._scan_function(name, callers)
+            expected, given = parameters(self.functions[name]), call_arguments(call)
+            if len(expected) != len(given):
+                raise CompileError(where, f"'{name}' takes {len(expected)} arguments, not {len(given)}")
+            for parameter, argument in zip(expected, given, strict=True):
+                self._note_passing(argument, parameter, scope)
+        elif name in _HEAP:
+            raise CompileError(
+                where, f"{name} is not supported: hardware has no heap. Use a fixed-size array."
+            )
+        elif name not in LIBRARY:
+            raise CompileError(
+                where, f"function '{name}' has no body here. Only memcpy and memset are built in."
+            )
+
+    def _add_pragma(self, node: Ast, scope: ChainMap[str, Ast], owner: Ast) -> None:
+        where = location(node)
+        text = node.string if isinstance(node.string, str) else node.string.value.strip('"')
+        try:
+            pragma = read_pragma(text, where)
+        except UnsupportedPragma as reason:
+            self.warn(where, str(reason))
+            return
+        if pragma is None:
+            return
+        if "variable" in pragma.values and not isinstance(scope.get(pragma.variable[0]), c_ast.Decl):
+            self.warn(
+                where, f"pragma {pragma.name} is not honoured: '{pragma.variable[0]}' is not declared here"
+            )
+        elif pragma.name in _ON_VARIABLES:
+            self.pragmas[scope[pragma.variable[0]]].append(pragma)
+        elif pragma.name in _ONLY_ON_LOOPS and not isinstance(owner, LOOPS):
+            self.warn(where, f"pragma {pragma.name} is not honoured: it belongs inside a loop's braces")
+        elif pragma.name == "INLINE" and isinstance(owner, LOOPS):
+            self.warn(where, "pragma INLINE is not honoured: it belongs at the top of a function's body")
+        else:
+            self.pragmas[owner].append(pragma)
+            if pragma.name == "ALLOCATION":
+                self.allocated.add(pragma.values.get("instances", ""))
+
+    def summary(self, node: Ast) -> Summary:
+        if node not in self._summaries:
+            summary = self._summaries[node] = Summary()
+            if node is not None:
+                _summarize(node, summary, frozenset())
+        return self._summaries[node]
+
+
+def _summarize(node: Ast, summary: Summary, caught: frozenset[type]) -> None:
+    summary.size += 1
+    kind = type(node)
+    if kind is c_ast.ID:
+        summary.names.add(node.name)
+    elif kind is c_ast.Assignment or (kind is c_ast.UnaryOp and node.op in (*STEPS, "&")):
+        target = node.lvalue if kind is c_ast.Assignment else node.expr
+        summary.has_effects |= node.op != "&"
+        if isinstance(target, c_ast.ID):
+            summary.assigned.add(target.name)
+            summary.addressed.update([target.name] if node.op == "&" else [])
+    elif kind in (c_ast.ArrayRef, c_ast.StructRef) or (kind is c_ast.UnaryOp and node.op == "*"):
+        summary.touches_memory = True
+    elif kind is c_ast.FuncCall:
+        summary.calls.append(node)
+    elif kind in LOOPS:
+        summary.loops.append(node)
+        caught |= {c_ast.Break, c_ast.Continue}
+    elif kind is c_ast.Switch:
+        caught |= {c_ast.Break}
+    elif kind in (c_ast.Break, c_ast.Continue, c_ast.Return) and kind not in caught:
+        summary.jumps.add(kind)
+    elif kind is c_ast.Decl and isinstance(node.init, c_ast.InitList) and "const" not in node.quals:
+        summary.fills_array = True
+    for child in node:
+        _summarize(child, summary, caught)

@@ -1,0 +1,1 @@
+"""The intermediate form: a tree of regions over dataflow blocks."""

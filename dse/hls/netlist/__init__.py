@@ -1,0 +1,1 @@
+"""The structural netlist, which both the area estimate and the Verilog read."""

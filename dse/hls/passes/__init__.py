@@ -1,0 +1,1 @@
+"""The passes over a module, a file each. `dse.hls.compiler` gives their order."""

@@ -1,0 +1,89 @@
+"""How long each operation takes: in cycles, and in ns before and after its registers."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from dse.hls.ir.values import Node
+from dse.hls.target import Target
+
+LUT_INPUTS = 6
+DSP_LATENCY = 3
+"""Vitis HLS uses all of a DSP's registers, however slow the clock."""
+_DSP_NARROW = 18
+_COMPARE_SHARE = 0.8
+"""A comparator against an adder of its width, in the same reports as the delay tables."""
+
+
+class Cost(NamedTuple):
+    latency: int = 0
+    before: float = 0.0
+    after: float = 0.0
+    merges: bool = False
+    """Bitwise logic, which shares a LUT with the logic before it while the inputs fit."""
+
+
+class Operand(NamedTuple):
+    width: int
+    signed: bool
+
+    @property
+    def signed_width(self) -> int:
+        return self.width + (not self.signed)
+
+
+def multiplier_operands(node: Node) -> list[Operand]:
+    """Bits past the product's width do not matter, and then neither does the sign."""
+    return [
+        Operand(min(arg.facts.width, node.width), arg.signed or arg.facts.width >= node.width)
+        for arg in node.args
+    ]
+
+
+def dsp_slices(width: int, limit: int) -> list[tuple[int, int]]:
+    """(offset, bits) of the pieces of a signed operand. All but the last are unsigned."""
+    slices, offset = [], 0
+    while width - offset > limit:
+        slices.append((offset, _DSP_NARROW - 1))
+        offset += _DSP_NARROW - 1
+    return [*slices, (offset, width - offset)]
+
+
+def partial_products(a: Operand, b: Operand, width: int, target: Target) -> list[tuple[tuple[int, int], ...]]:
+    """The pairs of slices that reach the product; `a` is the wider operand."""
+    slices = dsp_slices(a.signed_width, target.dsp_width), dsp_slices(b.signed_width, _DSP_NARROW)
+    return [(x, y) for x in slices[0] for y in slices[1] if x[0] + y[0] < width]
+
+
+def _multiplier_cost(node: Node, target: Target, shared: bool) -> Cost:
+    delays = target.delays
+    b, a = sorted(multiplier_operands(node), key=lambda operand: operand.signed_width)
+    count = len(partial_products(a, b, node.width, target))
+    whole = delays.multiply_16 if count == 1 else delays.multiply_32 + delays.add(node.width) * (count > 4)
+    latency = DSP_LATENCY if count == 1 or whole > target.budget_ns else 0
+    if node.attr and node.attr.latency is not None:
+        latency = node.attr.latency
+    if shared:
+        latency = DSP_LATENCY
+    return Cost(latency, whole if latency < 2 else delays.dsp_stage)
+
+
+def operation_cost(node: Node, target: Target, shared_multipliers: bool) -> Cost:
+    op, delays = node.op, target.delays
+    if op in ("load", "store"):
+        access = delays.lut_ram if node.attr.bank.memory.is_small else delays.block_ram
+        return Cost(1, access, access) if op == "load" else Cost(0, access)
+    if op == "mul":
+        return _multiplier_cost(node, target, shared_multipliers)
+    if op in ("div", "rem"):
+        return Cost(node.args[0].facts.width + 1)
+    if op in ("add", "sub", "lt", "eq"):
+        inputs = sum(arg.live.bit_count() for arg in node.args if arg.op != "const")
+        if op in ("lt", "eq") and inputs > LUT_INPUTS:
+            return Cost(0, _COMPARE_SHARE * delays.add(max(arg.facts.width for arg in node.args)))
+        if op in ("add", "sub") and inputs > LUT_INPUTS:
+            return Cost(0, delays.add(node.live.bit_count()))
+        return Cost(0, delays.logic)
+    if op in ("and", "or", "xor", "select"):
+        return Cost(0, delays.logic, merges=True)
+    return Cost()

@@ -1,0 +1,101 @@
+"""Runs neighbouring calls together where they share nothing, and gives each call its instance."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+
+from dse.hls.ir.regions import Block, Call, Fork, Instance, Module, Region, sequences, written_in
+from dse.hls.ir.values import Variable
+
+
+@dataclass
+class _Task:
+    call: Call
+    regions: list[Region]
+    reads: set[Variable]
+    writes: set[Variable]
+    resources: set[object]
+
+    def must_follow(self, earlier: _Task) -> bool:
+        return bool(
+            self.resources & earlier.resources
+            or self.writes & (earlier.reads | earlier.writes)
+            or self.reads & earlier.writes
+        )
+
+
+def run_calls_in_parallel(module: Module) -> None:
+    instances: dict[tuple[Module, int], Instance] = {}
+    for _, sequence in sequences(module):
+        position = 0
+        while position < len(sequence):
+            tasks = _run_at(module, sequence, position)
+            steps = _steps(module, tasks)
+            for step in steps:
+                copies: Counter[Module] = Counter()
+                for task in step:
+                    callee = task.call.callee
+                    task.call.instance = instances.setdefault((callee, copies[callee]), Instance(callee, {}))
+                    copies[callee] += 1
+            regions: list[Region] = []
+            for step in steps:
+                regions += step[0].regions if len(step) == 1 else [Fork([task.regions for task in step])]
+            sequence[position : position + sum(len(task.regions) for task in tasks)] = regions
+            position += len(regions) or 1
+    module.instances = list(dict.fromkeys(call.instance for call in module.calls() if call.instance))
+    _hold_inputs(module)
+    for function, (limit, where) in module.function_limits.items():
+        count = sum(instance.module.function == function for instance in module.instances)
+        if count > limit:
+            module.warn(
+                where,
+                f"pragma ALLOCATION is not honoured: '{function}' needs {count} instances, "
+                "as its calls' arrays differ in type, layout or aliasing",
+            )
+
+
+def _run_at(module: Module, sequence: list[Region], position: int) -> list[_Task]:
+    """The call here, and those after it that only their set-up blocks separate from it."""
+    tasks: list[_Task] = []
+    while position < len(sequence) and isinstance(call := sequence[position], Call):
+        regions: list[Region] = [call.setup, call] if tasks else [call]
+        if tasks and sequence[position - 1] is not call.setup:
+            break
+        setup = call.setup if tasks else Block()
+        resources: set[object] = {*setup.memories(), *call.memories.values()}
+        if module.multiplier_limit and any(
+            node.op in ("mul", "div", "rem", "get", "put") for node in setup.nodes()
+        ):
+            resources.add("multipliers")
+        tasks.append(_Task(call, regions, setup.reads() | call.variables(), written_in(regions), resources))
+        position += 2
+    return tasks
+
+
+def _steps(module: Module, tasks: list[_Task]) -> list[list[_Task]]:
+    """Each call in the earliest step that follows all it depends on and has an instance to spare."""
+    steps: list[list[_Task]] = []
+    for task in tasks:
+        function = task.call.function
+        limit = module.function_limits[function][0] if function in module.function_limits else len(tasks)
+        blocked = [at for at, step in enumerate(steps) if any(task.must_follow(other) for other in step)]
+        for step in steps[blocked[-1] + 1 if blocked else 0 :]:
+            if sum(other.call.function == function for other in step) < limit:
+                step.append(task)
+                break
+        else:
+            steps.append([task])
+    return steps
+
+
+def _hold_inputs(module: Module) -> None:
+    for instance in module.instances:
+        callee = instance.module
+        instance.inputs = {
+            each: Variable(f"{callee.function}_{each.name}", each.declared) for each in callee.inputs
+        }
+    for call in module.calls():
+        assert call.instance is not None
+        call.setup.writes.update(zip(call.instance.inputs.values(), call.setup.arguments, strict=True))
+        call.setup.arguments = []

@@ -1,0 +1,256 @@
+"""One attempt at scheduling a block: every operation as early as its inputs, its ports and the clock allow.
+
+In a pipeline a dependence on an earlier iteration pushes its reader later, and the change ripples on.
+An operation that is pushed again and again lies on a cycle that does not fit in the II.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from dse.hls.ir.builder import BOOLEAN
+from dse.hls.ir.regions import Block, Loop
+from dse.hls.ir.storage import Bank
+from dse.hls.ir.values import Node, Variable, cone
+from dse.hls.passes.costs import LUT_INPUTS, Cost, operation_cost
+from dse.hls.passes.dependences import Dependences, hazard
+from dse.hls.target import Target
+
+_MAX_PUSHES = 10
+_HAZARDS = {"RAW": ("write", "read"), "WAR": ("read", "write"), "WAW": ("write", "write")}
+
+
+class Arrival(NamedTuple):
+    cycle: int
+    ns: float
+    lut: frozenset[object] | None = None
+    """Where it is bitwise logic, the inputs of the LUT that gives it."""
+
+
+@dataclass
+class Miss(Exception):
+    """The II is too small, by about `cycles`."""
+
+    reason: str
+    cycles: int = 1
+
+
+class Graph:
+    """A block's operations, with a node added for each write and for each test."""
+
+    def __init__(self, block: Block, loop: Loop | None, target: Target, multiplier_limit: int | None) -> None:
+        self.target, self.multiplier_limit = target, multiplier_limit
+        self.test = block.stay and Node("test", (block.stay,), None, BOOLEAN, block.stay.where)
+        self.writes = {
+            variable: Node(
+                "write", (value, *filter(None, [block.enables.get(variable)])), variable, BOOLEAN, value.where
+            )
+            for variable, value in block.writes.items()
+        }
+        choice = [Node("choice", (block.choice,), None, BOOLEAN, None)] if block.choice else []
+        first = cone([block.stay]) if block.stay else []
+        self.order = [node for node in first if node.live] + ([self.test] if self.test else [])
+        in_test = set(first)
+        self.order += [node for node in block.nodes() if node.live and node not in in_test]
+        self.order += [*self.writes.values(), *choice]
+        self.rank = {node: rank for rank, node in enumerate(self.order)}
+        self.inputs = {
+            node: [arg for arg in node.args if arg.live and arg.op != "const"] for node in self.order
+        }
+        self.costs: dict[Node, Cost | None] = {
+            node: None
+            if node.is_wiring or node.op in ("const", "lane")
+            else operation_cost(node, target, multiplier_limit is not None)
+            for node in self.order
+        }
+        self.reads: dict[Variable, Node] = {node.attr: node for node in self.order if node.op == "read"}
+        accesses = [node for node in self.order if node.op in ("load", "store")]
+        self.dependences = Dependences(block, accesses, loop)
+        self.after: dict[Node, list[tuple[Node, int]]] = defaultdict(list)
+        for earlier, later, gap in self.dependences.within_iteration():
+            self.after[later].append((earlier, gap))
+        for variable, write in self.writes.items():
+            self.after[write] += [(self.reads[variable], 0)] if variable in self.reads else []
+        for effect in (*accesses, *self.writes.values()) if self.test else ():
+            self.after[effect] += [(self.test, 0)] if self.test else []
+        self.users: dict[Node, list[Node]] = defaultdict(list)
+        for node in self.order:
+            for source in (*self.inputs[node], *(earlier for earlier, _ in self.after.get(node, ()))):
+                self.users[source].append(node)
+
+
+class Placement:
+    def __init__(self, graph: Graph, ii: int | None, floors: dict[Node, int] | None = None) -> None:
+        self._graph, self._ii = graph, ii
+        self._floors = dict(floors or {})
+        self._taken: dict[tuple[object, int, int], Node] = {}
+        self._arrivals: dict[Node, Arrival] = {}
+        self._write_ports = {
+            bank: self._writable(bank, each) for bank, each in graph.dependences.by_bank.items()
+        }
+        self._spare = {
+            bank: (ii or 0) - sum(access.op == "store" for access in accesses)
+            for bank, accesses in graph.dependences.by_bank.items()
+        }
+        self.times: dict[Node, int] = {}
+        self.ports: dict[Node, int] = {}
+        self.path_ns: dict[Node, float] = {}
+        for node in graph.order:
+            self._place(node)
+        if ii:
+            self._close_cycles(ii)
+
+    @property
+    def length(self) -> int:
+        return max(self.times.values(), default=0) + 1
+
+    def _writable(self, bank: Bank, accesses: list[Node]) -> tuple[int, ...]:
+        """A second writer would force a small memory into block RAM, so only an II gets one."""
+        ports = bank.memory.ports.writes
+        needed = self._ii is not None and sum(access.op == "store" for access in accesses) > self._ii
+        return ports[:1] if bank.memory.is_small and not needed else ports
+
+    def _place(self, node: Node) -> bool:
+        """Whether its result now comes later than it did."""
+        graph, arrivals = self._graph, self._arrivals
+        cost, inputs = graph.costs[node], graph.inputs[node]
+        cycle, ns = 0, 0.0
+        for arg in inputs:
+            arrival = arrivals[arg]
+            if arrival.cycle > cycle or (arrival.cycle == cycle and arrival.ns > ns):
+                cycle, ns = arrival.cycle, arrival.ns
+        if cost is None:
+            result = Arrival(cycle, ns, self._wired_lut(node, inputs, cycle, ns))
+        else:
+            floor = max(self._floors.get(node, 0), self.times.get(node, 0))
+            for earlier, gap in graph.after.get(node, ()):
+                floor = max(floor, self.times[earlier] + gap)
+            if floor > cycle:
+                cycle, ns = floor, 0.0
+            finish, lut = self._merged(inputs, cycle, ns, cost) if cost.merges else (ns + cost.before, None)
+            start = cycle + 1 if finish > graph.target.budget_ns and finish > ns > 0 else cycle
+            start = self._reserve(node, start)
+            if start > cycle:
+                finish, lut = cost.before, frozenset(inputs) if cost.merges else None
+            self.times[node], self.path_ns[node] = start, finish
+            result = (
+                Arrival(start + cost.latency, cost.after) if cost.latency else Arrival(start, finish, lut)
+            )
+        changed = arrivals.get(node) != result
+        arrivals[node] = result
+        return changed
+
+    def _wired_lut(self, node: Node, inputs: list[Node], cycle: int, ns: float) -> frozenset[object] | None:
+        luts = [self._arrivals[arg].lut for arg in inputs if self._arrivals[arg][:2] == (cycle, ns)]
+        if not luts or None in luts:
+            return None
+        widest = max(luts, key=lambda lut: len(lut or ())) or frozenset()
+        # A shifted bit's inputs are other bits than the unshifted one's.
+        return frozenset((node, each) for each in widest) if node.op in ("shl", "shr") else widest
+
+    def _merged(
+        self, inputs: list[Node], cycle: int, ns: float, cost: Cost
+    ) -> tuple[float, frozenset[object]]:
+        """Bitwise logic joins the LUT of its latest inputs if all the inputs still fit in one."""
+        lut: set[object] = set()
+        finish = ns
+        for arg in inputs:
+            arrival = self._arrivals[arg]
+            if arrival.cycle == cycle and arrival.lut and arrival.ns > ns - cost.before / 2:
+                lut |= arrival.lut
+            else:
+                lut.add(arg)
+                finish = max(finish, (arrival.ns if arrival.cycle == cycle else 0.0) + cost.before)
+        return (finish, frozenset(lut)) if len(lut) <= LUT_INPUTS else (ns + cost.before, frozenset(inputs))
+
+    def _reserve(self, node: Node, start: int) -> int:
+        """The first cycle from `start` on with a free port or multiplier, if it needs one."""
+        resource: object
+        if node.op in ("load", "store"):
+            resource = bank = node.attr.bank
+            options = bank.memory.ports.reads if node.op == "load" else self._write_ports[bank]
+        elif node.op == "mul" and self._graph.multiplier_limit:
+            resource, options = "mul", range(self._graph.multiplier_limit)
+        else:
+            return start
+        ii = self._ii
+        # A load must leave the writers enough slots on a port that is their only one.
+        scarce = (
+            self._write_ports[bank] if ii and node.op == "load" and len(self._write_ports[bank]) == 1 else ()
+        )
+        if node in self.ports:
+            del self._taken[resource, self.ports[node], self.times[node] % ii if ii else self.times[node]]
+            if self.ports[node] in scarce:
+                self._spare[bank] += 1
+        for cycle in range(start, start + (ii or len(self._taken) + 1)):
+            for port in options:
+                slot = resource, port, cycle % ii if ii else cycle
+                if slot not in self._taken and not (port in scarce and self._spare[bank] <= 0):
+                    self._taken[slot], self.ports[node] = node, port
+                    if port in scarce:
+                        self._spare[bank] -= 1
+                    return cycle
+        raise Miss(f"no port or multiplier is free for the operation at {node.where}")
+
+    def _close_cycles(self, ii: int) -> None:
+        graph = self._graph
+        pushes: Counter[Node] = Counter()
+        writes = list(graph.writes.values())
+        while True:
+            if graph.test and self.times[graph.test] >= ii:
+                raise Miss(self._late_test(), self.times[graph.test] + 1 - ii)
+            late = self._late_readers(writes, ii)
+            if not late:
+                late = self._late_accesses(ii)
+            if not late:
+                return
+            for node, (time, reason, distance) in late.items():
+                pushes[node] += 1
+                if pushes[node] > _MAX_PUSHES:
+                    raise Miss(reason, -((self.times[node] - time) // distance))
+                self._floors[node] = time
+            writes = self._ripple(list(late))
+
+    def _late_test(self) -> str:
+        graph = self._graph
+        assert graph.test is not None
+        waited = [node.attr.name for node in cone([graph.test]) if node.op == "read" and self.times.get(node)]
+        cause = f"waits for '{waited[0]}' of the iteration before" if waited else "takes more than one cycle"
+        return f"the exit test at {graph.test.where} {cause}"
+
+    def _late_readers(self, writes: list[Node], ii: int) -> dict[Node, tuple[int, str, int]]:
+        late = {}
+        for write in writes:
+            read = self._graph.reads.get(write.attr)
+            if read and (time := self.times[write] + 1 - ii) > self.times[read]:
+                reason = f"dependence: '{write.attr.name}', computed at {write.where}, is needed by the next iteration"
+                late[read] = time, reason, 1
+        return late
+
+    def _late_accesses(self, ii: int) -> dict[Node, tuple[int, str, int]]:
+        late = {}
+        for earlier, later, distance, time in self._graph.dependences.violations(self.times, ii):
+            first, second = _HAZARDS[hazard(earlier, later)]
+            reason = (
+                f"dependence: the {second} of '{later.attr.bank.memory.name}' at {later.where} may meet the "
+                f"{first} at {earlier.where} of {distance} iteration{'s' * (distance > 1)} before"
+            )
+            late[later] = time, reason, distance
+        return late
+
+    def _ripple(self, nodes: list[Node]) -> list[Node]:
+        """Place these again, and whatever that moves. Returns the writes among them."""
+        graph, queued, writes = self._graph, set(nodes), []
+        pending = sorted(graph.rank[node] for node in nodes)
+        while pending:
+            node = graph.order[heapq.heappop(pending)]
+            if self._place(node):
+                writes += [node] if node.op == "write" else []
+                for user in graph.users.get(node, ()):
+                    if user not in queued:
+                        queued.add(user)
+                        heapq.heappush(pending, graph.rank[user])
+        return writes
