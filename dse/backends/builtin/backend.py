@@ -29,9 +29,9 @@ _ONE_RECORD_CYCLES = 5_000_000
 
 @memoized
 def compiler_version() -> str:
-    """A hash of the compiler's source, so that an edit to it makes old results stale."""
-    folder = Path(dse.hls.__file__).parent
-    files = sorted([*folder.rglob("*.py"), *folder.rglob("*.c"), *Path(__file__).parent.glob("*.py")])
+    """A hash of the flow's source, so that an edit to it makes old results stale."""
+    folders = (Path(dse.hls.__file__).parent, Path(__file__).parent)
+    files = [path for folder in folders for path in sorted(folder.rglob("*.*")) if path.suffix != ".pyc"]
     return f"builtin {cache.content_key([path.read_bytes() for path in files])[:12]}"
 
 

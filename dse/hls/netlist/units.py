@@ -61,9 +61,10 @@ class UnitLibrary:
         )
         name = self._new_name(shape, f"{kind}_{roles}")
         ports = ["input wire ap_clk"]
-        body = [
-            f'(* {"rom" if words else "ram"}_style = "{style}" *) reg {vector(width)}words [0:{depth - 1}];'
-        ]
+        attribute = f'{"rom" if words else "ram"}_style = "{style}"'
+        if words and style == "distributed":
+            attribute += ', rom_block = "logic"'  # Yosys's word for it.
+        body = [f"(* {attribute} *) reg {vector(width)}words [0:{depth - 1}];"]
         if words:
             padded = (*words, 0)[:depth]
             body += [
