@@ -61,7 +61,9 @@ switches:
     kind: directive
     when: linear_passes == "separate"
   arithmetic:
-    description: An NTT, an inverse and a polynomial multiplier wherever they are called, or one of each for the operation.
+    description: >-
+      An NTT, an inverse, a polynomial multiplier and a noise sampler wherever they are called, or one of each for
+      the operation.
     kind: directive
     values: [per_caller, shared]
     default: per_caller
