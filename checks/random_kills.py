@@ -17,7 +17,7 @@ import dse
 from dse.errors import InputError
 from tests.search.harness import ROOT, TINY, wait_until
 
-CLOCKS = ",".join(f"{3 + step / 10:g}" for step in range(40))
+CLOCKS = [f"--clock={3 + step / 10:g}" for step in range(100)]
 
 
 def recorded(out):
@@ -44,8 +44,8 @@ def check(kills, seed, folder):
     (folder / "script.json").write_text(json.dumps({"seconds": 0.05}))
     environment = {**os.environ, "DOUBLE_SCRIPT": str(folder / "script.json"), "PQC_DSE_CACHE": str(folder)}
     command = [sys.executable, "-m", "tests.search.doubles", "sweep", TINY, "--backend", "builtin"]
-    command += ["--clock", CLOCKS, "--trials", "200", "--jobs", "2", "--out", out]
-    quiet = {"cwd": ROOT, "env": environment, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    command += [*CLOCKS, "--trials", "300", "--jobs", "2", "--out", out]
+    quiet = {"cwd": ROOT, "env": environment, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
     log, before = folder / "builds.log", set()
     for _ in range(kills):
         log.unlink(missing_ok=True)
@@ -54,7 +54,7 @@ def check(kills, seed, folder):
             if draw.random() < 0.8:
                 wait_until(lambda: log.exists() or sweep.poll() is not None)
             time.sleep(draw.random() * 0.8)
-            assert sweep.poll() is None, "the sweep ended early: ask for fewer kills"
+            assert sweep.poll() is None, f"the sweep ended before its kill: {sweep.stderr.read().decode()}"
             family = sweep.children(recursive=True)
             sweep.kill()
         wait_until(lambda: not alive(family))  # noqa: B023
@@ -64,7 +64,7 @@ def check(kills, seed, folder):
     print(f"{kills} kills; {len(before)} results were recorded between them")
     subprocess.run(command, check=True, **quiet)
     after = recorded(out)
-    assert after >= before and sum(row.stage == "hls" for row in after) == 400
+    assert after >= before and sum(row.stage == "hls" for row in after) == 600
     print("the resumed sweep is complete")
 
 

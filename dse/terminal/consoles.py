@@ -19,12 +19,27 @@ def notify(message: str) -> None:
     console(stderr=True).print(message)
 
 
-def print_table(out: Console, headers: Sequence[str], rows: Iterable[Sequence[str]], *, texts: int) -> None:
-    """The first `texts` columns are set left, and the figures after them right."""
+def _table(out: Console, columns: Sequence[tuple[str, ...]], texts: int) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for index, header in enumerate(headers):
+    for index, (header, *_) in enumerate(columns):
         table.add_column(header, justify="left" if index < texts else "right", no_wrap=True)
-    for row in rows:
+    for row in list(zip(*columns, strict=True))[1:]:
         table.add_row(*row)
     table.width = out.measure(table, options=out.options.update_width(_UNBOUNDED)).maximum
-    out.print(table, crop=False)
+    return table
+
+
+def print_table(
+    out: Console,
+    headers: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    *,
+    texts: int,
+    spare: Sequence[str] = (),
+) -> None:
+    """The first `texts` columns are set left. The `spare` ones go, in turn, until a terminal has room."""
+    columns = list(zip(headers, *rows, strict=True))
+    for header in spare if out.is_terminal else ():
+        if (_table(out, columns, texts).width or 0) > out.width:
+            columns = [column for column in columns if column[0] != header]
+    out.print(_table(out, columns, texts), crop=False)

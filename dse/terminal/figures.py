@@ -23,6 +23,8 @@ _HEADERS = {
     "area": "area",
     "lap": "LAP",
 }
+SPARE = ("FF", "clock ns", "cycles", "URAM", "BRAM18", "DSP", "LUT")
+"""What a narrow terminal does without, the least missed first."""
 
 
 def figure_headers(rows: Sequence[Row]) -> dict[str, str]:
@@ -52,7 +54,7 @@ def print_run(out: Console, design: Design, rows: Sequence[Row]) -> None:
         [row["stage"], row["status"], row["cycles_source"] or "-", *figure_cells(row, headers)]
         for row in rows
     ]
-    print_table(out, ["stage", "status", "cycles from", *headers.values()], lines, texts=3)
+    print_table(out, ["stage", "status", "cycles from", *headers.values()], lines, texts=3, spare=SPARE)
     verified = "verified" if last["rtl_verified"] else "unverified"
     out.print(f"\nArea is in {AREA_UNITS[last['area_metric']]}. The RTL is {verified}.")
     for row in rows:

@@ -17,7 +17,7 @@ from dse.analysis.numbers import compact, readable, times
 from dse.designs import BASELINE
 from dse.search.sweep import Swept
 from dse.terminal.consoles import print_table
-from dse.terminal.figures import figure_cells, figure_headers
+from dse.terminal.figures import SPARE, figure_cells, figure_headers
 
 _MAX_FRONT_ROWS = 25
 _MAX_CAUSES = 8
@@ -46,7 +46,7 @@ def _print_front(out: Console, comparison: Comparison) -> None:
     if lines:
         headers = figure_headers([plain for *_, plain in lines])
         rows = [[*texts, *figure_cells(plain, headers)] for *texts, plain in lines]
-        print_table(out, ["", "variant", "preset", *headers.values()], rows, texts=3)
+        print_table(out, ["", "variant", "preset", *headers.values()], rows, texts=3, spare=SPARE)
     if best is None:
         out.print(f"None of the {len(comparison.rows)} variants fits the limits. Raise 'limits' or --trials.")
     elif basis.stage == "hls":
