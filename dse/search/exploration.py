@@ -71,6 +71,7 @@ class Exploration:
         self._running: set[Point] = set()
         self._confirmed: set[Point] = set()
         self._to_confirm: deque[Build] | None = None
+        self._is_over = False
 
         presets = self._presets()
         earlier = [build for build in own if not build.stale or build.stale in staleness.WORTH_REBUILDING]
@@ -117,9 +118,10 @@ class Exploration:
             return Task(
                 candidate, Evaluation(self._setup.backend, job), self._setup.new_build(candidate, job)
             )
-        if not self._running and not self._to_confirm:
+        if not self._running and not self._to_confirm and not self._is_over:
             # Asked again after each round, since a variant found wrong hands its place to another.
             self._to_confirm = deque(build for build in self._leaders() if self._needs_confirming(build))
+            self._is_over = not self._to_confirm
         return self._confirmation(self._to_confirm.popleft()) if self._to_confirm else None
 
     def finish(self, task: Task, evaluated: Evaluated) -> Build:

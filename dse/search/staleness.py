@@ -31,7 +31,9 @@ def variant_of(build: Build, setup: Setup) -> Variant | None:
     return variant if variant.id == build.variant else None
 
 
-def _reviewed(build: Build, setup: Setup) -> Build:
+def _reviewed(build: Build, setup: Setup, hashes: dict[tuple[str, str], str]) -> Build:
+    """`hashes` holds the source hashes of today, by operation and variant, as far as they are known."""
+
     def stale(reason: str) -> Build:
         return build.model_copy(update={"stale": reason})
 
@@ -54,10 +56,10 @@ def _reviewed(build: Build, setup: Setup) -> Build:
         return build
     if variant is None:
         return build
-    if (
-        build.design_hash != setup.design_hash
-        and source_hash(setup.config.kernel(variant)) != build.source_hash
-    ):
+    key = build.operation, build.variant
+    if key not in hashes:
+        hashes[key] = source_hash(setup.config.kernel(variant))
+    if hashes[key] != build.source_hash:
         return stale(SOURCES)
     return build.model_copy(
         update={"stale": None, "design_hash": setup.design_hash, "switches": dict(variant.applied)}
@@ -66,7 +68,9 @@ def _reviewed(build: Build, setup: Setup) -> Build:
 
 def review(builds: list[Build], setup: Setup) -> list[Build]:
     """The same builds, each with `stale` up to date."""
-    reviewed = [_reviewed(build, setup) for build in builds]
+    checked = (build for build in builds if build.design_hash == setup.design_hash)
+    hashes = {(build.operation, build.variant): build.source_hash for build in checked}
+    reviewed = [_reviewed(build, setup, hashes) for build in builds]
     # Another backend's version cannot be asked for here, so of its builds of one point the last stands.
     last = {(build.operation, build.backend, build.point): build for build in reviewed if not build.stale}
     return [
