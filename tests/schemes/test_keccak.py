@@ -8,7 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from dse.backends.builtin.backend import BuiltinBackend
+from dse.backends.contract import Job
 from dse.designs import Instance, Space, load_design, render
+from dse.parts import find_part
+from dse.verify import build_kernel
 
 DESIGN = load_design(Path(__file__).with_name("common_design"))
 INSTANCE = Instance(DESIGN, next(iter(DESIGN.param_sets)))
@@ -84,3 +88,26 @@ def test_packing_at_every_width(form, tmp_path):
 def test_the_baseline_has_no_pragmas():
     for operation in DESIGN.operations:
         assert "#pragma" not in "".join(rendered(operation, {}).sources.values())
+
+
+def built(operation, switches):
+    kernel = build_kernel(INSTANCE, Space(INSTANCE, operation).variant(switches | {"pipeline": True}))
+    (result,) = BuiltinBackend().build(Job(kernel, find_part("xcku5p-ffvb676-2-e"), 3.3))
+    assert (result.status, result.reason, result.warnings) == ("ok", None, ())
+    return result
+
+
+@pytest.mark.parametrize("state", ["ram", "registers"])
+@pytest.mark.parametrize("operation", ["hashes", "pieces"])
+def test_a_shared_core_is_one_instance_that_moves_a_byte_per_cycle(operation, state):
+    result = built(operation, {"keccak_core": "shared", "keccak_state": state, "keccak_rounds": 1})
+    (core,) = [module for module in result.modules if any(loop.name == "rounds" for loop in module.loops)]
+    assert core.instances == 1
+    assert {loop.name: loop.ii for loop in core.loops}.items() >= {"rounds": 1, "bytes": 1}.items()
+    assert 1600 < result.resources.ff < 2 * 1600
+
+
+def test_streamed_packing_takes_a_value_per_cycle_up_to_16_bits():
+    result = built("repack", {"packing": "streamed"})
+    intervals = {module.function: [loop.ii for loop in module.loops] for module in result.modules}
+    assert [intervals[f"repack_{width}"] for width in range(1, 17)] == [[1, 1]] * 16

@@ -8,15 +8,19 @@ from functools import cache
 
 import pytest
 
+from dse.backends.builtin.backend import BuiltinBackend
+from dse.backends.contract import Job
 from dse.config import load_config
 from dse.designs import Space, lint, render
 from dse.designs.c_text import without_comments
 from dse.designs.coverage import covering
 from dse.kernel import Case
+from dse.parts import find_part
 from dse.verify import build_kernel, read_vectors, run_gate, verify_variant
 from dse.verify.kernels import oracle_of
 
 SETS = ["ntruhrss701", "ntruhps2048509", "ntruhps2048677", "ntruhps4096821"]
+TERMS = 701**2
 OPERATIONS = ["keygen", "enc", "dec"]
 REWRITTEN = {
     "pipeline": True,
@@ -112,3 +116,71 @@ def test_the_baseline_has_no_pragma_and_nothing_divides_a_variable(param_set, op
         code = without_comments(source(operation, switches, param_set))
         dividends = set(re.findall(r"(\([^()]*\)|\S+) [/%] ", code))
         assert dividends <= {"(N - 1)", "(N + 1)", "WEIGHT", "Q", "rate", "sponge[rate"}
+
+
+def built(operation, switches):
+    kernel = build_kernel(instance(), variant(operation, switches))
+    (result,) = BuiltinBackend().build(Job(kernel, find_part("xcku5p-ffvb676-2-e"), 3.3))
+    assert (result.status, result.reason, result.warnings) == ("ok", None, ())
+    return result
+
+
+def modules(result, function):
+    return [module for module in result.modules if module.function == function]
+
+
+def product(switches):
+    (module,) = modules(built("enc", switches), "poly_rq_mul")
+    return module
+
+
+def area(resources):
+    return max(resources.lut, resources.ff / 2) + 100 * resources.dsp + 150 * resources.bram_18k
+
+
+def test_the_baseline_takes_at_most_7_cycles_per_term():
+    assert TERMS < built("enc", {}).cycles <= 7 * TERMS
+
+
+@pytest.mark.parametrize("loops", ["reference", "fused"])
+def test_unrolling_before_the_interchange_adds_area_and_little_speed(loops):
+    one, eight = (product(paper("enc") | {"product": loops, "product_lanes": lanes}) for lanes in (1, 8))
+    assert eight.resources.dsp == 8 * one.resources.dsp
+    assert eight.total_cycles > one.total_cycles / 2
+    assert all("dependence" in loop.ii_reason for loop in eight.loops if loop.ii and loop.ii > 1)
+
+
+def test_unrolling_after_the_interchange_divides_the_cycles():
+    one, eight = (product(paper("enc") | {"product_lanes": lanes}) for lanes in (1, 8))
+    assert eight.resources.dsp == 8 * one.resources.dsp
+    assert one.total_cycles < 1.01 * TERMS
+    assert eight.total_cycles < one.total_cycles / 7.5
+
+
+def test_the_rewritten_encapsulation_needs_no_dsp_and_beats_the_baseline_50_times():
+    baseline, rewritten = built("enc", {}), built("enc", REWRITTEN)
+    assert rewritten.resources.dsp == 0
+    assert {loop.ii for module in rewritten.modules for loop in module.loops if loop.pipelined} == {1}
+    assert 50 * rewritten.cycles * area(rewritten.resources) < baseline.cycles * area(baseline.resources)
+
+
+@pytest.mark.parametrize(("multiplier", "count"), [("per_caller", 3), ("shared", 1)])
+@pytest.mark.parametrize("operation", ["keygen", "dec"])
+def test_the_number_of_multipliers(operation, multiplier, count):
+    result = built(operation, paper(operation) | {"product_lanes": 1, "multiplier": multiplier})
+    assert sum(module.instances for module in modules(result, "poly_rq_mul")) == count
+
+
+@pytest.mark.parametrize(("core", "count"), [("per_hash", 2), ("shared", 1)])
+def test_the_number_of_keccak_cores(core, count):
+    result = built("dec", REWRITTEN | {"systolic_lanes": 4, "keccak_core": core})
+    assert sum(module.instances for module in modules(result, "keccak_sponge")) == count
+
+
+def test_lanes_divide_the_cycles_of_the_fused_inversions():
+    cycles = {}
+    for lanes in (1, 16):
+        result = built("keygen", REWRITTEN | {"systolic_lanes": 4, "inversion_lanes": lanes})
+        cycles[lanes] = modules(result, "poly_s3_inv")[0].total_cycles
+    assert cycles[1] < 1.01 * 1399 * 701
+    assert cycles[16] < cycles[1] / 14
