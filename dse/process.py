@@ -24,6 +24,7 @@ import psutil
 
 _POLL_S = 0.2
 _GRACE_S = 2.0
+_KILL_ROUNDS = 250
 # So short a run cannot have seen a process id reused, so only new processes need a look.
 _SHORT_RUN_S = 10.0
 
@@ -76,9 +77,11 @@ def _end(leader: int, mark: str, strangers: Set[int] = frozenset()) -> None:
         while members and time.monotonic() - started < _GRACE_S and _members(leader, mark, strangers):
             time.sleep(0.02)
     finally:
-        while members and time.monotonic() - started < 3 * _GRACE_S:
+        for _ in range(_KILL_ROUNDS if members else 0):
             _send(members, signal.SIGKILL)
-            members = _members(leader, mark, strangers)
+            if not (members := _members(leader, mark, strangers)):
+                break
+            time.sleep(0.02)
 
 
 def _send(processes: Set[psutil.Process], number: signal.Signals) -> None:

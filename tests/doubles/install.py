@@ -49,6 +49,7 @@ def _launcher(install, folder, name):
         "DOUBLE_ROOT": install.root,
         "DOUBLE_VERSION": install.version,
         "DOUBLE_PYTHON": sys.executable,
+        "DOUBLE_BUILDS": Path(os.environ.get("PQC_DSE_CACHE", install.root), "double-builds"),
     }
     exports = " ".join(f"{key}={shlex.quote(str(value))}" for key, value in settings.items())
     command = shlex.join([shutil.which("tclsh"), str(HERE / "tool.tcl"), name])

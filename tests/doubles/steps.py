@@ -1,4 +1,4 @@
-"""The doubles' long steps: python steps.py STEP KEY VALUE... It knows nothing of the product."""
+"""The doubles' long steps: `main(STEP, KEY, VALUE...)`. They know nothing of the product."""
 
 import json
 import os
@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+import zlib
 from pathlib import Path
 
 import layouts
@@ -97,9 +98,7 @@ def after(fault, state):
     if fault == "exit_3":
         exit_tool(3)
     if fault == "dropped_pragma":
-        print(
-            "WARNING: [HLS 207-5514] ALLOCATION pragma conflicts with inline, and will be ignored (src/a.c:3:9)"
-        )
+        print("WARNING: [HLS 207-5514] ALLOCATION pragma conflicts with inline, and will be ignored (a.c:3)")
 
 
 def build_bench(state, folder, counting=False):
@@ -114,6 +113,12 @@ def build_bench(state, folder, counting=False):
     if counting:
         (folder / "counter.c").write_text(BLOCK_COUNTER)
         units.append(("counter.c", []))
+    # Most tests build the same few programs, so each is compiled once.
+    inputs = [(Path(path).suffix, (folder / path).read_text(), flags) for path, flags in units]
+    built = Path(os.environ["DOUBLE_BUILDS"], f"{zlib.crc32(repr(inputs).encode()):08x}")
+    if built.exists():
+        shutil.copy(built, folder / "bench")
+        return
     objects = [f"{number}.o" for number in range(len(units))]
     commands = [
         ["cc", "-w", *flags, "-c", path, "-o", made]
@@ -123,6 +128,8 @@ def build_bench(state, folder, counting=False):
     for command in [*commands, [linker, *objects, "-o", "bench"]]:
         if subprocess.run(command, cwd=folder, check=False).returncode:
             fail("ERROR: [SIM 211-100] 'csim_design' failed: compilation error(s).")
+    built.parent.mkdir(parents=True, exist_ok=True)
+    Path(shutil.copy(folder / "bench", f"{built}.{os.getpid()}")).replace(built)
 
 
 def run_bench(state, folder):
@@ -274,7 +281,3 @@ def main(step, *words):
     if step in work:
         work[step](state, fault)
     after(fault, state)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

@@ -50,8 +50,9 @@ proc double::parse {name options arguments} {
 }
 
 proc double::step {name args} {
-    set steps [file join $::double::here steps.py]
-    set output [open |[list $::env(DOUBLE_PYTHON) -S -B $steps $name {*}$::double::state {*}$args 2>@1]]
+    # Imported, so that Python keeps its bytecode.
+    set main {import sys; sys.path[0] = sys.argv[1]; import steps; steps.main(*sys.argv[2:])}
+    set output [open |[list $::env(DOUBLE_PYTHON) -S -c $main $::double::here $name {*}$::double::state {*}$args 2>@1]]
     while {[gets $output line] >= 0} {
         if {[regexp {^DOUBLE-EXIT (\d+)$} $line -> status]} { exit $status }
         say $line

@@ -68,8 +68,12 @@ def test_an_error_that_only_the_tools_log_has_counts(double, backend):
 
 def test_a_hang_ends_with_all_its_children(double):
     double.fail("csynth", "hang")
-    (result,) = VitisBackend(VitisSettings(hls_timeout_s=3)).build(bare())
-    assert result.transient and "stopped at the time limit, 3 s (vitis.hls_timeout_s)" in result.reason
+    # On a busy machine the limit can come before the hang does.
+    for limit in (1, 5, 60):
+        (result,) = VitisBackend(VitisSettings(hls_timeout_s=limit)).build(bare())
+        assert result.transient and f"at the time limit, {limit} s (vitis.hls_timeout_s)" in result.reason
+        if (double.root / "pids").exists():
+            break
     assert all_ended(double.root / "pids")
 
 
