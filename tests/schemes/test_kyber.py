@@ -13,6 +13,8 @@ from functools import cache
 import pytest
 from kyber_py import kyber, ml_kem
 
+from dse.backends.builtin.backend import BuiltinBackend
+from dse.backends.contract import Job
 from dse.config import load_config
 from dse.designs import render
 from dse.designs.c_text import without_comments
@@ -193,3 +195,65 @@ def test_nothing_divides_a_variable(operation):
         code = without_comments(source(operation, form))
         dividends = set(re.findall(r"(\([^()]*\)|\w+) [/%] ", code))
         assert all(re.fullmatch(r"[A-Z0-9_(+) ]+|rate", dividend) for dividend in dividends), dividends
+
+
+def scheduled(kernel):
+    return BuiltinBackend().build(Job(kernel, config().part, 3.3))[-1]
+
+
+@cache
+def hardware(operation, preset, **switches):
+    result = scheduled(config().kernel(config().variant(operation, preset, switches)))
+    assert (result.status, result.reason, result.warnings) == ("ok", None, ())
+    return result
+
+
+def instances(result, function):
+    return sum(module.instances for module in result.modules if module.function == function)
+
+
+def butterfly_loops(result):
+    return [loop for module in result.modules for loop in module.loops if loop.name.endswith("butterflies")]
+
+
+def test_paper_has_one_of_each_unit_and_beats_the_baseline():
+    baseline, paper = hardware("dec", "baseline"), hardware("dec", "paper")
+    for function in ("keccak_sponge", "ntt", "inverse_ntt", "multiply_add"):
+        assert instances(paper, function) == 1, function
+    assert instances(baseline, "keccak_permute") > 4 and instances(baseline, "inverse_ntt") > 1
+    assert min(loop.ii for loop in butterfly_loops(baseline)) > 8
+    assert paper.cycles < baseline.cycles / 2
+    for resource in ("lut", "ff", "dsp", "bram_18k"):
+        assert getattr(paper.resources, resource) < getattr(baseline.resources, resource) / 2
+
+
+@pytest.mark.parametrize(
+    "switches, ii, trips",
+    [
+        ({}, 2, 128),
+        ({"ntt_memory": "second"}, 1, 128),
+        ({"ntt_memory": "partitioned"}, 1, 7 * 128),
+        ({"ntt_memory": "partitioned", "ntt_butterflies": 8}, 1, 128 // 8),
+    ],
+)
+def test_the_flat_transforms_reach_their_ii(switches, ii, trips):
+    loops = butterfly_loops(hardware("dec", "paper", **switches))
+    assert [(loop.ii, loop.trips_max) for loop in loops] == [(ii, trips)] * 2
+
+
+def test_streaming_saves_memory_and_fabric_saves_every_dsp():
+    paper, lean = hardware("dec", "paper"), hardware("dec", "paper", matrix="streamed", multipliers="fabric")
+    assert lean.resources.bram_18k < paper.resources.bram_18k
+    assert lean.resources.dsp == 0 < paper.resources.dsp
+
+
+def test_a_comparison_that_exits_early_is_refused():
+    chosen = config().variant("dec", "paper", {"linear_passes": "separate"})
+    kernel = config().kernel(chosen)
+    ((name, text),) = kernel.sources.items()
+    loop = "compare: for (int i = 0; i < length"
+    leaky = replace(kernel, sources={name: text.replace(loop, loop + " && !difference")})
+    assert run_gate(leaky).ok
+    assert scheduled(kernel).status == "ok"
+    refusal = scheduled(leaky)
+    assert refusal.status == "wrong" and "cycles" in refusal.reason
