@@ -9,7 +9,7 @@ from dse.backends.builtin.mapping.yosys import YosysError, run_yosys, yosys_shar
 from dse.backends.builtin.simulation.building import SUPPORT, ModelError, precompiled_header, run_cxx
 from dse.backends.builtin.simulation.harness import WRAPPER, Harness
 
-_OPTIMIZE_FROM_CYCLES = 3_000
+_OPTIMIZE_FROM_CYCLES = 120_000
 _SCRIPT = (
     "read_verilog model.v",
     f"hierarchy -check -top {WRAPPER}",
@@ -112,7 +112,7 @@ def build_model(harness: Harness, folder: Path, expected_cycles: int) -> list[st
     )
     (folder / "model.cpp").write_text(_quick_to_compile(generated) + model, encoding="utf-8")
     runtime = yosys_share() / "include" / "backends" / "cxxrtl" / "runtime"
-    level = "-O1" if expected_cycles >= _OPTIMIZE_FROM_CYCLES else "-O0"
+    level = "-O1" if expected_cycles >= _OPTIMIZE_FROM_CYCLES else "-Og"
     flags = [level, f"-I{runtime}", f"-I{SUPPORT}", "-DNDEBUG", "-DCXXRTL_NDEBUG", "-fno-exceptions"]
     run_cxx([*precompiled_header("cxxrtl/cxxrtl.h", flags, version()), "-c", "model.cpp"], folder)
     return ["model.o"]
