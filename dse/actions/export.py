@@ -2,31 +2,24 @@
 
 from __future__ import annotations
 
-import contextlib
-import hashlib
-import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
 from dse.actions.choice import Choice
+from dse.actions.folders import check_can_be_folder, write_folder
 from dse.backends import select
 from dse.backends.contract import Job
 from dse.backends.vitis.script import CSIM_VECTORS, bench_file
 from dse.config import Config
-from dse.errors import DseError, InputError, MachineFault
+from dse.errors import DseError, MachineFault
 from dse.search.candidate import Candidate
 from dse.store import variant_ids
-from dse.store.files import replace_file
 from dse.verify import Verdict, run_gate
 from dse.verify.bench import bench_source, vector_text
 
 MANIFEST = "variant.json"
 _FORMAT = 1
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def _files(config: Config, job: Job, verdict: Verdict, notify: Callable[[str], None]) -> dict[str, bytes]:
@@ -51,9 +44,9 @@ def _files(config: Config, job: Job, verdict: Verdict, notify: Callable[[str], N
     }
 
 
-def _manifest(config: Config, candidate: Candidate, files: Mapping[str, bytes]) -> bytes:
+def _description(config: Config, candidate: Candidate) -> dict[str, object]:
     variant = candidate.variant
-    described = {
+    return {
         "format": _FORMAT,
         "pqc_dse": version("pqc-dse"),
         "design": config.design.name,
@@ -63,38 +56,7 @@ def _manifest(config: Config, candidate: Candidate, files: Mapping[str, bytes]) 
         "switches": dict(variant.applied),
         "part": config.part.name,
         "target_clock_ns": candidate.clock_ns,
-        "sha256": {name: _digest(content) for name, content in sorted(files.items())},
     }
-    return json.dumps(described, indent=2).encode() + b"\n"
-
-
-def _untouched(folder: Path) -> set[Path]:
-    """The files of an earlier export that are still as it wrote them."""
-    untouched = set()
-    with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
-        for name, digest in json.loads((folder / MANIFEST).read_bytes())["sha256"].items():
-            path = folder / name
-            inside = path.resolve().is_relative_to(folder.resolve())
-            if inside and path.is_file() and _digest(path.read_bytes()) == digest:
-                untouched.add(path)
-        untouched.add(folder / MANIFEST)
-    return untouched
-
-
-def _write(folder: Path, files: Mapping[str, bytes], force: bool) -> None:
-    wanted = {folder / name: content for name, content in files.items()}
-    untouched = _untouched(folder)
-    for path, content in wanted.items():
-        if not force and path.is_file() and path not in untouched and path.read_bytes() != content:
-            raise InputError(
-                f"{path} would be overwritten, and it is not as an export left it. "
-                "Choose another folder with --out, or add --force."
-            )
-    # Another variant's modules would be compiled along with rtl/*.v.
-    for path in untouched - wanted.keys():
-        path.unlink()
-    for path, content in wanted.items():
-        replace_file(path, content)
 
 
 def export_variant(
@@ -107,15 +69,12 @@ def export_variant(
     notify: Callable[[str], None],
 ) -> tuple[Candidate, list[str]]:
     """The variant, and the files written. Of a wrong one, the C and the bench are written for debugging."""
-    if any(path.exists() and not path.is_dir() for path in (folder, *folder.parents)):
-        raise InputError(
-            f"{folder} cannot be a folder, since a file is in the way. Choose another with --out."
-        )
+    check_can_be_folder(folder)
     candidate = choice.resolve(config, operation, notify)
     job = Job(config.kernel(candidate.variant), config.part, candidate.clock_ns, "cosim", config.cosim_budget)
     verdict = run_gate(job.kernel)
     files = _files(config, job, verdict, notify)
-    _write(folder, files | {MANIFEST: _manifest(config, candidate, files)}, force)
+    write_folder(folder, files, MANIFEST, _description(config, candidate), force)
     variant_ids.remember(config.design.name, candidate.variant.id, candidate.variant.changed)
     if not verdict.ok:
         raise DseError(

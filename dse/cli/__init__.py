@@ -26,6 +26,7 @@ COMMANDS: tuple[str, ...] = (
     "verify",
     "export",
     "switches",
+    "hls",
     "parse",
     "doctor",
     "cache",

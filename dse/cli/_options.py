@@ -32,6 +32,7 @@ Operations = Annotated[
 Variant = Annotated[str, typer.Option("--variant", metavar="PRESET|ID", help="A preset or a variant's id.")]
 Settings = Annotated[list[str] | None, _option("--set", "SWITCH=VALUE", "Change a switch; may be repeated.")]
 From = Annotated[Path | None, _option("--from", "DIR", "A sweep's folder in which to look the id up.")]
+Force = Annotated[bool, typer.Option("--force", help="Overwrite files that were edited or added.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
 
 

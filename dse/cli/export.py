@@ -20,9 +20,7 @@ def command(
     variant: shared.Variant = "baseline",
     settings: shared.Settings = None,
     source: shared.From = None,
-    force: Annotated[
-        bool, typer.Option("--force", help="Overwrite files that were edited or added.")
-    ] = False,
+    force: shared.Force = False,
     param_set: shared.ParamSet = None,
     part: shared.Part = None,
     clock: shared.Clock = None,

@@ -27,11 +27,12 @@ class Delays:
         return self.add_8 + (self.add_64 - self.add_8) * max(width - 8, 0) / 56
 
 
-# Where a class has no reported figure, it has that of the nearest class which does.
+# A figure that a class's reports lack is the nearest class's, scaled by one that both have:
+# docs/compiler.md marks those.
 DELAY_TABLES = {
-    "artix7_2": Delays(0.80, 1.66, 2.99, 4.58, 6.88, 1.38, 2.77, 1.75),
-    "series7_1": Delays(0.99, 1.91, 3.52, 5.58, 8.51, 1.05, 3.25, 2.32),
-    "virtex7_3": Delays(0.53, 1.30, 1.72, 3.34, 5.02, 0.88, 1.99, 1.09),
-    "ultrascale_plus_1": Delays(0.42, 0.87, 1.40, 3.38, 3.90, 0.99, 1.32, 0.73),
-    "ultrascale_plus_2": Delays(0.37, 0.76, 1.36, 2.96, 3.42, 0.99, 1.23, 0.67),
+    "artix7_2": Delays(0.80, 1.66, 2.99, 5.99, 6.88, 1.38, 2.77, 1.75),
+    "series7_1": Delays(1.02, 1.93, 3.47, 6.95, 7.99, 1.05, 3.22, 2.32),
+    "virtex7_3": Delays(0.53, 1.21, 1.72, 3.34, 3.83, 0.88, 1.99, 1.09),
+    "ultrascale_plus_1": Delays(0.42, 0.87, 1.36, 3.38, 3.90, 0.99, 1.29, 0.73),
+    "ultrascale_plus_2": Delays(0.37, 0.76, 1.38, 2.98, 3.42, 0.99, 1.23, 0.67),
 }

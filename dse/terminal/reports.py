@@ -22,7 +22,7 @@ def _span(low: int | None, high: int | None) -> str:
     return readable(low) if low == high else f"{readable(low)} ~ {readable(high)}"
 
 
-def _print_modules(out: Console, modules: Sequence[ModuleReport]) -> None:
+def print_modules(out: Console, modules: Sequence[ModuleReport]) -> None:
     rows = [
         [m.name, readable(m.instances), _span(m.latency_min, m.latency_max), *_resource_cells(m.resources)]
         for m in modules
@@ -44,6 +44,8 @@ def _print_modules(out: Console, modules: Sequence[ModuleReport]) -> None:
     if loops:
         out.print()
         print_table(out, ["module", "loop", "II asked", "II", "depth", "trips", "cycles"], loops, texts=2)
+    for loop in (loop for module in modules for loop in module.loops if loop.ii_reason):
+        out.print(f"{loop.name} has II {loop.ii}: {loop.ii_reason}")
 
 
 def print_report(out: Console, report: Report) -> None:
@@ -52,7 +54,7 @@ def print_report(out: Console, report: Report) -> None:
         items = value if isinstance(value, list) else [value]
         shown = ", ".join(UNKNOWN if item is None else str(item) for item in items)
         out.print(f"{name:{max(map(len, values))}}  {shown or 'none'}")
-    _print_modules(out, report.modules)
+    print_modules(out, report.modules)
     for warning in report.warnings:
         out.print(f"warning: {warning}")
 
@@ -79,7 +81,7 @@ def _print_solution(out: Console, solution: Solution) -> None:
         headers = ["stage", "release", "status", "cycles from", "cycles", "range", "achieved ns"]
         out.print()
         print_table(out, [*headers, *_RESOURCE_HEADERS], rows, texts=4)
-        _print_modules(out, solution.results[0].modules)
+        print_modules(out, solution.results[0].modules)
     else:
         out.print("It has logs, and no reports.")
     for warning in dict.fromkeys(warning for result in solution.results for warning in result.warnings):

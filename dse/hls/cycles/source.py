@@ -211,7 +211,7 @@ class ModelWriter:
         else:
             assert node.width <= 64
             value = f"({self._expression(node)}) & {node.live}U"
-            yield f"word {self._name(node)} = {f'SIGNED({value}, {64 - node.width})' if node.signed else value};"
+            yield f"word {self._name(node)} = {f'SIGNED({value}, {64 - node.width})' if node.facts.extends_sign(node.width) else value};"
 
     def _expression(self, node: Node) -> str:
         op = node.op

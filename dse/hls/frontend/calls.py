@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 
-
 from dse.hls.frontend.ctypes import CType, IntType, PointerType, VoidType, same_shape
 from dse.hls.frontend.declarations import is_const
 from dse.hls.frontend.loops import Decisions, Loops
@@ -114,8 +113,18 @@ class Calls(Loops):
         outer = self.scopes, self.exits, self.hoisted
         self.scopes, self.exits, self.hoisted = [{}], [], {}
         with self.scope(), self.multiplying_with(None):
+            pointers = [each.target.references for each in arguments if isinstance(each, Pointer)]
+            reachable = set(
+                register_variables([each.storage for references in pointers for each in references])
+            )
+            assigned = self.program.summary(function).assigned
             for parameter, argument in zip(parameters(function), arguments, strict=True):
                 self.bind_parameter(parameter, argument)
+                if (
+                    isinstance(pointer := self.scopes[-1][parameter.name], PointerVariable)
+                    and parameter.name not in assigned
+                ):
+                    self.follow_sources(pointer, reachable)
             result = self.run_body(function)
         self.scopes, self.exits, self.hoisted = outer
         return result
@@ -154,10 +163,9 @@ class Calls(Loops):
         """With the parameters in scope."""
         name = function.decl.name
         self._read_allocations(function)
-        inline, merge = self._inline_pragma(name), self.program.pragma(function, "LOOP_MERGE")
-        outer = self._inlining_all, self.pipelining, self.merge_scope
+        inline = self._inline_pragma(name)
+        outer = self._inlining_all, self.pipelining
         self._inlining_all |= inline is not None and "recursive" in inline.words
-        self.merge_scope = merge.where if merge else self.merge_scope
         if self.pipelining is None and self.is_pipelined(function):
             self.pipelining = function
         ctype = self.result_type(function)
@@ -168,7 +176,7 @@ class Calls(Loops):
         ):
             leaving.result = result
             self.statement(function.body)
-        self._inlining_all, self.pipelining, self.merge_scope = outer
+        self._inlining_all, self.pipelining = outer
         return self.load(result) if result else None
 
     def _read_allocations(self, function: Ast) -> None:

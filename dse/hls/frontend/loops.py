@@ -21,6 +21,9 @@ from dse.hls.ir.regions import Counter, Loop, Module
 from dse.hls.ir.storage import Registers
 from dse.hls.ir.values import Facts, Node, Variable, low_mask, trailing_zeros
 
+_TELLING_TRIPS = 1 << 24
+"""A larger bound on a trip count says only how wide the counter's type is."""
+
 
 @dataclass
 class Decisions:
@@ -53,7 +56,6 @@ class Loops(Statements):
         self.decisions = decisions
         self.pipelining: Ast = None
         """The pipelined loop or function that this point is in."""
-        self.merge_scope: Location | None = None
 
     def is_pipelined(self, owner: Ast) -> bool:
         pragma = self.program.pragma(owner, "PIPELINE")
@@ -130,8 +132,7 @@ class Loops(Statements):
         return self.test(node.cond)
 
     def _body(self, node: Ast, leaving: Exit) -> None:
-        merge = self.program.pragma(node, "LOOP_MERGE")
-        outer, self.merge_scope = self.merge_scope, merge.where if merge else None
+        outer, self.merge_scope = self.merge_scope, None
         self.set(leaving.skipping, self.builder.false)
         self.statement(node.stmt)
         self.merge_scope = outer
@@ -181,7 +182,7 @@ class Loops(Statements):
         for name in sorted(set().union(*(part.names for part in parts))):
             binding = self.find_local(name)
             if isinstance(binding, PointerVariable):
-                changing += binding.variables() if name in assigned else []
+                changing += binding.variables if name in assigned else []
                 changing += [] if binding.constant else register_variables(binding.storages)
             elif isinstance(binding, Object) and not binding.constant:
                 if name in assigned or not isinstance(binding.place.ctype, IntType):
@@ -394,11 +395,11 @@ class Loops(Statements):
                 node, name, changing, lambda: self.builder.and_(in_range(self.get(counter)), staying()), body
             )
         final = self.get(counter) if factor == 1 else self.load(count.place).node
-        if trips is not None:
-            loop.tripcount = (0, -(-trips // factor))
-            if not can_leave and count.also is None:
-                loop.counters = (Counter(counter, start.attr, stride, loop.tripcount[1]),)
-                final = self.builder.const(start.attr + trips * count.step)
+        if (most := (inside.hi - inside.lo) // abs(stride) + 1) < _TELLING_TRIPS:
+            loop.tripcount = (0, most)
+        if trips is not None and not can_leave and count.also is None:
+            loop.counters = (Counter(counter, start.attr, stride, -(-trips // factor)),)
+            final = self.builder.const(start.attr + trips * count.step)
         self.set(storage.variables[0], final)
         self.forget([counter, bound])
         return loop

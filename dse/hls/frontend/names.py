@@ -95,7 +95,7 @@ class Names(Places, ABC):
         self.forget(self.owned.pop())
         for binding in self.scopes.pop().values():
             if isinstance(binding, PointerVariable):
-                self.forget(binding.variables())
+                self.forget(binding.variables)
 
     def find_local(self, name: str) -> Binding | None:
         for scope in reversed(self.scopes):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from dse.hls.frontend.ctypes import BOOL, ArrayType, CType, IntType, StructType, leaves, same_shape
 from dse.hls.frontend.flow import Flow
+from dse.hls.ir.linear import EXACT, linear
 from dse.hls.ir.storage import Memory, Registers, Storage, flat_index
 from dse.hls.ir.values import Facts, MultiplierChoice, Node, Variable
 
@@ -64,8 +65,8 @@ class PointerVariable:
     constant: bool = False
     """What it points at is `const`."""
 
-    def variables(self) -> list[Variable]:
-        return [index.variable for indices in self.indices for index in indices if index.variable]
+    variables: list[Variable] = field(default_factory=list)
+    """Those of `indices` that are its own."""
 
 
 def register_variables(storages: tuple[Storage, ...] | list[Storage]) -> list[Variable]:
@@ -213,9 +214,21 @@ class Places(Flow):
                 ]
                 for storage, count in zip(storages, counts, strict=True)
             ]
+            variable.variables = [
+                index.variable for row in variable.indices for index in row if index.variable
+            ]
         nodes = [index for reference in place.references for index in reference.indices]
-        for held, node in zip(variable.variables(), nodes, strict=True):
+        for held, node in zip(variable.variables, nodes, strict=True):
             self.set(held, self.builder.assume(node, held.declared))
+
+    def follow_sources(self, variable: PointerVariable, changing: set[Variable]) -> None:
+        """Lets a pointer that never moves use the counters that its indices came from, not copies of them."""
+        for indices in variable.indices:
+            for position, index in enumerate(indices):
+                form = linear(self._affine(index), EXACT)
+                if len(form.terms) == 1 and (source := form.terms[0][0].variable_read()):
+                    if source not in changing and self.get(source) is form.terms[0][0]:
+                        indices[position] = Affine(source, form.terms[0][1], form.offset)
 
     def hold(self, place: Place) -> Callable[[], Place]:
         """Keeps a place usable after the open block has been closed."""

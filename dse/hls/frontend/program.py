@@ -74,6 +74,8 @@ class Program:
         self.warnings: list[str] = []
         self.pragmas: dict[Ast, list[Pragma]] = defaultdict(list)
         """By the function, loop or declaration that they apply to."""
+        self.merges: dict[Ast, Location] = {}
+        """The LOOP_MERGE pragmas, each of which covers the braces that it stands in."""
         self.labels: dict[Ast, str] = {}
         self.passed_to: dict[Ast, list[tuple[Ast, tuple[str, ...]]]] = defaultdict(list)
         """For a declaration, the parameters and pointers that receive it, with the member passed."""
@@ -188,6 +190,8 @@ class Program:
             self.pragmas[scope[pragma.variable[0]]].append(pragma)
         elif pragma.name in _ONLY_ON_LOOPS and not isinstance(owner, LOOPS):
             self.warn(where, f"pragma {pragma.name} is not honoured: it belongs inside a loop's braces")
+        elif pragma.name == "LOOP_MERGE":
+            self.merges[node] = where
         elif pragma.name == "INLINE" and isinstance(owner, LOOPS):
             self.warn(where, "pragma INLINE is not honoured: it belongs at the top of a function's body")
         else:

@@ -10,6 +10,7 @@ from functools import partial
 
 from pycparser import c_ast
 
+from dse.hls.errors import Location
 from dse.hls.frontend.copies import Copies
 from dse.hls.frontend.ctypes import promoted
 from dse.hls.frontend.parse import Ast, location
@@ -39,6 +40,7 @@ class Statements(Copies):
     def __init__(self, program: Program, module: Module) -> None:
         super().__init__(program, module)
         self.exits: list[Exit] = []
+        self.merge_scope: Location | None = None
 
     @abstractmethod
     def loop(self, node: Ast) -> None: ...
@@ -56,8 +58,13 @@ class Statements(Copies):
             return
         self.move_to(location(node))
         if isinstance(node, c_ast.Compound):
+            items, outer = node.block_items or [], self.merge_scope
+            self.merge_scope = next(
+                (self.program.merges[each] for each in items if each in self.program.merges), outer
+            )
             with self.scope():
-                self.sequence(node.block_items or [])
+                self.sequence(items)
+            self.merge_scope = outer
         elif isinstance(node, c_ast.Decl | c_ast.Typedef):
             self.declaration(node)
         elif isinstance(node, c_ast.DeclList):

@@ -70,6 +70,10 @@ class Facts(NamedTuple):
             return self.hi.bit_length()
         return max(max(self.hi, 0).bit_length(), (~self.lo).bit_length()) + 1
 
+    def extends_sign(self, width: int) -> bool:
+        """Whether the top one of `width` bits is the sign. If not, the bits above are 0 or unused."""
+        return self.lo < 0 and width >= self.width
+
     def live_bits(self, demand: int) -> int:
         """The bits to build so that a user gets those of `demand`, by sign or zero extension."""
         width = self.width

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from dse.hls.ir.values import Facts
 from dse.hls.netlist.names import Namespace
 
 Bits = list[int]
@@ -20,6 +21,11 @@ def constant_bits(value: int, width: int) -> Bits:
 
 def resized(bits: Bits, signed: bool, width: int) -> Bits:
     return bits[:width] + [bits[-1] if signed and bits else 0] * (width - len(bits))
+
+
+def extended(bits: Bits, facts: Facts, width: int) -> Bits:
+    """The live bits of a value with these facts, at another width."""
+    return resized(bits, facts.extends_sign(len(bits)), width)
 
 
 class Signal(NamedTuple):

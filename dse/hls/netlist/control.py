@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from dse.hls.ir.regions import Block, Branch, Call, Fork, Instance, Loop, Module, Region
 from dse.hls.ir.storage import Memory
 from dse.hls.ir.values import Variable
-from dse.hls.netlist.cells import Bits, Cell, Register, resized
+from dse.hls.netlist.cells import Bits, Cell, Register, extended, resized
 from dse.hls.netlist.datapath import Datapath
 from dse.hls.netlist.hardware import Hardware, PortUse
 from dse.hls.netlist.units import UnitLibrary
@@ -29,7 +29,7 @@ def build_hardware(
 def _relaid(word: Bits, source: Memory, target: Memory) -> Bits:
     """A word of one memory as a word of another, whose elements may be wider or narrower."""
     lanes = (word[lane * source.width :][: source.width] for lane in range(source.lanes))
-    return [bit for lane in lanes for bit in resized(lane, source.facts.lo < 0, target.width)]
+    return [bit for lane in lanes for bit in extended(lane, source.facts, target.width)]
 
 
 class _Control:
@@ -57,7 +57,7 @@ class _Control:
         if module.result:
             returned = self._hardware.next_value(module.result, done)
             width = module.result.declared.width
-            netlist.outputs["ap_return"] = resized(returned, module.result.facts.lo < 0, width)
+            netlist.outputs["ap_return"] = extended(returned, module.result.facts, width)
 
     def _state(self, role: str = "") -> Register:
         return self._netlist.register(f"state_{self._label}{role}", 1, reset=0)
@@ -142,7 +142,7 @@ class _Control:
         if result and result.live:
             returned = self._output(instance, "ap_return")
             self._hardware.write(
-                result, running, done, resized(returned, result.declared.lo < 0, result.live.bit_length())
+                result, running, done, extended(returned, result.declared, result.live.bit_length())
             )
         return done
 
@@ -172,7 +172,7 @@ class _Control:
                 else self._bindings(instance, theirs)
             )
             sources = [
-                (selected, resized(hardware.read(ours), ours.facts.lo < 0, width))
+                (selected, extended(hardware.read(ours), ours.facts, width))
                 for ours, (selected, _) in bindings.items()
                 if isinstance(ours, Variable)
             ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dse.hls.ir.regions import Block
 from dse.hls.ir.values import Node
-from dse.hls.netlist.cells import Bits, constant_bits, resized
+from dse.hls.netlist.cells import Bits, constant_bits, extended, resized
 from dse.hls.netlist.hardware import Hardware, PortUse
 
 _NAMES = {
@@ -47,9 +47,8 @@ class Datapath:
             return constant_bits(node.attr, width)
         if not node.live:
             return [0] * width
-        return resized(
-            self._wiring(node, time) if node.is_wiring else self._result(node, time), node.signed, width
-        )
+        bits = self._wiring(node, time) if node.is_wiring else self._result(node, time)
+        return extended(bits, node.facts, width)
 
     def bit(self, node: Node, time: int) -> int:
         return self.value(node, time, 1)[0]
@@ -87,7 +86,7 @@ class Datapath:
             self._accesses.append(node)
             return
         if op == "read":
-            bits = resized(self._hardware.read(node.attr), node.attr.facts.lo < 0, node.width)
+            bits = extended(self._hardware.read(node.attr), node.attr.facts, node.width)
             self._born[node] = schedule.write_times.get(node.attr)
             if self._born[node] is None:
                 self._steady.add(node)
@@ -95,7 +94,7 @@ class Datapath:
             load = node.args[0]
             memory = load.attr.bank.memory
             word = self._hardware.read_data(load.attr.bank, schedule.ports[load])
-            bits = resized(word[node.attr * memory.width :][: memory.width], memory.facts.lo < 0, node.width)
+            bits = extended(word[node.attr * memory.width :][: memory.width], memory.facts, node.width)
             self._born[node] = schedule.times[load] + 1
         else:
             if all(arg in self._steady or not arg.live for arg in node.args):

@@ -50,14 +50,22 @@ def dsp_slices(width: int, limit: int) -> list[tuple[int, int]]:
 
 
 def partial_products(a: Operand, b: Operand, width: int, target: Target) -> list[tuple[tuple[int, int], ...]]:
-    """The pairs of slices that reach the product; `a` is the wider operand."""
-    slices = dsp_slices(a.signed_width, target.dsp_width), dsp_slices(b.signed_width, _DSP_NARROW)
-    return [(x, y) for x in slices[0] for y in slices[1] if x[0] + y[0] < width]
+    """The pairs of slices that reach the product, with whichever operand on the wide port makes fewest."""
+    tilings: list[list[tuple[tuple[int, int], ...]]] = [
+        [
+            (x, y)
+            for x in dsp_slices(a.signed_width, a_port)
+            for y in dsp_slices(b.signed_width, b_port)
+            if x[0] + y[0] < width
+        ]
+        for a_port, b_port in ((target.dsp_width, _DSP_NARROW), (_DSP_NARROW, target.dsp_width))
+    ]
+    return min(tilings, key=len)
 
 
 def _multiplier_cost(node: Node, target: Target, shared: bool) -> Cost:
     delays = target.delays
-    b, a = sorted(multiplier_operands(node), key=lambda operand: operand.signed_width)
+    a, b = multiplier_operands(node)
     count = len(partial_products(a, b, node.width, target))
     whole = delays.multiply_16 if count == 1 else delays.multiply_32 + delays.add(node.width) * (count > 4)
     latency = DSP_LATENCY if count == 1 or whole > target.budget_ns else 0

@@ -1,0 +1,59 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dse.cli import _options as shared
+
+EXAMPLES = ("pqc-dse hls filter.c --top filter --clock 4 --part xc7a200t --out filter",)
+
+
+def command(
+    file: Annotated[Path, typer.Argument(metavar="FILE.c", help="C in the built-in compiler's subset.")],
+    top: Annotated[str, typer.Option(metavar="NAME", help="The top function.", show_default=False)],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.", show_default=False)],
+    clock: Annotated[
+        str, typer.Option(metavar="NS", help="The target clock, such as 3.3 or 300MHz.")
+    ] = "3.3",
+    part: Annotated[str | None, typer.Option("--part", metavar="PART", help="Default: the xcku5p.")] = None,
+    auto_pipeline: Annotated[
+        bool, typer.Option("--auto-pipeline", help="Pipeline loops unasked, as Vitis HLS does.")
+    ] = False,
+    dump: Annotated[
+        bool, typer.Option("--dump", help="Write the program after each pass to DIR/passes.")
+    ] = False,
+    force: shared.Force = False,
+    as_json: shared.Json = False,
+) -> None:
+    """Compile any C file to Verilog with the built-in compiler."""
+    from dse.actions.compile_file import compile_file
+    from dse.backends.contract import ModuleReport
+    from dse.parts import DEFAULT_PART, find_part
+    from dse.reading.spelling import parse_clock_ns
+    from dse.terminal.consoles import console, notify
+    from dse.terminal.reports import print_modules
+
+    report = compile_file(
+        file.expanduser(),
+        top,
+        find_part(part or DEFAULT_PART),
+        parse_clock_ns(clock, "--clock"),
+        out.expanduser(),
+        auto_pipeline=auto_pipeline,
+        dump=dump,
+        force=force,
+    )
+    for warning in report["warnings"]:
+        notify(f"warning: {warning}")
+    if as_json:
+        shared.print_json(report)
+        return
+    printer = console()
+    printer.print(f"{top} on {report['part']}: estimates of the builtin backend at stage hls", style="bold")
+    printer.print(
+        f"Clock: {report['achieved_clock_ns']:g} ns, for a target of {report['target_clock_ns']:g} ns"
+    )
+    print_modules(printer, [ModuleReport(**module) for module in report["modules"]])
+    printer.print(f"\nThe Verilog is in {out / 'rtl'}, and these figures are in {out / 'report.json'}.")
