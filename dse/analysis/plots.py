@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from numpy.typing import NDArray
 from dse.analysis.fronts import Comparison
 from dse.analysis.labels import place_labels
 from dse.analysis.metrics import AREA_UNITS
-from dse.analysis.numbers import compact, times
+from dse.analysis.numbers import compact, readable, times
 from dse.store.files import replace_file
 
 _BLUE, _ORANGE, _VERMILION, _GREY = "#0072B2", "#E69F00", "#D55E00", "#A0A0A0"
@@ -66,14 +67,14 @@ def _log_range(values: pd.Series[float], below: float, above: float) -> tuple[fl
     return low / 10 ** (below * decades), high * 10 ** (above * decades)
 
 
-def _tick_log_axis(axis: Axis) -> None:
+def _tick_log_axis(axis: Axis, written: Callable[[float], str] = compact) -> None:
     low, high = axis.get_view_interval()
     decades = math.log10(high / low)
     if decades < 0.8:
         axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     else:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 2.7 else (1,), numticks=12))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: compact(value)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: written(value)))
     axis.set_minor_formatter(NullFormatter())
 
 
@@ -128,7 +129,7 @@ def front_plot(comparison: Comparison) -> Figure:
         axes.set(xscale="log", xlim=_log_range(rows["area"], 0.1, 0.1))
         axes.set(yscale="log", ylim=_log_range(rows["wall_us"], 0.1, 0.1))
         _tick_log_axis(axes.xaxis)
-        _tick_log_axis(axes.yaxis)
+        _tick_log_axis(axes.yaxis, readable)
         axes.grid()
         figure.legend(loc="outside lower center", ncols=5, columnspacing=1.2, handletextpad=0.4)
         _freeze_layout(figure)
