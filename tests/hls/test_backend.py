@@ -57,7 +57,8 @@ def test_cosim_is_skipped_past_its_budget():
 
 
 def comparison(body):
-    source = f"int top(const uint8_t a[16]) {{ int differs = 0; for (int i = 0; i < 16; i++) {{ {body} }} return differs; }}"
+    source = f"""int top(const uint8_t a[16]) {{
+        int differs = 0; for (int i = 0; i < 16; i++) {{ {body} }} return differs; }}"""
     cases = tuple(Case(f"from byte {at}", {"a": bytes(at) + b"\1"}, {}, 1) for at in (0, 3, 9))
     arguments = (Argument("a", "uint8_t", 16, "in"),)
     return Kernel(

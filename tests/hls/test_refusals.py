@@ -23,7 +23,9 @@ REFUSED = {
     "whole elements": "void top(int a[4], uint8_t b[16]) {\nmemcpy(a, b, 16); }",
     "elements, which no FPGA": "int top(int n) {\nint a[100000][100000]; return a[n][n]; }",
     "whole number": "void top(int a[8]) { for (int i = 0; i < 8; i++) {\n#pragma HLS UNROLL factor=many\n} }",
-    "4,096 parts": "int top(int n) { int a[100000];\n#pragma HLS ARRAY_PARTITION variable=a complete\nreturn a[n]; }",
+    "4,096 parts": "int top(int n) { int a[100000];"
+    + pragmas("ARRAY_PARTITION variable=a complete")
+    + "return a[n]; }",
     "4,096 trips": "void top(int a[8]) {\nfor (int i = 0; i < 1 << 30; i++) {"
     + pragmas("UNROLL")
     + "a[0] += i; } }",

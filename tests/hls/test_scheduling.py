@@ -30,14 +30,17 @@ def test_a_block_partition_does_not_help_a_window():
     assert only_loop(window_sum(pragmas("ARRAY_PARTITION variable=a block factor=8")))["ii"] == 4
 
 
-HISTOGRAM = "void top(const uint8_t in[64], int counts[256]) {{ for (int i = 0; i < 64; i++) {{ {}\ncounts[in[i]]++; }} }}"
+HISTOGRAM = (
+    "void top(const uint8_t in[64], int counts[256]) {{"
+    "for (int i = 0; i < 64; i++) {{ {}counts[in[i]]++; }} }}"
+)
 
 
 def test_an_unknown_index_conflicts_at_distance_one_and_the_lines_are_named():
     loop = only_loop(HISTOGRAM.format(PIPELINE))
     assert loop["ii"] == 3
     assert loop["ii_reason"] == (
-        "dependence: the read of 'counts' at k.c:6 may meet the write at k.c:6 of 1 iteration before"
+        "dependence: the read of 'counts' at k.c:5 may meet the write at k.c:5 of 1 iteration before"
     )
 
 
@@ -76,7 +79,8 @@ def test_a_slower_clock_chains_more():
 def calls(arguments, *extra):
     return (
         "static void clear(int a[100]) { for (int i = 0; i < 100; i++) a[i] = 0; }"
-        + "void top(int a[100], int b[100]) {" + pragmas(*extra) + "".join(f"clear({each});" for each in arguments) + "}"
+        + "void top(int a[100], int b[100]) {" + pragmas(*extra)
+        + "".join(f"clear({each});" for each in arguments) + "}"
     )  # fmt: skip
 
 
@@ -97,7 +101,8 @@ def test_calls_run_together_unless_they_share_an_array_or_an_instance(source, in
 def test_sharing_is_only_among_one_callers_calls():
     reports = compiled(
         "static void clear(int a[100]) { for (int i = 0; i < 100; i++) a[i] = 0; }"
-        "static void wrapper(int a[100]) { clear(a); a[0] = 1; } void top(int a[100]) { clear(a); wrapper(a); }"
+        "static void wrapper(int a[100]) { clear(a); a[0] = 1; }"
+        "void top(int a[100]) { clear(a); wrapper(a); }"
     ).module_reports()
     assert [report["instances"] for report in reports if report["function"] == "clear"] == [2]
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from statistics import median
 
 from dse.hls import Target, compile_c
+from tests.hls.harness import pragmas
 
 ARTIX = Target(50, "xc7", "artix7_2", auto_pipeline=True)
 ZYNQ = Target(10, "xc7", "series7_1", auto_pipeline=True)
@@ -94,19 +95,21 @@ def each(template, count):
     return " ".join(template.replace("#", str(number)) for number in range(count))
 
 
-PIPELINE = "\n#pragma HLS PIPELINE\n"
-RESHAPE = "\n#pragma HLS ARRAY_RESHAPE variable=a complete dim=2\n#pragma HLS ARRAY_RESHAPE variable=b complete dim=1\n"
+PIPELINE = pragmas("PIPELINE")
+RESHAPE = pragmas("ARRAY_RESHAPE variable=a complete dim=2", "ARRAY_RESHAPE variable=b complete dim=1")
 ROWS = [
     Row(1, "Clear 256 words", 1, 258, "void top(int32_t a[256]) { for (int i = 0; i < 256; i++) a[i] = 0; }"),
     Row(2, "Copy 32 bytes", 1, 34, """
-        void top(uint8_t to[32], const uint8_t from[32]) { for (int i = 0; i < 32; i++) to[i] = from[i]; }"""),
+        void top(uint8_t to[32], const uint8_t from[32]) {
+            for (int i = 0; i < 32; i++) to[i] = from[i]; }"""),
     Row(3, "Add two polynomials", 1, 258, """
         void top(int32_t c[256], const int32_t a[256], const int32_t b[256]) {
             for (int i = 0; i < 256; i++) c[i] = a[i] + b[i];
         }"""),
     Row(4, "The same for 4 polynomials, through a call", 1, 1026, """
         static void add(int32_t c[256], const int32_t b[256]) { for (int i = 0; i < 256; i++) c[i] += b[i]; }
-        void top(int32_t c[4][256], const int32_t b[4][256]) { for (int k = 0; k < 4; k++) add(c[k], b[k]); }"""),
+        void top(int32_t c[4][256], const int32_t b[4][256]) {
+            for (int k = 0; k < 4; k++) add(c[k], b[k]); }"""),
     Row(5, "256 Montgomery products", 1, 258, """
         void top(int32_t c[256], const int32_t a[256], const int32_t b[256]) {
             for (int i = 0; i < 256; i++) c[i] = montgomery((int64_t)a[i] * b[i]);
@@ -134,7 +137,8 @@ ROWS = [
             for (int i = 0; i < 17; i++) state[i] ^= gather(block + 8 * i);
         }"""),
     Row(15, "64 x (9 byte reads, 4 word writes)", 5, 322, """
-        #define FIELD(k) (((in[9 * i + 2 * k] | in[9 * i + 2 * k + 1] << 8 | in[9 * i + 2 * k + 2] << 16) >> 2 * k) & 0x3FFFF)
+        #define THREE_BYTES(at) (in[at] | in[at + 1] << 8 | in[at + 2] << 16)
+        #define FIELD(k) (THREE_BYTES(9 * i + 2 * k) >> 2 * k & 0x3FFFF)
         void top(int32_t a[256], const uint8_t in[576]) {
             for (int i = 0; i < 64; i++) {""" + each("a[4 * i + #] = (1 << 17) - FIELD(#);", 4) + "} }"),
     Row(16, "4 x 64 x (4 word reads, 9 byte writes)", 9, 2307, """
@@ -143,7 +147,8 @@ ROWS = [
                 for (int i = 0; i < 64; i++) {
                     uint32_t t[5] = {""" + each("(1 << 17) - a[k][4 * i + #],", 4) + "0};\n"
         + "#pragma HLS ARRAY_PARTITION variable=t complete\n"
-        + each("out[576 * k + 9 * i + #] = t[8 * # / 18] >> 8 * # % 18 | t[8 * # / 18 + 1] << (18 - 8 * # % 18);", 9)
+        + each("out[576 * k + 9 * i + #] = t[8 * # / 18] >> 8 * # % 18"
+               "| t[8 * # / 18 + 1] << (18 - 8 * # % 18);", 9)
         + "} }"),
     Row(17, "4 calls of 32 x 8 word writes", 128, 515, """
         static void unpack(int32_t a[256], const uint8_t in[96]) {
@@ -152,7 +157,8 @@ ROWS = [
         + each("a[8 * i + #] = 2 - (bits >> 3 * # & 7);", 8) + """
             }
         }
-        void top(int32_t a[4][256], const uint8_t in[384]) { for (int k = 0; k < 4; k++) unpack(a[k], in + 96 * k); }"""),
+        void top(int32_t a[4][256], const uint8_t in[384]) {
+            for (int k = 0; k < 4; k++) unpack(a[k], in + 96 * k); }"""),
     Row(18, "Rejection sampling, 3 byte reads", 3, None, """
         unsigned top(int32_t a[256], unsigned wanted, const uint8_t in[842], unsigned length) {
             unsigned count = 0, at = 0;
@@ -165,8 +171,10 @@ ROWS = [
         }"""),
     Row(20, "3x3 matrix product", 2, 24, matrix_product(), ZYNQ),
     Row(21, "The same, inner loop pipelined", 1, 34, matrix_product(inner=PIPELINE), ZYNQ),
-    Row(22, "The same, middle loop pipelined, inputs reshaped", 1, 15, matrix_product(RESHAPE, PIPELINE), ZYNQ),
-    Row(23, "The same, function pipelined, inputs reshaped", None, 10, matrix_product(RESHAPE + PIPELINE), ZYNQ),
+    Row(22, "The same, middle loop pipelined, inputs reshaped", 1, 15,
+        matrix_product(RESHAPE, PIPELINE), ZYNQ),
+    Row(23, "The same, function pipelined, inputs reshaped", None, 10,
+        matrix_product(RESHAPE + PIPELINE), ZYNQ),
     Row(24, "Histogram of 10 values, II 2 asked", 2, 22, """
         void top(const int in[10], int counts[256]) {
             for (int i = 0; i < 10; i++) {
@@ -175,7 +183,8 @@ ROWS = [
             }
         }""", ZYNQ),
     Row(25, "Prefix sum that reads its last output", 1, 131, """
-        void top(const int in[128], int out[128]) { for (int i = 1; i < 128; i++) out[i] = out[i - 1] + in[i]; }""",
+        void top(const int in[128], int out[128]) {
+            for (int i = 1; i < 128; i++) out[i] = out[i - 1] + in[i]; }""",
         Target(6, "xc7", "series7_1", auto_pipeline=True)),
     Row(26, "32 values summed into accumulator i mod 8", 1, 34, """
         void top(int16_t out[32], const int16_t in[32], int32_t sums[8]) {
@@ -188,7 +197,8 @@ ROWS = [
         #define ROTATE(x, n) ((x) << (n) | (x) >> (64 - (n)))
         void top(uint64_t state[25], const uint64_t constants[24]) {"""
         + each("uint64_t a# = state[#], b#, e#;", 25) + each("uint64_t c#, d#;", 5)
-        + "for (int i = 0; i < 24; i += 2) {" + keccak_round("a", "e", "i") + keccak_round("e", "a", "i + 1") + "}"
+        + "for (int i = 0; i < 24; i += 2) {" + keccak_round("a", "e", "i")
+        + keccak_round("e", "a", "i + 1") + "}"
         + each("state[#] = a#;", 25) + "}"),
 ]  # fmt: skip
 
@@ -213,7 +223,8 @@ def table():
         cells += [row.latency, row.report["latency_max"]] if row.latency else ["unknown", "unknown"]
         lines.append("| " + " | ".join(map(str, cells)) + " |")
     same = round(matching_share() * len(ROWS))
-    summary = f"The II is the same in {same} of {len(ROWS)} rows. The median latency error is {median_latency_error():.1%}."
+    summary = f"The II is the same in {same} of {len(ROWS)} rows. "
+    summary += f"The median latency error is {median_latency_error():.1%}."
     return "\n".join([*lines, "", summary])
 
 

@@ -161,7 +161,7 @@ class _Build:
         }
 
     def _simulate(self) -> dict[str, object]:
-        """The gate's cases prove the answers. The workload is simulated too, unless its cycles are the same."""
+        """The gate's cases prove the answers. The workload is simulated too where cycles vary."""
         design, kernel = self.design, self._kernel
         cases = list(kernel.gate or self._workload)
         expected = list(count_cycles(design, kernel, cases).cycles)

@@ -76,8 +76,8 @@ class CycleModel:
         cycles = tuple(int(line[1]) for line in lines if line[0] == "case")
         if lines and lines[-1][0] == "claim":
             claim = self._writer.claims[int(lines[-1][1])]
-            reason = f"{claim.where}: the DEPENDENCE pragma on '{claim.memory.name}' is false: {_HAZARDS[lines[-1][2]]}"
-            return Trace(cycles, false_claim=reason)
+            reason = f"{claim.where}: the DEPENDENCE pragma on '{claim.memory.name}' is false"
+            return Trace(cycles, false_claim=f"{reason}: {_HAZARDS[lines[-1][2]]}")
         if lines and lines[-1][0] == "limit":
             return Trace(cycles, over_limit=True)
         tallies = [Tally(*map(int, line[1:])) for line in lines if line[0] == "tally"]

@@ -100,7 +100,8 @@ class ModelWriter:
             mask = low_mask(bank.memory.address_width)
             self._locals.append(f"const bank {self._name(bank)} = {{{self._name(bank)}_words, {mask}}};")
         parameters = [
-            f"{'bank ' if isinstance(each, Bank) else 'word *' if each.kind == 'external' else 'word '}{self._name(each)}"
+            ("bank " if isinstance(each, Bank) else "word " + "*" * (each.kind == "external"))
+            + self._name(each)
             for each in self._parameters(module)
         ]
         body = list(self._sequence(module.body))
@@ -211,7 +212,9 @@ class ModelWriter:
         else:
             assert node.width <= 64
             value = f"({self._expression(node)}) & {node.live}U"
-            yield f"word {self._name(node)} = {f'SIGNED({value}, {64 - node.width})' if node.facts.extends_sign(node.width) else value};"
+            if node.facts.extends_sign(node.width):
+                value = f"SIGNED({value}, {64 - node.width})"
+            yield f"word {self._name(node)} = {value};"
 
     def _expression(self, node: Node) -> str:
         op = node.op

@@ -41,8 +41,8 @@ class Flow:
         self._steps += steps
         if self._steps + len(self.builder) > MAX_UNROLLED_STEPS:
             raise self.error(
-                f"unrolling and inlining pass the limit of {MAX_UNROLLED_STEPS:,} operations in one function. "
-                "Unroll by a smaller factor, or pipeline a loop further in."
+                f"unrolling and inlining pass the limit of {MAX_UNROLLED_STEPS:,} operations in one "
+                "function. Unroll by a smaller factor, or pipeline a loop further in."
             )
 
     def error(self, reason: str) -> CompileError:

@@ -185,8 +185,8 @@ class Loops(Statements):
                 changing += binding.variables if name in assigned else []
                 changing += [] if binding.constant else register_variables(binding.storages)
             elif isinstance(binding, Object) and not binding.constant:
-                if name in assigned or not isinstance(binding.place.ctype, IntType):
-                    changing += register_variables([each.storage for each in binding.place.references])
+                exposed = name in assigned or not isinstance(binding.place.ctype, IntType)
+                changing += register_variables([each.storage for each in binding.place.references if exposed])
         if c_ast.Return in parts[1].jumps:
             changing += [flag for each in self.exits for flag in (each.skipping, each.left)]
             result = self.exits[0].result

@@ -35,9 +35,9 @@ _STDINT = "".join(
 _HEADERS = {
     "assert.h": "#define assert(condition) ((void)0)\n#define static_assert _Static_assert\n",
     "inttypes.h": "#include <stdint.h>\n",
-    "limits.h": "#define CHAR_BIT 8\n#define UCHAR_MAX 255\n#define SHRT_MAX 32767\n#define SHRT_MIN (-32768)\n"
-    "#define USHRT_MAX 65535\n#define INT_MAX 2147483647\n#define INT_MIN (-INT_MAX - 1)\n"
-    "#define UINT_MAX 4294967295U\n",
+    "limits.h": "#define CHAR_BIT 8\n#define UCHAR_MAX 255\n#define SHRT_MAX 32767\n"
+    "#define SHRT_MIN (-32768)\n#define USHRT_MAX 65535\n#define INT_MAX 2147483647\n"
+    "#define INT_MIN (-INT_MAX - 1)\n#define UINT_MAX 4294967295U\n",
     "math.h": "",
     "stdbool.h": "#define bool _Bool\n#define true 1\n#define false 0\n",
     "stddef.h": _STDDEF,

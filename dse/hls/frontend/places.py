@@ -226,9 +226,9 @@ class Places(Flow):
         for indices in variable.indices:
             for position, index in enumerate(indices):
                 form = linear(self._affine(index), EXACT)
-                if len(form.terms) == 1 and (source := form.terms[0][0].variable_read()):
-                    if source not in changing and self.get(source) is form.terms[0][0]:
-                        indices[position] = Affine(source, form.terms[0][1], form.offset)
+                source = form.terms[0][0].variable_read() if len(form.terms) == 1 else None
+                if source and source not in changing and self.get(source) is form.terms[0][0]:
+                    indices[position] = Affine(source, form.terms[0][1], form.offset)
 
     def hold(self, place: Place) -> Callable[[], Place]:
         """Keeps a place usable after the open block has been closed."""

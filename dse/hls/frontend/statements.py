@@ -165,7 +165,7 @@ class Statements(Copies):
         if ("true" in pragma.words and not (distance and between_iterations)) or (
             between_iterations and in_loop and not enclosing.rolled
         ):
-            return  # It claims only what is assumed anyway, or is about iterations that unrolling has removed.
+            return  # It claims what is assumed anyway, or is about iterations that unrolling removed.
         binding = self.lookup(pragma.variable[0])
         if isinstance(binding, PointerVariable):
             place = self.pointer_in(binding).target

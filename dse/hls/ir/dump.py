@@ -42,7 +42,7 @@ def _block(block: Block) -> Iterator[str]:
             words = [node.op, *([] if subject is None or node.op == "assume" else [str(subject)])]
             notes = [] if node.op in ("put", "store", "load") else [f"[{node.facts.lo}, {node.facts.hi}]"]
             notes += [f"cycle {block.schedule.times[node]}"] if node in block.schedule.times else []
-            yield f"{names[node]} = {' '.join([*words, *(names[arg] for arg in node.args)])}  ; {' '.join(notes)}"
+            yield " ".join([names[node], "=", *words, *(names[arg] for arg in node.args), " ;", *notes])
     for variable, value in block.writes.items():
         enable = block.enables.get(variable)
         yield f"{variable.name} <= {names[value]}" + (f" if {names[enable]}" if enable else "")

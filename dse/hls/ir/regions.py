@@ -1,4 +1,4 @@
-"""Control flow as a tree of regions. Each states its timing rule, which the cycle counter and the netlist share."""
+"""Control flow as a tree of regions. Each has one timing rule, for the cycle counter and the netlist."""
 
 from __future__ import annotations
 
@@ -91,7 +91,7 @@ class Counter(NamedTuple):
 
 @dataclass(eq=False)
 class Loop:
-    """An iteration takes `ii` cycles if pipelined, else the header and the rest. Leaving takes `exit_cycles`."""
+    """An iteration takes `ii` cycles if pipelined, else those of its parts. Leaving takes `exit_cycles`."""
 
     name: str
     where: Location

@@ -56,7 +56,7 @@ class Memory:
     contents: tuple[int, ...] = ()
     ports: Ports = TRUE_DUAL_PORT
     style: str | None = None
-    """`block`, `distributed` or `ultra`, where a pragma or the caller has chosen; `logic` for a table of gates."""
+    """`block`, `distributed` or `ultra`, if a pragma or the caller chose; `logic` for a table of gates."""
     shared: bool = False
     """A callee can write it."""
     stored: Facts | None = None

@@ -135,9 +135,9 @@ class _Mapper:
         for bit, register in self._flops.items():
             source = register.data[bit - register.output.first]
             before = self._flops.get(source)
-            if before and self._fanout[source] == 1 and register.reset is before.reset is None:
-                if register.enable == before.enable:
-                    follows[bit] = source
+            alike = before and register.enable == before.enable and register.reset is before.reset is None
+            if alike and self._fanout[source] == 1:
+                follows[bit] = source
         inner = set(follows.values())
         distinct = set()
         for bit, register in self._flops.items():

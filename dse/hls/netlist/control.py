@@ -82,7 +82,7 @@ class _Control:
         return go
 
     def _block(self, block: Block, first: int, ii: int | None = None) -> tuple[list[int], int]:
-        """For each cycle the bit that says an iteration goes on from it, and the bit of a failed loop test."""
+        """For each cycle the bit of an iteration that goes on from it, and the bit of a failed test."""
         netlist, schedule = self._netlist, block.schedule
         states = [self._state(f"_cycle{time}") for time in range(1, max(schedule.length, ii or 0))]
         tokens = [first, *(state.output.first for state in states)]
@@ -191,7 +191,7 @@ class _Control:
     def _bindings(
         self, instance: Instance, theirs: Variable | Memory
     ) -> dict[Variable | Memory, tuple[int, int]]:
-        """Each thing of ours that the calls pass for it: when it is passed, and the gate that its enables need."""
+        """Each thing of ours that is passed for it, with when, and the gate that its enables need."""
         states: dict[Variable | Memory, list[int]] = defaultdict(list)
         for call, _, running in self._sites[instance]:
             states[call.memories[theirs] if isinstance(theirs, Memory) else call.registers[theirs]].append(

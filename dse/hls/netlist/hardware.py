@@ -1,4 +1,4 @@
-"""What a module's blocks and calls share: its registers, memory ports and arithmetic units, and its own ports."""
+"""What a module's blocks and calls share: registers, memory ports, arithmetic units and its own ports."""
 
 from __future__ import annotations
 

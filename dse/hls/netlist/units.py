@@ -92,7 +92,7 @@ class UnitLibrary:
         return name
 
     def multiplier(self, a: Operand, b: Operand, width: int, latency: int) -> str:
-        """One DSP for each partial product. Registers go to the output, then the inputs, then the partials."""
+        """A DSP per partial product. Registers go to the output, then the inputs, then the partials."""
         shape = (a, b, width, latency)
         if shape in self._by_shape:
             return self._by_shape[shape]
@@ -159,11 +159,13 @@ class UnitLibrary:
             body += [
                 "",
                 f"wire {vector(divisor + 1)}lowered{stage} = {{rest{stage}, bits{stage}[{dividend - 1}]}};",
-                f"wire {vector(divisor + 2)}trial{stage} = {{1'b0, lowered{stage}}} - {{2'b0, divisor{stage}}};",
+                f"wire {vector(divisor + 2)}trial{stage} = "
+                f"{{1'b0, lowered{stage}}} - {{2'b0, divisor{stage}}};",
                 f"wire fits{stage} = ~trial{stage}[{divisor + 1}];",
                 "always @(posedge ap_clk) begin",
                 f"    bits{stage + 1} <= {{{lower}fits{stage}}};",
-                f"    rest{stage + 1} <= fits{stage} ? trial{stage}[{divisor - 1}:0] : lowered{stage}[{divisor - 1}:0];",
+                f"    rest{stage + 1} <= fits{stage} ? trial{stage}[{divisor - 1}:0] "
+                f": lowered{stage}[{divisor - 1}:0];",
                 f"    divisor{stage + 1} <= divisor{stage};",
                 "end",
             ]

@@ -1,4 +1,4 @@
-"""Vitis HLS's automatic pipelining: a long innermost loop is pipelined, a short one unrolled into its parent."""
+"""Vitis's automatic pipelining: a long innermost loop is pipelined, a short one unrolled in its parent."""
 
 from __future__ import annotations
 

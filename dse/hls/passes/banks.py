@@ -52,9 +52,9 @@ def _rotating_dim(access: Node) -> int | None:
     memory: Memory = access.attr
     for dim in reversed(range(len(memory.dims))):
         split, size = memory.layout[dim], memory.dims[dim]
-        if split.cyclic and split.factor > 1:
-            if not _is_static(_cyclic_form(indices_of(access)[dim], split, size), split.factor):
-                return dim
+        is_cyclic = split.cyclic and split.factor > 1
+        if is_cyclic and not _is_static(_cyclic_form(indices_of(access)[dim], split, size), split.factor):
+            return dim
     return None
 
 

@@ -70,10 +70,10 @@ class Dependences:
             return False
         for claim in self._claims:
             applies = claim.memory is earlier.attr.bank.memory and claim.between_iterations == bool(distance)
-            if applies and claim.hazard in (None, hazard(earlier, later)):
-                if claim.distance is None or distance < claim.distance:
-                    self.relied_on[claim.memory] = claim
-                    return False
+            is_near = claim.distance is None or distance < claim.distance
+            if applies and is_near and claim.hazard in (None, hazard(earlier, later)):
+                self.relied_on[claim.memory] = claim
+                return False
         return True
 
     def within_iteration(self) -> Iterator[tuple[Node, Node, int]]:

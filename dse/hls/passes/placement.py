@@ -226,8 +226,8 @@ class Placement:
         for write in writes:
             read = self._graph.reads.get(write.attr)
             if read and (time := self.times[write] + 1 - ii) > self.times[read]:
-                reason = f"dependence: '{write.attr.name}', computed at {write.where}, is needed by the next iteration"
-                late[read] = time, reason, 1
+                value = f"'{write.attr.name}', computed at {write.where},"
+                late[read] = time, f"dependence: {value} is needed by the next iteration", 1
         return late
 
     def _late_accesses(self, ii: int) -> dict[Node, tuple[int, str, int]]:

@@ -86,7 +86,8 @@ def _resource_bounds(graph: Graph) -> Iterator[tuple[int, str]]:
                 )
     products = [node for node in graph.order if node.op == "mul"]
     if graph.multiplier_limit and products:
-        reason = f"multipliers: ALLOCATION allows {graph.multiplier_limit} for {len(products)} products, from {products[0].where} on"
+        allowed = f"ALLOCATION allows {graph.multiplier_limit} for {len(products)} products"
+        reason = f"multipliers: {allowed}, from {products[0].where} on"
         yield -(-len(products) // graph.multiplier_limit), reason
 
 
