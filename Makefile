@@ -60,3 +60,19 @@ random-kills: .venv/installed-test
 .PHONY: dilithium-cases
 dilithium-cases: .venv/installed-test
 	$(BIN)/python checks/dilithium_cases.py
+
+.PHONY: rtl-variants
+rtl-variants: .venv/installed-test
+	$(BIN)/python -m checks.rtl_variants
+
+.PHONY: fit-area
+fit-area: .venv/installed-test
+	$(BIN)/python -m checks.fit_area
+
+.PHONY: area-estimate
+area-estimate: .venv/installed-test
+	$(BIN)/python -m checks.area_estimate
+
+.PHONY: switch-effects
+switch-effects: .venv/installed-test
+	$(BIN)/python -m benchmarks.switch_effects
