@@ -139,6 +139,11 @@ def test_a_part_without_uram_has_none_in_use(double):
     assert result.resources.uram == result.modules[0].resources.uram == 0
 
 
+def test_a_test_bench_beside_the_rtl_is_not_synthesized(double):
+    run_vivado({"t.v": "module t; endmodule", "t_tb.v": ""}, "t", job().part, 4.0, "netlist")
+    assert [Path(path).name for path in double.calls()[-1]["source"]] == ["t.v"]
+
+
 def test_without_vivado_the_error_comes_before_any_work(monkeypatch, tmp_path, backend):
     double = install_on_path(monkeypatch, tmp_path, vivado=False)
     with pytest.raises(InputError, match=r"the route stage needs Vivado.*settings64\.sh"):

@@ -20,7 +20,10 @@ report_timing_summary -file {stage}_timing.rpt
 
 
 def vivado_script(top: str, part: Part, clock_ns: float, stage: Stage, rtl_folder: str = "rtl") -> str:
-    """It needs no other file than the RTL's, whose folder is relative to the script's."""
+    """It needs no other file than the RTL's, whose folder is relative to the script's.
+
+    An export keeps a test bench, `<top>_tb.v`, beside the RTL, and that is left out.
+    """
     routing = f"\nopt_design\nplace_design\nphys_opt_design\nroute_design\n{_reports('route')}"
     return f"""\
 # vivado -mode batch -source {SCRIPT} [-tclargs RTL_FOLDER]
@@ -35,7 +38,7 @@ foreach path [glob -types f -directory $rtl *] {{ file copy -force $path . }}
 set_msg_config -id {{{UNREAD_MEMORY_FILE}}} -new_severity ERROR
 
 create_project -in_memory -part {tcl.word(part.name)}
-read_verilog [lsort [glob *.v]]
+read_verilog [lsearch -all -inline -not -exact [lsort [glob *.v]] {tcl.word(f"{top}_tb.v")}]
 foreach core [lsort [glob -nocomplain *_ip.tcl]] {{ source $core }}
 set constraints [open clock.xdc w]
 puts $constraints {{create_clock -name ap_clk -period {tcl.period(clock_ns)} [get_ports ap_clk]}}
