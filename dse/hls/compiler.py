@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 from dse.hls.design import Design
-from dse.hls.errors import CompileError
 from dse.hls.frontend.loops import Decisions
 from dse.hls.frontend.lower import lower
 from dse.hls.frontend.parse import parse
 from dse.hls.frontend.program import Program
+from dse.hls.interpreter import room_to_work
 from dse.hls.ir.regions import Module
 from dse.hls.ir.signature import Signature
 from dse.hls.passes.auto_pipeline import parents_to_pipeline, pipeline_innermost
@@ -34,7 +32,6 @@ from dse.hls.target import Target
 
 Observer = Callable[[Module, str], None]
 """Called with a module and the name of the pass that has just run, to dump or verify it."""
-_RECURSION_LIMIT = 20_000
 
 
 def compile_c(
@@ -46,25 +43,11 @@ def compile_c(
     observer: Observer | None = None,
 ) -> Design:
     """`sources` maps file names to text. Raises `CompileError` for anything outside the subset."""
-    with _deep_recursion():
+    with room_to_work():
         program = Program(parse(sources, include_folders), top)
         compiler = _Compiler(program, target, observer)
         compiler.module(top, None)
         return Design(list(compiler.modules.values()), target, program.warnings)
-
-
-@contextmanager
-def _deep_recursion() -> Iterator[None]:
-    before = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(before, _RECURSION_LIMIT))
-    try:
-        yield
-    except RecursionError:
-        raise CompileError(
-            None, "the program is nested too deeply. Split its largest expression or loop."
-        ) from None
-    finally:
-        sys.setrecursionlimit(before)
 
 
 class _Compiler:

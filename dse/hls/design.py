@@ -9,6 +9,7 @@ from typing import Any
 
 from dse.hls.cycles.bounds import Timing
 from dse.hls.cycles.model import CycleModel, Trace
+from dse.hls.interpreter import room_to_work
 from dse.hls.ir.regions import Loop, Module, Parameter, Region, inner_sequences
 from dse.hls.ir.storage import Memory, Registers
 from dse.hls.netlist.area import estimate_area
@@ -44,6 +45,7 @@ class Design:
         return CycleModel(self.modules)
 
     @cached_property
+    @room_to_work()
     def _areas(self) -> dict[str, Area]:
         """Of one instance of each Verilog module, with its children."""
         areas = {name: unit.area for name, unit in self._library.units.items()}

@@ -34,12 +34,9 @@ def control_slice(modules: list[Module]) -> set[Item]:
             for store in block.stores:
                 sources[store.attr.bank.memory].append(store)
         for call in module.calls():
-            assert call.instance is not None
-            for theirs, ours in call.instance.inputs.items():
+            for theirs, ours in call.bindings():
                 sources[theirs].append(ours)
-            for inner, outer in (*call.registers.items(), *call.memories.items()):
-                sources[inner].append(outer)
-                sources[outer].append(inner)
+                sources[ours] += [] if theirs.kind == "input" else [theirs]
             if call.result and call.callee.result:
                 sources[call.result].append(call.callee.result)
     found: set[Item] = set()

@@ -211,10 +211,10 @@ class ModelWriter:
             )
         else:
             assert node.width <= 64
-            value = f"({self._expression(node)}) & {node.live}U"
+            bits = f"({self._expression(node)}) & {node.live}U"
             if node.facts.extends_sign(node.width):
-                value = f"SIGNED({value}, {64 - node.width})"
-            yield f"word {self._name(node)} = {value};"
+                bits = f"SIGNED({bits}, {64 - node.width})"
+            yield f"word {self._name(node)} = {bits};"
 
     def _expression(self, node: Node) -> str:
         op = node.op

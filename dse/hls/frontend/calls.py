@@ -84,6 +84,9 @@ class Calls(Loops):
         arguments = [self.value(argument) for argument in call_arguments(node)]
         where = location(node)
         self.move_to(where)
+        for parameter, argument in zip(parameters(function), arguments, strict=True):
+            if isinstance(argument, Pointer):
+                self._check_layout(parameter, argument)
         if self.pipelining is not None:
             if self._is_kept(name):
                 self.module.warn(
@@ -134,7 +137,6 @@ class Calls(Loops):
         if isinstance(ctype, PointerType):
             pointer = PointerVariable(name, ctype.target, self.depth, constant=is_const(parameter))
             self.point(pointer, self.as_pointer(argument))
-            self._check_layout(parameter, self.as_pointer(argument))
             self.scopes[-1][name] = pointer
         else:
             place = self.new_scalar(name, self.scalar_parameter(ctype))
@@ -224,7 +226,6 @@ class Calls(Loops):
             target = self.as_pointer(argument).target
             if not same_shape(ctype.target, target.ctype):
                 raise self.error(f"'{parameter.name}' of '{name}' cannot point at this type")
-            self._check_layout(parameter, Pointer(target))
             members = []
             for storage, indices in target.references:
                 members.append(PointerArgument(storage, tuple(range(len(nodes), len(nodes) + len(indices)))))

@@ -166,6 +166,11 @@ class Call:
         assert self.instance is not None
         return self.instance.module
 
+    def bindings(self) -> list[tuple[Variable | Memory, Variable | Memory]]:
+        """(The callee's, the caller's), for its scalar inputs, its registers and its memories."""
+        assert self.instance is not None
+        return [*self.instance.inputs.items(), *self.registers.items(), *self.memories.items()]
+
     def storages(self) -> list[Storage]:
         return [
             leaf.storage for argument in self.arguments if isinstance(argument, list) for leaf in argument

@@ -43,7 +43,8 @@ def verify(module: Module, after: str) -> None:
 
 
 def _is_in_order(block: Block, nodes: list[Node], loop: Loop | None) -> bool:
-    schedule, ready = block.schedule, {}
+    schedule = block.schedule
+    ready: dict[Node, int] = {}
     for node in nodes:
         inputs = max((ready.get(arg, 0) for arg in node.args if arg.live), default=0)
         if node.live and schedule.times.get(node, inputs) < inputs:

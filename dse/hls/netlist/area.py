@@ -18,8 +18,13 @@ LUT_PRICES: Mapping[str, float] = {
     "inverter": 1.0,
     "sum_bit": 1.0,
     "increment_bit": 0.3,
+    "negate_bit": 0.0,
     "compare_bit": 1.0,
+    "compare_constant_bit": 0.0,
     "equal_bit": 0.2,
+    "adder": 0.0,
+    "comparator": 0.0,
+    "equality": 0.0,
     "shift_register": 1.0,
 }
 """LUTs per item that `count_items` finds. `checks/fit_area.py` fits them."""
@@ -40,7 +45,8 @@ class _Mapper:
     def __init__(self, netlist: Netlist) -> None:
         self.items: Counter[str] = Counter()
         self._drivers: list[Gate | Register | None] = [None] * netlist.bit_count
-        for driver in (*netlist.gates, *netlist.registers):
+        drivers: list[Gate | Register] = [*netlist.gates, *netlist.registers]
+        for driver in drivers:
             first, width = driver.output.first, driver.output.width
             self._drivers[first : first + width] = [driver] * width
         self._fanout = [0] * netlist.bit_count
@@ -99,7 +105,8 @@ class _Mapper:
 
     def _pack(self) -> None:
         cuts: dict[int, frozenset[int]] = {}
-        fanout, inverts = self._fanout, set()
+        inverts: set[int] = set()
+        fanout = self._fanout
         for bit in sorted(self._logic):
             inputs = self._logic[bit]
             cut = set(inputs)

@@ -69,8 +69,10 @@ class Datapath:
             memory, is_store = bank.memory, access.op == "store"
             predicates = [self.bit(each, time) for each in access.args[1 :: 2 if is_store else 1]]
             gate = active[time] if is_store else self._tokens[time]
-            enable = netlist.all([gate, netlist.any(predicates)], f"{bank.name}_access")
-            use = PortUse(self._tokens[time], enable, self.value(access.args[0], time, memory.address_width))
+            accessing = netlist.all([gate, netlist.any(predicates)], f"{bank.name}_access")
+            use = PortUse(
+                self._tokens[time], accessing, self.value(access.args[0], time, memory.address_width)
+            )
             if is_store:
                 use.write_enables, use.data = [0] * memory.lanes, [0] * (memory.lanes * memory.width)
                 for lane, predicate, value in zip(lanes, predicates, access.args[2::2], strict=True):

@@ -26,8 +26,8 @@ def carry_in_registers(module: Module) -> None:
 def _carried_pairs(loop: Loop) -> dict[Node, Node]:
     block = loop.header
     stores: dict[Memory, list[Node]] = defaultdict(list)
-    for store in block.stores:
-        stores[store.attr].append(store)
+    for each in block.stores:
+        stores[each.attr].append(each)
     sole = {memory: found[0] for memory, found in stores.items() if len(found) == 1}
     if not sole:
         return {}

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from dse.hls.ir.builder import Builder
 from dse.hls.ir.linear import build_sum, exact_index_form
-from dse.hls.ir.regions import Call, Instance, Module
+from dse.hls.ir.regions import Call, Instance, Module, PointerArgument
 from dse.hls.ir.rewrite import Rewriter
 from dse.hls.ir.signature import Member, Number, Signature, View
 from dse.hls.ir.storage import WHOLE, Memory, Ports, Registers, Storage
@@ -67,7 +67,8 @@ def _describe(call: Call) -> _Site:
     builder, nodes = rewriter.builder, call.setup.arguments
     pointers = [member for argument in call.arguments if isinstance(argument, list) for member in argument]
     storages = list(dict.fromkeys(member.storage for member in pointers))
-    views, merged = [], {}
+    views: list[View] = []
+    merged: dict[PointerArgument, tuple[int, list[Node]]] = {}
     for storage in storages:
         members = [member for member in pointers if member.storage is storage]
         view, indices = _flat_view(

@@ -100,8 +100,7 @@ def infer_widths(module: Module) -> None:
     if module.result:
         demands.need_stored(module.result, _ALL)
     for call in module.calls():
-        assert call.instance is not None
-        for theirs, ours in (*call.instance.inputs.items(), *call.registers.items(), *call.memories.items()):
+        for theirs, ours in call.bindings():
             demands.need_stored(ours, theirs.live)
     demands.settle()
 

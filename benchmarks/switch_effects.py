@@ -1,0 +1,81 @@
+"""Measures what each value of each switch does to the `paper` preset, and rewrites the table in its page."""
+
+import re
+from pathlib import Path
+
+from checks.builds import build_all, described, options_parser
+from dse.analysis.metrics import area
+from dse.config import load_config
+from dse.designs import value_text
+
+PAGES = Path(__file__).parents[1] / "docs" / "schemes"
+HEADING = "## Measured effects"
+METHOD = """Each row is `{param_set}`'s `paper` preset with one switch set, on the `builtin` backend at stage
+`hls` ({part}, {clock:g} ns): exact cycles and estimated resources.
+"With" lists what else had to change for the switch to apply. LAP is relative to the
+switch's first row. `make switch-effects` rewrites this table."""
+
+
+def nearest_to_paper(config, operation, switch, value):
+    space = config.space(operation, vitis=False).requiring(switch, [value])
+    if not space.count():
+        return None
+    paper = config.variant(operation, "paper").values
+    return space.build(lambda each, offered: paper[each.name] if paper[each.name] in offered else offered[-1])
+
+
+def table(config, jobs):
+    entries = []
+    for switch in config.design.switches.values():
+        # The second operation where it can be: it has every kind of work, and is the one most often quoted.
+        for operation in sorted(switch.operations, key=lambda name: name != config.operations[1]):
+            variants = [
+                (value, nearest_to_paper(config, operation, switch, value)) for value in switch.values
+            ]
+            if found := [(switch, value, variant) for value, variant in variants if variant]:
+                entries += found
+                break
+    work = list(dict.fromkeys(variant for _, _, variant in entries))
+    built = dict(zip(work, build_all([(config, variant) for variant in work], "hls", jobs), strict=True))
+    lines = [
+        "| Switch | Operation | With | Cycles | LUT | FF | DSP | BRAM_18K | LAP |",
+        "|---|---|---|" + "--:|" * 6,
+    ]
+    first_laps = {}
+    for switch, value, variant in entries:
+        (result,) = built[variant]
+        if result.status != "ok" or result.warnings:
+            raise SystemExit(f"{described(config, variant)}: {result.reason or result.warnings}")
+        paper = config.variant(variant.operation, "paper").values
+        others = [
+            f"`{name}={value_text(other)}`"
+            for name, other in variant.applied.items()
+            if name != switch.name and other != paper[name]
+        ]
+        clock = max(config.clocks_ns[0], result.achieved_clock_ns)
+        lap = result.cycles * clock * area(result.resources, "equivalent", config.part)
+        figures = [result.cycles, *(count for name, count in result.resources if name != "uram")]
+        cells = [f"`{switch.name}={value_text(value)}`", variant.operation, " ".join(others)]
+        cells += [
+            *(f"{figure:,.0f}" for figure in figures),
+            f"{lap / first_laps.setdefault(switch.name, lap):.3g}",
+        ]
+        lines.append("| " + " | ".join(cells) + " |")
+    return "\n".join(lines)
+
+
+def main():
+    parser = options_parser(__doc__)
+    parser.add_argument("designs", nargs="*", default=["ntru", "saber", "kyber", "dilithium"])
+    options = parser.parse_args()
+    for name in options.designs:
+        config, page = load_config(name), PAGES / f"{name}.md"
+        method = METHOD.format(param_set=config.param_set, part=config.part.name, clock=config.clocks_ns[0])
+        section = f"{HEADING}\n\n{method}\n\n{table(config, options.jobs)}\n"
+        rest = re.sub(rf"\n{HEADING}\n.*?(?=\n## |\Z)", "", page.read_text(), flags=re.DOTALL)
+        page.write_text(f"{rest.rstrip()}\n\n{section}")
+        print(f"{page.name} is rewritten")
+
+
+if __name__ == "__main__":
+    main()
