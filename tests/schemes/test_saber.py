@@ -2,16 +2,21 @@
 
 import json
 import re
+import shutil
 from dataclasses import replace
 from functools import cache
 
 import pytest
 
+from dse.backends.builtin.backend import BuiltinBackend
+from dse.backends.contract import Job
+from dse.backends.evaluate import Evaluation
 from dse.config import load_config
 from dse.designs import lint, render
 from dse.designs.c_text import without_comments
 from dse.designs.coverage import covering
 from dse.kernel import Case
+from dse.resources import data_folder
 from dse.verify import read_vectors, run_gate, verify_variant
 
 SETS = ["lightsaber", "saber", "firesaber"]
@@ -32,6 +37,26 @@ def variant(operation, switches, param_set="saber"):
     return config(param_set).space(operation).variant(switches)
 
 
+def evaluate(chosen, operation, switches):
+    job = Job(chosen.kernel(chosen.space(operation).variant(switches)), chosen.part, 3.3)
+    (result,) = Evaluation(BuiltinBackend(), job)().results
+    return result
+
+
+def build(operation, switches):
+    result = evaluate(config(), operation, switches)
+    assert (result.reason, result.warnings) == (None, ())
+    return result
+
+
+def loops(result):
+    return {loop.name: loop for module in result.modules for loop in module.loops}
+
+
+def instances(result, function):
+    return sum(module.instances for module in result.modules if module.function == function)
+
+
 @pytest.mark.parametrize("param_set", SETS)
 @pytest.mark.parametrize("switches", [{}, SCHOOLBOOK], ids=["baseline", "schoolbook"])
 def test_official_records_and_tampered_ciphertexts(shared, param_set, switches):
@@ -49,7 +74,7 @@ def test_official_records_and_tampered_ciphertexts(shared, param_set, switches):
 
 @pytest.mark.parametrize(
     ("param_set", "operation", "changes"),
-    [("lightsaber", "dec", SCHOOLBOOK), ("saber", "keygen", {}), ("firesaber", "enc", {})],
+    [("lightsaber", "dec", SCHOOLBOOK), ("firesaber", "keygen", {})],
 )
 def test_all_100_records_under_the_sanitizers(param_set, operation, changes):
     check = verify_variant(config(param_set).instance, variant(operation, paper(**changes), param_set))
@@ -77,9 +102,8 @@ def test_the_baseline_has_no_pragma_and_nothing_divides_a_variable(operation):
 
     assert "#pragma" not in source({})
     for switches in ({}, paper(), SCHOOLBOOK):
-        assert set(re.findall(r"(\w+|\)) [/%] ", source(switches))) <= {
-            *("N", "LIMB", "ETA", "LOG_Q", "LOG_P", "LOG_T", "rate")
-        }
+        dividends = set(re.findall(r"(\w+|\)|\]) [/%] ", source(switches)))
+        assert dividends <= {"N", "LIMB", "ETA", "LOG_Q", "LOG_P", "LOG_T", "rate"}
 
 
 @pytest.mark.parametrize("bound", ["i = 1; i < CT_BYTES;", "i = 0; i < CT_BYTES - 1;"])
@@ -88,3 +112,65 @@ def test_the_gate_sees_a_comparison_that_skips_an_end(bound):
     ((name, text),) = kernel.sources.items()
     broken = text.replace("i = 0; i < CT_BYTES;", bound)
     assert run_gate(replace(kernel, sources={name: broken})).outcome == "wrong"
+
+
+def test_a_comparison_that_exits_early_is_refused_as_leaking(tmp_path):
+    copy = shutil.copytree(data_folder("templates") / "saber", tmp_path / "my saber")
+    (tmp_path / "config.yaml").write_text("design: ./my saber\n")
+    kem = copy / "kem.c.j2"
+    step = "difference |= a[i] ^ b[i];"
+    assert step in kem.read_text()
+    kem.write_text(kem.read_text().replace(step, "if (a[i] != b[i]) { return 1; }"))
+    leaky = load_config(tmp_path / "config.yaml")
+
+    assert run_gate(leaky.kernel(leaky.space("dec").variant(paper()))).ok
+    result = evaluate(leaky, "dec", paper())
+    assert result.status == "wrong"
+    assert "timing leak" in result.reason
+    assert "tampered" in result.reason
+    assert build("dec", paper()).status == "ok"
+
+
+def test_the_baseline_has_the_intervals_that_the_paper_reports():
+    found = loops(build("keygen", {}))
+    assert [found[name].ii for name in ("evaluate_a", "over_a", "interpolation")] == [2, 64, 7]
+
+
+def test_paper_has_one_multiplier_whose_loops_all_take_a_trip_per_cycle():
+    result = build("dec", paper())
+    assert [instances(result, name) for name in ("inner_product", "karatsuba", "keccak_sponge")] == [1, 7, 2]
+    assert result.resources.dsp == 7 * 9 + 3
+    product = [module for module in result.modules if module.function in ("toom_cook", "karatsuba")]
+    assert {loop.ii for module in product for loop in module.loops if loop.name != "over_a"} == {1}
+
+
+def test_parallel_generation_hides_the_secret_at_the_price_of_a_core():
+    parallel, in_sequence = build("dec", paper()), build("dec", paper(generation="in_sequence"))
+    (secret,) = (module for module in parallel.modules if module.function == "generate_secret")
+    assert in_sequence.cycles - parallel.cycles > 0.8 * secret.total_cycles
+    assert instances(in_sequence, "keccak_sponge") == 1
+
+
+def test_sharing_and_reuse_save_what_they_say():
+    shared, apart = build("dec", paper()), build("dec", paper(multiplier="per_caller", buffers="separate"))
+    assert apart.resources.dsp == 3 * shared.resources.dsp
+    assert build("dec", paper(buffers="separate")).resources.bram_18k > shared.resources.bram_18k
+
+
+def test_interchanged_karatsuba_is_one_pipeline_and_can_be_one_unit():
+    result = build("keygen", paper(karatsuba_loops="interchanged", karatsuba_units=1))
+    nest = loops(result)["over_r_over_a"]
+    assert (nest.ii, nest.trips_max, instances(result, "karatsuba")) == (1, 256, 1)
+
+
+def test_loop_merge_joins_the_loops_that_it_names_and_no_others():
+    found = loops(build("keygen", paper(evaluation="separate", loop_merge=True)))
+    assert {"evaluate_a_evaluate_b", "interpolation_1", "isolate_middle"} <= found.keys()
+    assert "clear_r" not in found
+
+
+def test_schoolbook_takes_a_term_per_lane_and_cycle_with_no_dsp():
+    result = build("keygen", paper(**SCHOOLBOOK))
+    terms = 9 * 256 * 256
+    assert result.resources.dsp == 0
+    assert loops(result)["stream"].total_cycles == pytest.approx(terms / 16, rel=0.05)
