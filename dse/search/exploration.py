@@ -199,13 +199,19 @@ class Exploration:
     def _leaders(self) -> list[Build]:
         if self._options.confirm == "none":
             return []
+        contexts = [self._setup.context]
+        if self._setup.backend.name == "vitis" and self._options.stage in ("netlist", "route"):
+            # Vitis's LUT estimate runs about 3 times high, so the leaders without that limit go too.
+            limits = contexts[0].limits | {"lut": float("inf")}
+            contexts.append(contexts[0].model_copy(update={"limits": limits}))
         points: list[Point] = []
-        for comparison in comparisons(results_table(self._builds.values(), self._setup.context)):
-            if comparison.basis.stage == "hls":
-                front = comparison.front.sort_values("lap", kind="stable")
-                chosen = front if self._options.confirm == "front" else front.head(1)
-                points += map(Point, chosen["variant"], chosen["target_clock_ns"])
-        return [self._builds[point] for point in points]
+        for context in contexts:
+            for comparison in comparisons(results_table(self._builds.values(), context)):
+                if comparison.basis.stage == "hls":
+                    front = comparison.front.sort_values("lap", kind="stable")
+                    chosen = front if self._options.confirm == "front" else front.head(1)
+                    points += map(Point, chosen["variant"], chosen["target_clock_ns"])
+        return [self._builds[point] for point in dict.fromkeys(points)]
 
     def _needs_confirming(self, build: Build) -> bool:
         if build.point in self._confirmed:

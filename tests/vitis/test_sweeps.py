@@ -59,7 +59,6 @@ def test_the_builtin_backend_refuses_the_cxx_design(capsys):
     assert "a C++ design needs Vitis" in capsys.readouterr().err
 
 
-@pytest.mark.xfail(strict=True, reason="the sweep confirms only variants that are within the limits")
 def test_a_lut_estimate_alone_keeps_no_variant_from_vivado(double, tmp_path):
     double.fail("csynth", "oversized")
     _, rows = sweep(CXX_DESIGN, tmp_path / "out", "--stage", "netlist")
