@@ -89,4 +89,4 @@ def run(
     loaded = load_config(config, param_set=param_set, part=part, clock=clock)
     folder = None if from_folder is None else Path(from_folder).expanduser()
     choice = Choice(variant, switches or {}, folder, preset_clock=clock is None)
-    return run_variant(loaded, operation, choice, backend=backend, stage=stage, notify=notify)[-1]
+    return run_variant(loaded, operation, choice, backend=backend, stage=stage, notify=notify).rows[-1]

@@ -2,16 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
 from dse.actions.choice import Choice
 from dse.analysis import metrics
+from dse.analysis.profile import Profile, make_profile
 from dse.backends import select
 from dse.backends.evaluate import Evaluation
 from dse.config import Config
 from dse.search.options import backend_name, parse_stage
 from dse.search.setup import Setup
 from dse.store import cache_size, variant_ids
+from dse.store.builds import Build
+
+
+@dataclass(frozen=True)
+class Ran:
+    build: Build
+    sources: Mapping[str, str]
+    rows: list[metrics.Row]
+    """One per stage reached."""
+
+    @property
+    def has_failed(self) -> bool:
+        return self.build.results[-1].status != "ok"
+
+    def profile(self) -> Profile | None:
+        return make_profile(self.build.results, self.sources)
 
 
 def run_variant(
@@ -22,8 +40,7 @@ def run_variant(
     backend: str | None,
     stage: str,
     notify: Callable[[str], None],
-) -> list[metrics.Row]:
-    """A row per stage reached."""
+) -> Ran:
     last = parse_stage(stage)
     candidate = choice.resolve(config, operation, notify)
     chosen = select.select_backend(backend_name(config, backend), config.vitis)
@@ -35,6 +52,5 @@ def run_variant(
     cache_size.enforce_cap()
     if last != "hls" and all(result.status == "ok" and not result.rtl_verified for result in results):
         notify("cosim was skipped, so the RTL is unverified. Raise 'cosim_budget' in the config to run it.")
-    return metrics.rows(
-        setup.new_build(candidate, job).model_copy(update={"results": results}), setup.context
-    )
+    build = setup.new_build(candidate, job).model_copy(update={"results": results})
+    return Ran(build, job.kernel.sources, metrics.rows(build, setup.context))

@@ -24,6 +24,7 @@ COLUMN_TYPES = {
     **dict.fromkeys(("cycles_min", "cycles_max"), "Int64"),
     "cycles_source": "string",
     **dict.fromkeys(("clock_ns", "achieved_clock_ns", "wall_us"), "float64"),
+    "clock_source": "string",
     "logic_levels": "Int64",
     "critical_path": "string",
     **dict.fromkeys(RESOURCES, "Int64"),
@@ -73,6 +74,14 @@ def preset_names(build: Build, context: Context) -> list[str]:
     ]
 
 
+def _clock_source(build: Build, result: StageResult) -> str | None:
+    if result.achieved_clock_ns is None:
+        return None
+    if result.stage == "route":
+        return "routed"
+    return "target" if result.achieved_clock_ns <= build.target_clock_ns else "estimate"
+
+
 def _row(build: Build, result: StageResult, context: Context) -> Row:
     achieved = result.achieved_clock_ns
     clock = None if achieved is None else max(build.target_clock_ns, achieved)
@@ -106,6 +115,7 @@ def _row(build: Build, result: StageResult, context: Context) -> Row:
         "clock_ns": clock,
         "achieved_clock_ns": achieved,
         "wall_us": wall,
+        "clock_source": _clock_source(build, result),
         "logic_levels": result.logic_levels,
         "critical_path": result.critical_path,
         **{name: getattr(result.resources, name) for name in RESOURCES},

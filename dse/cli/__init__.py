@@ -23,6 +23,7 @@ COMMANDS: tuple[str, ...] = (
     # One line each, in the order of `pqc-dse --help`.
     "sweep",
     "run",
+    "profile",
     "verify",
     "export",
     "switches",

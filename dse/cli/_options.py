@@ -25,6 +25,7 @@ Clock = Annotated[str | None, _option("--clock", "NS", "The target clock, such a
 Backend = Annotated[
     str | None, _option("--backend", "NAME", "auto, builtin or vitis. Default: the config's.")
 ]
+Stage = Annotated[str, typer.Option("--stage", metavar="STAGE", help="hls, cosim, netlist or route.")]
 Operation = Annotated[str, _option("--operation", "OP", "The operation, such as enc.")]
 Operations = Annotated[
     list[str] | None, _option("--operation", "OP", "An operation; may be repeated. Default: the config's.")

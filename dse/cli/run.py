@@ -1,7 +1,5 @@
 from __future__ import annotations
 
-from typing import Annotated
-
 import typer
 
 from dse.cli import _options as shared
@@ -18,9 +16,7 @@ def command(
     variant: shared.Variant = "baseline",
     settings: shared.Settings = None,
     backend: shared.Backend = None,
-    stage: Annotated[
-        str, typer.Option("--stage", metavar="STAGE", help="hls, cosim, netlist or route.")
-    ] = "hls",
+    stage: shared.Stage = "hls",
     source: shared.From = None,
     param_set: shared.ParamSet = None,
     part: shared.Part = None,
@@ -39,10 +35,10 @@ def command(
 
     loaded = load_config(config, param_set=param_set, part=part, clock=clock)
     choice = Choice(variant, parse_settings(settings), source, preset_clock=clock is None)
-    rows = run_variant(loaded, operation, choice, backend=backend, stage=stage, notify=notify)
+    ran = run_variant(loaded, operation, choice, backend=backend, stage=stage, notify=notify)
     if as_json:
-        shared.print_json(rows[-1])
+        shared.print_json(ran.rows[-1])
     else:
-        print_run(console(), loaded.design, rows)
-    if rows[-1]["status"] in ("wrong", "failed"):
+        print_run(console(), loaded.design, ran.rows)
+    if ran.has_failed:
         raise typer.Exit(1)

@@ -33,9 +33,7 @@ def command(
     confirm: Annotated[
         str, typer.Option(metavar="none|best|front", help="Which variants are verified and go on to --stage.")
     ] = "best",
-    stage: Annotated[
-        str, typer.Option("--stage", metavar="STAGE", help="hls, cosim, netlist or route.")
-    ] = "cosim",
+    stage: shared.Stage = "cosim",
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The sweep's folder. Default: results/<param_set>.")
     ] = None,

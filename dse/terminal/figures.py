@@ -11,15 +11,12 @@ from dse.analysis.numbers import compact, readable
 from dse.designs import Design, value_text
 from dse.terminal.consoles import print_table
 
+RESOURCE_HEADERS = {"lut": "LUT", "ff": "FF", "dsp": "DSP", "bram_18k": "BRAM18", "uram": "URAM"}
 _HEADERS = {
     "cycles": "cycles",
     "clock_ns": "clock ns",
     "wall_us": "wall us",
-    "lut": "LUT",
-    "ff": "FF",
-    "dsp": "DSP",
-    "bram_18k": "BRAM18",
-    "uram": "URAM",
+    **RESOURCE_HEADERS,
     "area": "area",
     "lap": "LAP",
 }
