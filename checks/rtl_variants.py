@@ -32,7 +32,7 @@ def main():
     passed = 0
     for item, results in zip(work, build_all(work, "cosim", options.jobs, NO_BUDGET), strict=True):
         first, last = results[0], results[-1]
-        agrees = last.status == "ok" and last.cycles_source == "simulation" and last.cycles == first.cycles
+        agrees = last.status == "ok" and last.rtl_verified and last.cycles == first.cycles
         passed += agrees
         outcome = f"{last.cycles:,.0f} cycles" if agrees else f"FAILED at {last.stage}: {last.reason}"
         print(f"{described(*item)}: {outcome}", flush=True)

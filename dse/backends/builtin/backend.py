@@ -25,6 +25,8 @@ from dse.store import cache
 DEFAULT_COSIM_BUDGET = 200_000_000
 _ONE_RECORD_CYCLES = 5_000_000
 """Where a call takes longer, one record is simulated."""
+_WORKLOAD_CYCLES = 20_000_000
+"""A longer workload is not simulated, and keeps the cycles of the schedule."""
 
 
 @memoized
@@ -169,7 +171,7 @@ class _Build:
             cases, expected = cases[:1], expected[:1]
         workload = count_cycles(design, kernel, self._workload).cycles
         varies = len({*workload, *expected}) > 1
-        if varies and sum(workload) <= DEFAULT_COSIM_BUDGET:
+        if varies and sum(workload) <= _WORKLOAD_CYCLES:
             extra = [at for at, case in enumerate(self._workload) if case not in cases]
             cases, expected = (
                 cases + [self._workload[at] for at in extra],

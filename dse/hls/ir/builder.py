@@ -298,8 +298,9 @@ class Builder:
                 return self.eq(inner, self.const(b.attr - offset))
             if b.attr & ~x.ones:
                 return self.false
-            if _is_boolean(a):
-                return a if b.attr else self.not_(a)
+            if x.ones > 0 and not x.ones & x.ones - 1:
+                only_bit = self.shr(a, x.ones.bit_length() - 1)
+                return only_bit if b.attr else self.not_(only_bit)
         return self._node("eq", (a, b), BOOLEAN)
 
     def nonzero(self, a: Node) -> Node:

@@ -16,14 +16,14 @@ from dse.hls.passes.costs import LUT_INPUTS
 LUT_PRICES: Mapping[str, float] = {
     "lut": 1.0,
     "inverter": 1.0,
-    "sum_bit": 1.0,
-    "increment_bit": 0.3,
-    "negate_bit": 0.0,
-    "compare_bit": 1.0,
-    "compare_constant_bit": 0.0,
-    "equal_bit": 0.2,
-    "adder": 0.0,
-    "comparator": 0.0,
+    "sum_bit": 0.89,
+    "increment_bit": 0.01,
+    "negate_bit": 0.62,
+    "compare_bit": 0.66,
+    "compare_constant_bit": 0.2,
+    "equal_bit": 0.25,
+    "adder": 1.35,
+    "comparator": 1.12,
     "equality": 0.0,
     "shift_register": 1.0,
 }
@@ -74,7 +74,7 @@ class _Mapper:
             at = bit - driver.output.first
             if isinstance(driver, Register):
                 self._flops[bit] = driver
-                inputs = [driver.data[at], driver.enable]
+                inputs = [*self._past_resets(driver.data[at]), driver.enable]
             elif driver.op in _ARITHMETIC:
                 done = self._reach.get(driver.output.first, 0)
                 reach = self._reach[driver.output.first] = max(
@@ -87,6 +87,15 @@ class _Mapper:
                 continue
             self._roots.update(inputs)
             pending += inputs
+
+    def _past_resets(self, bit: int) -> list[int]:
+        """A choice between a constant and a value, just before a flip-flop, goes to its set or reset pin."""
+        driver = self._drivers[bit]
+        if isinstance(driver, Gate) and driver.op == "select":
+            arms = sorted(arm[bit - driver.output.first] for arm in driver.inputs[1:])
+            if arms[0] < 2 <= arms[1]:
+                return [driver.inputs[0][0], arms[1]]
+        return [bit]
 
     def _price_arithmetic(self, netlist: Netlist) -> None:
         for gate in netlist.gates:
