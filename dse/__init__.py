@@ -41,6 +41,8 @@ def sweep(
     param_set: str | None = None,
     part: str | None = None,
     clock: str | float | Sequence[str | float] | None = None,
+    fmax: bool = False,
+    fmax_tries: int | None = None,
     quiet: bool = False,
 ) -> pd.DataFrame:
     """Run or resume a sweep, and return what `load` would. None leaves a choice to the config."""
@@ -62,6 +64,8 @@ def sweep(
         stage=stage,
         out=out,
         preset_clocks=clock is None,
+        fmax=fmax,
+        fmax_tries=fmax_tries,
     )
     with SweepProgress(quiet=quiet) as progress:
         return run_sweep(loaded, options, progress).table
@@ -79,14 +83,20 @@ def run(
     param_set: str | None = None,
     part: str | None = None,
     clock: str | float | None = None,
+    fmax: bool = False,
+    fmax_tries: int | None = None,
 ) -> dict[str, Any]:
     """Build one variant, and return the row of the last stage reached. Its `status` says how it went."""
     from dse.actions.choice import Choice
     from dse.actions.run import run_variant
     from dse.config import load_config
+    from dse.search.options import clock_tries
     from dse.terminal.consoles import notify
 
     loaded = load_config(config, param_set=param_set, part=part, clock=clock)
     folder = None if from_folder is None else Path(from_folder).expanduser()
     choice = Choice(variant, switches or {}, folder, preset_clock=clock is None)
-    return run_variant(loaded, operation, choice, backend=backend, stage=stage, notify=notify).rows[-1]
+    tries = clock_tries(fmax, fmax_tries)
+    return run_variant(
+        loaded, operation, choice, backend=backend, stage=stage, notify=notify, tries=tries
+    ).summary()

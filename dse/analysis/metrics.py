@@ -82,6 +82,14 @@ def _clock_source(build: Build, result: StageResult) -> str | None:
     return "target" if result.achieved_clock_ns <= build.target_clock_ns else "estimate"
 
 
+def describe_clock(stage: str) -> str:
+    """What a table of that stage says of its clocks."""
+    if stage == "route":
+        return "The clock is routed: the target, or the period achieved where that is slower."
+    basis = "synthesis" if stage == "netlist" else "the schedule"
+    return f"The clock is not routed: the target, or the estimate from {basis} where that is slower."
+
+
 def _row(build: Build, result: StageResult, context: Context) -> Row:
     achieved = result.achieved_clock_ns
     clock = None if achieved is None else max(build.target_clock_ns, achieved)

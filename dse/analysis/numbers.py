@@ -14,6 +14,10 @@ def readable(value: float | None) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
+def megahertz(period_ns: float | None) -> float | None:
+    return 1000 / period_ns if period_ns else None
+
+
 def compact(value: float) -> str:
     """Three digits and a prefix: 12.3k, 4.56M."""
     rounded = float(f"{value:.3g}")

@@ -33,6 +33,10 @@ Operations = Annotated[
 Variant = Annotated[str, typer.Option("--variant", metavar="PRESET|ID", help="A preset or a variant's id.")]
 Settings = Annotated[list[str] | None, _option("--set", "SWITCH=VALUE", "Change a switch; may be repeated.")]
 From = Annotated[Path | None, _option("--from", "DIR", "A sweep's folder in which to look the id up.")]
+Fmax = Annotated[bool, typer.Option("--fmax", help="Search for the fastest clock, judged at --stage.")]
+FmaxTries = Annotated[
+    int | None, _option("--fmax-tries", "N", "The most targets that --fmax tries. Default: 8.")
+]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite files that were edited or added.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
 

@@ -7,6 +7,7 @@ from dse.cli import _options as shared
 EXAMPLES = (
     "pqc-dse run ntru --operation enc --variant paper",
     "pqc-dse run ntru --operation dec --variant paper --set auto_pipeline=true --stage cosim --json",
+    "pqc-dse run ntru --operation enc --variant paper --fmax",
 )
 
 
@@ -21,6 +22,8 @@ def command(
     param_set: shared.ParamSet = None,
     part: shared.Part = None,
     clock: shared.Clock = None,
+    fmax: shared.Fmax = False,
+    fmax_tries: shared.FmaxTries = None,
     as_json: shared.Json = False,
 ) -> None:
     """Build one variant and print its figures.
@@ -30,15 +33,26 @@ def command(
     from dse.actions.choice import Choice, parse_settings
     from dse.actions.run import run_variant
     from dse.config import load_config
+    from dse.search.options import clock_tries
     from dse.terminal.consoles import console, notify
-    from dse.terminal.figures import print_run
+    from dse.terminal.figures import print_clock_search, print_run
 
     loaded = load_config(config, param_set=param_set, part=part, clock=clock)
     choice = Choice(variant, parse_settings(settings), source, preset_clock=clock is None)
-    ran = run_variant(loaded, operation, choice, backend=backend, stage=stage, notify=notify)
+    ran = run_variant(
+        loaded,
+        operation,
+        choice,
+        backend=backend,
+        stage=stage,
+        notify=notify,
+        tries=clock_tries(fmax, fmax_tries),
+    )
     if as_json:
-        shared.print_json(ran.rows[-1])
+        shared.print_json(ran.summary())
     else:
         print_run(console(), loaded.design, ran.rows)
+        if ran.tried:
+            print_clock_search(console(), ran.tried, ran.rows[-1])
     if ran.has_failed:
         raise typer.Exit(1)

@@ -11,6 +11,7 @@ EXAMPLES = (
     "pqc-dse sweep configs/ntru.yaml",
     "pqc-dse sweep ntru --operation enc --trials 100 --clock 3.3 --clock 5",
     "pqc-dse sweep ntru --confirm front --stage netlist",
+    "pqc-dse sweep ntru --stage netlist --fmax",
 )
 
 
@@ -43,6 +44,8 @@ def command(
         list[str] | None,
         typer.Option(metavar="NS", help="The target clock. Several become part of the search."),
     ] = None,
+    fmax: shared.Fmax = False,
+    fmax_tries: shared.FmaxTries = None,
 ) -> None:
     """Search for each operation's front of wall time against area.
 
@@ -68,6 +71,8 @@ def command(
         stage=stage,
         out=out,
         preset_clocks=not clock,
+        fmax=fmax,
+        fmax_tries=fmax_tries,
     )
     with SweepProgress() as progress:
         swept = run_sweep(loaded, options, progress)

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from dse.backends.evaluate import Evaluated, Evaluation
 from dse.errors import DseError, MachineFault
 from dse.search.executor import Executor, WorkerLost
-from dse.search.exploration import Exploration, Task
 from dse.search.reporter import Reporter
+from dse.search.task import Task, TaskSource
 from dse.store.builds import Build
 
 TRIES = 3
@@ -20,7 +20,7 @@ _RETRY_WAIT_S = 1.0
 
 @dataclass(frozen=True)
 class _Attempt:
-    exploration: Exploration
+    source: TaskSource
     task: Task
     number: int = 1
 
@@ -38,12 +38,12 @@ class _Delayed:
 class Dispatcher:
     def __init__(
         self,
-        explorations: Sequence[Exploration],
+        sources: Sequence[TaskSource],
         executor: Executor,
         save: Callable[[Build], None],
         reporter: Reporter,
     ) -> None:
-        self._explorations, self._executor = explorations, executor
+        self._sources, self._executor = sources, executor
         self._save, self._reporter = save, reporter
         self._running: dict[Future[Evaluated], _Attempt] = {}
         self._error: DseError | None = None
@@ -62,19 +62,19 @@ class Dispatcher:
             raise self._error
 
     def _fill_slots(self) -> None:
-        open_ones = list(self._explorations)
+        open_ones = list(self._sources)
         while open_ones and not self._error and len(self._running) < self._executor.slots:
             # Spreading the slots over the operations lets each sampler see more before it chooses.
-            exploration = min(open_ones, key=lambda each: (each.running, each.built - each.planned))
+            source = min(open_ones, key=lambda each: (each.running, each.built - each.planned))
             try:
-                task = exploration.next_task()
+                task = source.next_task()
             except DseError as error:
                 self._stop(error)
                 return
             if task:
-                self._submit(_Attempt(exploration, task))
+                self._submit(_Attempt(source, task))
             else:
-                open_ones.remove(exploration)
+                open_ones.remove(source)
 
     def _submit(self, attempt: _Attempt) -> None:
         work = _Delayed(attempt.task.evaluation, _RETRY_WAIT_S * (attempt.number - 1) ** 2)
@@ -97,7 +97,7 @@ class Dispatcher:
             evaluated = task.evaluation.abandoned(
                 f"its worker died {TRIES} times, perhaps for want of memory"
             )
-        self._save(attempt.exploration.finish(task, evaluated))
+        self._save(attempt.source.finish(task, evaluated))
 
     def _stop(self, error: DseError) -> None:
         if not self._error and self._running:
@@ -105,8 +105,8 @@ class Dispatcher:
         self._error = self._error or error
 
     def _report(self) -> None:
-        built = sum(each.built for each in self._explorations)
-        planned = sum(each.planned for each in self._explorations)
+        built = sum(each.built for each in self._sources)
+        planned = sum(each.planned for each in self._sources)
         self._reporter.searching(built, planned)
         if built == planned:
-            self._reporter.confirming(sum(each.confirmations_left or 0 for each in self._explorations))
+            self._reporter.confirming(sum(each.confirmations_left or 0 for each in self._sources))

@@ -4,50 +4,26 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from dse.analysis import metrics
 from dse.analysis.fronts import comparisons
 from dse.analysis.table import results_table
-from dse.backends.contract import STAGES, StageResult, stages_through
+from dse.backends.contract import stages_through
 from dse.backends.evaluate import Evaluated, Evaluation
 from dse.designs import value_text
 from dse.search import staleness
 from dse.search.candidate import Candidate
 from dse.search.options import SweepOptions
 from dse.search.setup import Setup
+from dse.search.task import Task
 from dse.store import variant_ids
 from dse.store.builds import Build, Point
 from dse.store.cache import content_key
 
 if TYPE_CHECKING:
     from dse.search.proposer import Proposer
-
-
-@dataclass(frozen=True)
-class Task:
-    candidate: Candidate
-    evaluation: Evaluation
-    build: Build
-    """As it stands before the evaluation."""
-    confirms: bool = False
-
-
-def _merged(
-    old: tuple[StageResult, ...], task: Task, new: tuple[StageResult, ...]
-) -> tuple[StageResult, ...]:
-    """A confirmation's results, over the earlier ones that it did not repeat."""
-    stage = task.evaluation.job.stage
-    if new[0].status == "failed":
-        # The search's figures stand. What failed is the attempt at the later stage.
-        new = () if stage == "hls" else (new[0].model_copy(update={"stage": stage}),)
-    kept = [
-        result for result in old if result.status != "failed" or result.stage not in stages_through(stage)
-    ]
-    by_stage = {result.stage: result for result in (*kept, *new)}
-    return tuple(by_stage[each] for each in STAGES if each in by_stage)
 
 
 class Exploration:
@@ -62,9 +38,16 @@ class Exploration:
         self.operation = operation
         self._setup, self._options, self._notify = setup, options, notify
         self._space = setup.space(operation)
-        own = [
-            build for build in stored if (build.operation, build.backend) == (operation, setup.backend.name)
-        ]
+        own: list[Build] = []
+        self._refuted: list[Build] = []
+        for build in stored:
+            if (build.operation, build.backend) != (operation, setup.backend.name):
+                continue
+            # The targets of an Fmax search are no trials, but a wrong answer at one of them counts.
+            if build.fmax_from_ns is None or setup.is_searched(operation, build.point):
+                own.append(build)
+            elif build.wrong and not build.stale:
+                self._refuted.append(build)
         self._builds = {
             build.point: build for build in own if not build.stale and not build.results[0].transient
         }
@@ -110,7 +93,6 @@ class Exploration:
         return None if self._to_confirm is None else len(self._to_confirm) + self.running
 
     def next_task(self) -> Task | None:
-        """None where there is nothing to start before a running task ends."""
         if self._unstarted and (candidate := self._next_candidate()):
             job = self._setup.job(candidate, "hls")
             variant_ids.remember(self._setup.context.design, candidate.variant.id, candidate.variant.changed)
@@ -125,11 +107,10 @@ class Exploration:
         return self._confirmation(self._to_confirm.popleft()) if self._to_confirm else None
 
     def finish(self, task: Task, evaluated: Evaluated) -> Build:
-        """The build to record."""
         update: dict[str, object] = {"results": evaluated.results}
         if task.confirms:
             update = {
-                "results": _merged(task.build.results, task, evaluated.results),
+                "results": task.merged(evaluated.results),
                 "fully_verified": evaluated.fully_verified or task.build.fully_verified,
                 "confirmation": self._request,
             }
@@ -140,13 +121,22 @@ class Exploration:
         self._builds[build.point] = build.without_modules()
         return build
 
+    def leaders(self) -> list[Candidate]:
+        """What `--confirm` names."""
+        return [self._candidate(build) for build in self._leaders()]
+
+    def refute(self, build: Build) -> None:
+        """Learn of a wrong answer outside the search, after which another variant may need confirming."""
+        self._refuted.append(build)
+        self._is_over = False
+
     @property
     def _unstarted(self) -> int:
         return max(self._budget - len(self._builds.keys() | self._running), 0)
 
     @property
     def _request(self) -> str:
-        return f"{self._options.stage}, cosim budget {self._setup.config.cosim_budget}"
+        return self._setup.request(self._options.stage)
 
     @cached_property
     def _proposer(self) -> Proposer:
@@ -206,7 +196,7 @@ class Exploration:
             contexts.append(contexts[0].model_copy(update={"limits": limits}))
         points: list[Point] = []
         for context in contexts:
-            for comparison in comparisons(results_table(self._builds.values(), context)):
+            for comparison in comparisons(results_table([*self._builds.values(), *self._refuted], context)):
                 if comparison.basis.stage == "hls":
                     front = comparison.front.sort_values("lap", kind="stable")
                     chosen = front if self._options.confirm == "front" else front.head(1)

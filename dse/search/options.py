@@ -15,6 +15,7 @@ from dse.search.executor import available_cores
 
 SAMPLERS = ("guided", "tpe", "nsga2", "random", "exhaustive")
 CONFIRMATIONS = ("none", "best", "front")
+DEFAULT_FMAX_TRIES = 8
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,28 @@ class SweepOptions:
     folder: Path
     preset_clocks: bool
     """Whether a preset's own clock holds. It gives way to --clock."""
+    fmax_tries: int = 1
+    """Targets per confirmed variant. One is no search."""
 
     def slots(self, backend: str) -> int:
-        """One run of Vitis takes gigabytes and several cores, so it gets fewer by default."""
-        cores = available_cores()
-        return self.jobs or (max(min(cores, 2), cores // 4) if backend == "vitis" else cores)
+        return self.jobs or default_jobs(backend)
+
+
+def default_jobs(backend: str) -> int:
+    """One run of Vitis takes gigabytes and several cores, so it gets fewer."""
+    cores = available_cores()
+    return max(min(cores, 2), cores // 4) if backend == "vitis" else cores
+
+
+def check_at_least(flag: str, value: int | None, least: int) -> None:
+    if value is not None and value < least:
+        raise InputError(f"{flag} must be at least {least}, not {value}.")
+
+
+def clock_tries(fmax: bool, fmax_tries: int | None) -> int:
+    """How many targets a variant is built at. --fmax-tries implies --fmax."""
+    check_at_least("--fmax-tries", fmax_tries, 2)
+    return fmax_tries or (DEFAULT_FMAX_TRIES if fmax else 1)
 
 
 def parse_stage(spelt: str) -> Stage:
@@ -69,11 +87,15 @@ def sweep_options(
     stage: str = "cosim",
     out: str | Path | None = None,
     preset_clocks: bool = True,
+    fmax: bool = False,
+    fmax_tries: int | None = None,
 ) -> SweepOptions:
     search = config.search
     for flag, value, least in (("--trials", trials, 1), ("--jobs", jobs, 1), ("--seed", seed, 0)):
-        if value is not None and value < least:
-            raise InputError(f"{flag} must be at least {least}, not {value}.")
+        check_at_least(flag, value, least)
+    confirm, tries = match_name("choice", confirm, CONFIRMATIONS, "--confirm"), clock_tries(fmax, fmax_tries)
+    if tries > 1 and confirm == "none":
+        raise InputError("--fmax searches the clocks of the confirmed variants. Use --confirm best or front.")
     sampler_where = search.sampler_where if sampler is None else "--sampler"
     return SweepOptions(
         operations=operations(config, operation),
@@ -82,8 +104,9 @@ def sweep_options(
         seed=search.seed if seed is None else seed,
         backend=backend_name(config, backend),
         sampler=match_name("sampler", sampler or search.sampler or SAMPLERS[0], SAMPLERS, sampler_where),
-        confirm=match_name("choice", confirm, CONFIRMATIONS, "--confirm"),
+        confirm=confirm,
         stage=parse_stage(stage),
         folder=default_folder(config) if out is None else Path(out).expanduser(),
         preset_clocks=preset_clocks,
+        fmax_tries=tries,
     )

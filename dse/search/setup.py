@@ -13,7 +13,7 @@ from dse.config import Config
 from dse.designs import Space
 from dse.kernel import Case, Kernel
 from dse.search.candidate import Candidate
-from dse.store.builds import Build, Context, NamedPoint
+from dse.store.builds import Build, Context, NamedPoint, Point
 from dse.store.cache import content_key
 from dse.store.record import RECORD_NAME
 from dse.verify.kernels import oracle_of
@@ -98,6 +98,17 @@ class Setup:
         kernel = self.config.kernel(candidate.variant)
         check_buildable(self.backend, kernel)
         return Job(kernel, self.config.part, candidate.clock_ns, stage, self.config.cosim_budget)
+
+    def request(self, stage: Stage) -> str:
+        """What a build's `confirmation` says once it has been taken that far."""
+        return f"{stage}, cosim budget {self.config.cosim_budget}"
+
+    def is_searched(self, operation: str, point: Point) -> bool:
+        """Whether the config or a preset asks for that clock."""
+        return point.clock_ns in self.config.clocks_ns or any(
+            (preset.operation, preset.variant, preset.clock_ns) == (operation, *point)
+            for preset in self.context.presets
+        )
 
     def full_cases(self, job: Job, operation: str) -> tuple[Case, ...]:
         """What `pqc-dse verify` runs, as plain values for a worker."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 from dse.designs import Variant
 from dse.errors import InputError
 from dse.search.setup import Setup, source_hash
-from dse.store.builds import Build
+from dse.store.builds import Build, Point
 
 SOURCES = "its sources have changed"
 TOOL = "the tool has changed"
@@ -43,10 +43,8 @@ def _reviewed(build: Build, setup: Setup, hashes: dict[tuple[str, str], str]) ->
         return stale(GONE)
     elif variant not in setup.space(build.operation, vitis=True):
         return stale(SWITCHES)
-    if build.target_clock_ns not in setup.config.clocks_ns and not any(
-        (preset.operation, preset.variant, preset.clock_ns) == (build.operation, *build.point)
-        for preset in setup.context.presets
-    ):
+    clocks = filter(None, (build.target_clock_ns, build.fmax_from_ns))
+    if not any(setup.is_searched(build.operation, Point(build.variant, clock)) for clock in clocks):
         return stale(CLOCK)
     if build.part != setup.config.part:
         return stale(PART)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import time
 from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,12 +18,15 @@ from dse.config import Config
 from dse.designs import BASELINE
 from dse.errors import DseError, InputError, MachineFault
 from dse.search import staleness
+from dse.search.candidate import Candidate
 from dse.search.dispatch import Dispatcher
 from dse.search.executor import LocalPool
 from dse.search.exploration import Exploration
+from dse.search.fmax import FmaxSearch
 from dse.search.options import SweepOptions
 from dse.search.reporter import Reporter
 from dse.search.setup import Setup
+from dse.search.task import TaskSource
 from dse.store import cache_size
 from dse.store.builds import Build, Context
 from dse.store.record import RECORD_NAME, Record, write_record
@@ -39,6 +43,7 @@ class Swept:
     context: Context
     options: SweepOptions
     files: list[Path]
+    clock_searches: list[FmaxSearch]
 
     def own_rows(self) -> pd.DataFrame:
         """Those of this sweep's backend and operations, in the operations' order."""
@@ -114,6 +119,27 @@ class _Writer:
         return self._table
 
 
+def _search_clocks(
+    explorations: Sequence[Exploration],
+    start: Callable[[Candidate], FmaxSearch],
+    dispatch: Callable[[Sequence[TaskSource]], None],
+) -> list[FmaxSearch]:
+    """A search for each confirmed variant. One that proves wrong hands its place to the next best."""
+    while True:
+        searches: list[tuple[Exploration, FmaxSearch]] = []
+        for exploration in explorations:
+            # A variant that leads at several clocks sets out from that of its lowest LAP.
+            leaders = {each.variant: each for each in reversed(exploration.leaders())}
+            searches += [(exploration, start(each)) for each in reversed(leaders.values())]
+        dispatch([search for _, search in searches])
+        refuted = [(exploration, search.winner) for exploration, search in searches if search.winner.wrong]
+        if not refuted:
+            return [search for _, search in searches]
+        for exploration, build in refuted:
+            exploration.refute(build)
+        dispatch(explorations)
+
+
 def run_sweep(config: Config, options: SweepOptions, reporter: Reporter) -> Swept:
     folder = options.folder
     # A new folder is made only once the input has proved good.
@@ -135,9 +161,20 @@ def run_sweep(config: Config, options: SweepOptions, reporter: Reporter) -> Swep
         explorations = [
             Exploration(setup, options, each, stored, reporter.notice) for each in options.operations
         ]
+        clock_searches: list[FmaxSearch] = []
         try:
             with contextlib.closing(LocalPool(slots)) as executor:
-                Dispatcher(explorations, executor, writer.save, reporter).run()
+
+                def dispatch(sources: Sequence[TaskSource]) -> None:
+                    Dispatcher(sources, executor, writer.save, reporter).run()
+
+                def start(leader: Candidate) -> FmaxSearch:
+                    return FmaxSearch(setup, leader, options.stage, options.fmax_tries, record.builds())
+
+                dispatch(explorations)
+                if options.fmax_tries > 1:
+                    reporter.counting("target clocks")
+                    clock_searches = _search_clocks(explorations, start, dispatch)
         except BaseException:
             with contextlib.suppress(MachineFault):
                 writer.checkpoint()
@@ -145,4 +182,4 @@ def run_sweep(config: Config, options: SweepOptions, reporter: Reporter) -> Swep
             raise
         table = writer.checkpoint()
         files = [folder / CSV_NAME, folder / RECORD_NAME, *write_plots(table, folder, record)]
-    return Swept(table, setup.context, options, files)
+    return Swept(table, setup.context, options, files, clock_searches)

@@ -42,6 +42,8 @@ class Build(_Stored):
     fully_verified: bool = False
     confirmation: str | None = None
     """The last request for later stages that was carried out."""
+    fmax_from_ns: float | None = None
+    """Where an Fmax search chose this target: the clock from which that search set out."""
     stale: str | None = None
     """Why the results no longer describe the sweep, if they do not."""
 

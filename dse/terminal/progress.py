@@ -27,8 +27,7 @@ class SweepProgress:
             disable=not self._is_live,
         )
         self._task = self._bar.add_task("preparing the known answers", total=None)
-        self._start: tuple[float, int] | None = None
-        self._next_line = 0.0
+        self.counting("variants")
 
     def __enter__(self) -> Self:
         if self._is_live:
@@ -42,10 +41,15 @@ class SweepProgress:
     def notice(self, message: str) -> None:
         self._console.print(message)
 
+    def counting(self, things: str) -> None:
+        self._things = things
+        self._start: tuple[float, int] | None = None
+        self._next_line = 0.0
+
     def searching(self, built: int, planned: int) -> None:
         now = time.monotonic()
         started, at_start = self._start = self._start or (now, built)
-        text = f"{built}/{planned} variants"
+        text = f"{built}/{planned} {self._things}"
         if at_start < built < planned:
             # Rich's own estimate forgets all but the last 30 s, in which no run of Vitis ends.
             left = (now - started) / (built - at_start) * (planned - built)

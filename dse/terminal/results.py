@@ -12,12 +12,12 @@ from rich.console import Console
 
 from dse.analysis.causes import causes
 from dse.analysis.fronts import Comparison, comparisons
-from dse.analysis.metrics import AREA_UNITS
+from dse.analysis.metrics import AREA_UNITS, describe_clock, rows
 from dse.analysis.numbers import compact, readable, times
 from dse.designs import BASELINE
 from dse.search.sweep import Swept
 from dse.terminal.consoles import print_table
-from dse.terminal.figures import SPARE, figure_cells, figure_headers
+from dse.terminal.figures import SPARE, figure_cells, figure_headers, print_clock_search
 
 _MAX_FRONT_ROWS = 25
 _MAX_CAUSES = 8
@@ -45,8 +45,9 @@ def _print_front(out: Console, comparison: Comparison) -> None:
         lines.append((mark, plain["variant"], ", ".join(filter(None, remarks)), plain))
     if lines:
         headers = figure_headers([plain for *_, plain in lines])
-        rows = [[*texts, *figure_cells(plain, headers)] for *texts, plain in lines]
-        print_table(out, ["", "variant", "preset", *headers.values()], rows, texts=3, spare=SPARE)
+        cells = [[*texts, *figure_cells(plain, headers)] for *texts, plain in lines]
+        print_table(out, ["", "variant", "preset", *headers.values()], cells, texts=3, spare=SPARE)
+        out.print(describe_clock(basis.stage))
     if best is None:
         out.print(f"None of the {len(comparison.rows)} variants fits the limits. Raise 'limits' or --trials.")
     elif basis.stage == "hls":
@@ -72,6 +73,8 @@ def _print_best(out: Console, table: pd.DataFrame, comparison: Comparison) -> No
         line += ", the baseline itself"
     elif baseline is not None and best["lap"] > 0:
         line += f", {times(baseline['lap'] / best['lap'])} the baseline's {compact(baseline['lap'])}"
+        if baseline["target_clock_ns"] != best["target_clock_ns"]:
+            line += f" (targets {best['target_clock_ns']:g} and {baseline['target_clock_ns']:g} ns)"
     out.print(f"  {line}; {readable(best['wall_us'])} us; {_checks(table, best)}")
 
 
@@ -110,6 +113,9 @@ def print_sweep(out: Console, swept: Swept, config_words: Sequence[str]) -> None
             out.print(
                 f"\n{swept.context.param_set} {operation}: no variant has both a wall time and an area."
             )
+
+    for search in swept.clock_searches:
+        print_clock_search(out, search.tried(), rows(search.winner, swept.context)[-1])
 
     bests = [best for comparison in compared if (best := comparison.best) is not None]
     if bests:
