@@ -76,3 +76,7 @@ area-estimate: .venv/installed-test
 .PHONY: switch-effects
 switch-effects: .venv/installed-test
 	$(BIN)/python -m benchmarks.switch_effects
+
+.PHONY: benchmark-netlist
+benchmark-netlist: .venv/installed-test
+	$(BIN)/python -m benchmarks.netlist
