@@ -52,6 +52,13 @@ class Comparison:
         front = self.front
         return None if front.empty else front.iloc[int(front["lap"].to_numpy().argmin())]
 
+    @property
+    def presets(self) -> pd.DataFrame:
+        """The named rows. Of the targets that gave one variant the same figures, the first stands for all."""
+        return self.rows[self.rows["preset"].notna()].drop_duplicates(
+            ["variant", "preset", "wall_us", "area"]
+        )
+
     def preset(self, name: str, clock_ns: float | None = None) -> pd.Series[Any] | None:
         """A preset's row, feasible or not: at that target clock if it was built there, else its best."""
         named = self.rows[self.rows["preset"].notna()]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from dse.backends.contract import Resources, StageResult
@@ -34,10 +35,10 @@ COLUMN_TYPES = {
 """Every column but the switches', in order, with its pandas type."""
 
 
-def columns(context: Context) -> list[str]:
+def columns(switches: Iterable[str]) -> list[str]:
     fixed = list(COLUMN_TYPES)
     split = fixed.index("preset") + 1
-    return [*fixed[:split], *(SWITCH_PREFIX + name for name in context.switches), *fixed[split:]]
+    return [*fixed[:split], *(SWITCH_PREFIX + name for name in switches), *fixed[split:]]
 
 
 def area(resources: Resources, metric: str, part: Part) -> float | None:

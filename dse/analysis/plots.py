@@ -24,8 +24,8 @@ from dse.analysis.metrics import AREA_UNITS
 from dse.analysis.numbers import compact, readable, times
 from dse.store.files import replace_file
 
-_BLUE, _ORANGE, _VERMILION, _GREY = "#0072B2", "#E69F00", "#D55E00", "#A0A0A0"
-_STYLE: dict[Any, Any] = {
+BLUE, ORANGE, VERMILION, GREEN, _GREY = "#0072B2", "#E69F00", "#D55E00", "#009E73", "#A0A0A0"
+STYLE: dict[Any, Any] = {
     "font.size": 8,
     "axes.axisbelow": True,
     "axes.spines.top": False,
@@ -60,14 +60,14 @@ def _figure(comparison: Comparison, height_in: float) -> tuple[Figure, Axes]:
     return figure, axes
 
 
-def _log_range(values: pd.Series[float], below: float, above: float) -> tuple[float, float]:
+def log_range(values: pd.Series[float], below: float, above: float) -> tuple[float, float]:
     """Limits that leave those shares of the range free."""
     low, high = float(values.min()), float(values.max())
     decades = max(math.log10(high / low), 0.2)
     return low / 10 ** (below * decades), high * 10 ** (above * decades)
 
 
-def _tick_log_axis(axis: Axis, written: Callable[[float], str] = compact) -> None:
+def tick_log_axis(axis: Axis, written: Callable[[float], str] = compact) -> None:
     low, high = axis.get_view_interval()
     decades = math.log10(high / low)
     if decades < 0.8:
@@ -97,8 +97,8 @@ def _name(row: pd.Series[Any]) -> str:
 def front_plot(comparison: Comparison) -> Figure:
     """Wall time against area, on log axes."""
     rows, front, best = _drawable(comparison.rows), _drawable(comparison.front), comparison.best
-    presets = rows[rows["preset"].notna()]
-    with mpl.rc_context(_STYLE):
+    presets = _drawable(comparison.presets)
+    with mpl.rc_context(STYLE):
         figure, axes = _figure(comparison, 3.9)
 
         def mark(points: pd.DataFrame, label: str, **style: Any) -> None:
@@ -110,15 +110,15 @@ def front_plot(comparison: Comparison) -> Figure:
         others = rows.drop(front.index)
         mark(others[others["status"] == "ok"], "dominated", marker="o", ms=3.5, color=_GREY, mew=0)
         mark(others[others["status"] != "ok"], "over a limit", marker="x", ms=4, color="0.35", mew=0.8)
-        mark(front, "Pareto front", marker="o", ms=4.5, color=_BLUE, linestyle="-", lw=1, ds="steps-post")
-        mark(presets, "preset", marker="D", ms=7.5, mfc="none", mec=_ORANGE, mew=1.3)
+        mark(front, "Pareto front", marker="o", ms=4.5, color=BLUE, linestyle="-", lw=1, ds="steps-post")
+        mark(presets, "preset", marker="D", ms=7.5, mfc="none", mec=ORANGE, mew=1.3)
         names: dict[tuple[float, float], list[str]] = {}
         for _, row in presets.iterrows():
             clock = f" ({row['target_clock_ns']:g} ns)" if rows["target_clock_ns"].nunique() > 1 else ""
             names.setdefault((row["area"], row["wall_us"]), []).append(_name(row) + clock)
         if best is not None and best["lap"] > 0:
             mark(
-                rows.loc[[best.name]], "lowest LAP", marker="*", ms=10, color=_VERMILION, mec="white", mew=0.4
+                rows.loc[[best.name]], "lowest LAP", marker="*", ms=10, color=VERMILION, mec="white", mew=0.4
             )
             names.setdefault((best["area"], best["wall_us"]), [_name(best)])
 
@@ -126,13 +126,13 @@ def front_plot(comparison: Comparison) -> Figure:
         axes.set_ylabel("Wall time (µs)")
         if rows.empty:
             return figure
-        axes.set(xscale="log", xlim=_log_range(rows["area"], 0.1, 0.1))
-        axes.set(yscale="log", ylim=_log_range(rows["wall_us"], 0.1, 0.1))
-        _tick_log_axis(axes.xaxis)
-        _tick_log_axis(axes.yaxis, readable)
+        axes.set(xscale="log", xlim=log_range(rows["area"], 0.1, 0.1))
+        axes.set(yscale="log", ylim=log_range(rows["wall_us"], 0.1, 0.1))
+        tick_log_axis(axes.xaxis)
+        tick_log_axis(axes.yaxis, readable)
         axes.grid()
         figure.legend(loc="outside lower center", ncols=5, columnspacing=1.2, handletextpad=0.4)
-        _freeze_layout(figure)
+        freeze_layout(figure)
         obstacles = np.vstack([rows[["area", "wall_us"]].to_numpy(dtype=float), _along_steps(front)])
         place_labels(axes, [(", ".join(texts), *at) for at, texts in names.items()], obstacles)
     return figure
@@ -141,24 +141,24 @@ def front_plot(comparison: Comparison) -> Figure:
 def lap_chart(comparison: Comparison) -> Figure:
     """The LAP of the presets and of the front's best points, each against the baseline's."""
     rows, best = _drawable(comparison.rows), comparison.best
-    presets = rows[rows["preset"].notna()]
+    presets = _drawable(comparison.presets)
     front = _drawable(comparison.front).drop_duplicates(["area", "wall_us"])
     unnamed = front[front["preset"].isna()].nsmallest(max(_MAX_CHART_ROWS - len(presets), 1), "lap")
     shown = pd.concat([presets, unnamed]).sort_values("lap")
-    with mpl.rc_context(_STYLE):
+    with mpl.rc_context(STYLE):
         figure, axes = _figure(comparison, 1.3 + 0.2 * max(len(shown), 3))
         axes.set_xlabel(
             f"Latency-area product (µs \N{MULTIPLICATION SIGN} {AREA_UNITS[comparison.basis.area_metric]})"
         )
         if shown.empty:
             return figure
-        left, right = _log_range(shown["lap"], 0.1, 0.55)
+        left, right = log_range(shown["lap"], 0.1, 0.55)
         names = []
         for height, (index, row) in enumerate(shown.iterrows()):
             if best is not None and index == best.name:
-                colour, marker, size = _VERMILION, "*", 10.0
+                colour, marker, size = VERMILION, "*", 10.0
             else:
-                colour, marker, size = (_BLUE, "o", 5.5) if pd.isna(row["preset"]) else (_ORANGE, "D", 5.5)
+                colour, marker, size = (BLUE, "o", 5.5) if pd.isna(row["preset"]) else (ORANGE, "D", 5.5)
             axes.plot(
                 [left, row["lap"]],
                 [height, height],
@@ -180,9 +180,9 @@ def lap_chart(comparison: Comparison) -> Figure:
             names.append(_name(row) + clock)
         axes.set(xscale="log", xlim=(left, right), ylim=(-0.7, len(shown) - 0.3))
         axes.set_yticks(range(len(shown)), names, parse_math=False)
-        _tick_log_axis(axes.xaxis)
+        tick_log_axis(axes.xaxis)
         axes.grid(axis="x")
-        _freeze_layout(figure)
+        freeze_layout(figure)
     return figure
 
 
@@ -196,7 +196,7 @@ def _lap_note(comparison: Comparison, row: pd.Series[Any]) -> str:
     return ", ".join(notes)
 
 
-def _freeze_layout(figure: Figure) -> None:
+def freeze_layout(figure: Figure) -> None:
     """Lay the figure out once, so that labels stay where they are put and each format is drawn once."""
     engine = figure.get_layout_engine()
     assert engine is not None
@@ -204,10 +204,15 @@ def _freeze_layout(figure: Figure) -> None:
     figure.set_layout_engine(None)
 
 
-def save_figure(figure: Figure, path: Path) -> None:
-    """Write a PNG or a PDF, by the path's suffix. The same figure gives the same bytes."""
+def figure_bytes(figure: Figure, kind: str) -> bytes:
+    """As `png` or `pdf`. The same figure gives the same bytes."""
     content = io.BytesIO()
-    metadata = {"CreationDate": None} if path.suffix == ".pdf" else None
-    with mpl.rc_context(_STYLE):
-        figure.savefig(content, format=path.suffix[1:], dpi=220, metadata=metadata)
-    replace_file(path, content.getvalue())
+    metadata = {"CreationDate": None} if kind == "pdf" else None
+    with mpl.rc_context(STYLE):
+        figure.savefig(content, format=kind, dpi=220, metadata=metadata)
+    return content.getvalue()
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    """Write a PNG or a PDF, by the path's suffix."""
+    replace_file(path, figure_bytes(figure, path.suffix[1:]))

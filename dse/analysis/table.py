@@ -18,7 +18,7 @@ CSV_NAME = "results.csv"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
-def _typed(table: pd.DataFrame) -> pd.DataFrame:
+def typed(table: pd.DataFrame) -> pd.DataFrame:
     switches = [name for name in table.columns if name.startswith(metrics.SWITCH_PREFIX)]
     return table.astype(metrics.COLUMN_TYPES).assign(
         **{name: table[name].convert_dtypes() for name in switches}
@@ -33,8 +33,8 @@ def results_table(builds: Iterable[Build], context: Context, *, stale: bool = Fa
         if stale or build.stale is None
         for row in metrics.rows(build, context)
     ]
-    columns = metrics.columns(context) + (["stale"] if stale else [])
-    return mark_fronts(_typed(pd.DataFrame(rows, columns=columns, dtype=object)))
+    columns = metrics.columns(context.switches) + (["stale"] if stale else [])
+    return mark_fronts(typed(pd.DataFrame(rows, columns=columns, dtype=object)))
 
 
 def _defused(cell: object) -> object:
@@ -42,10 +42,14 @@ def _defused(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
+def csv_text(table: pd.DataFrame) -> str:
     texts = [name for name, kind in table.dtypes.items() if not pd.api.types.is_numeric_dtype(kind)]
     safe = table.assign(**{str(name): table[name].astype(object).map(_defused) for name in texts})
-    replace_file(path, safe.to_csv(index=False, float_format="%.12g", lineterminator="\n"))
+    return safe.to_csv(index=False, float_format="%.12g", lineterminator="\n")
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    replace_file(path, csv_text(table))
 
 
 def read_csv(path: Path) -> pd.DataFrame:
@@ -53,7 +57,7 @@ def read_csv(path: Path) -> pd.DataFrame:
     try:
         # A switch's value may be the word "none" or "null", so only an empty cell is unknown.
         table = pd.read_csv(path, dtype=dict.fromkeys(texts, "string"), keep_default_na=False, na_values=[""])
-        return _typed(table.replace(r"^'", "", regex=True))
+        return typed(table.replace(r"^'", "", regex=True))
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} is not a table of results that pqc-dse wrote.") from error
 

@@ -26,6 +26,7 @@ COMMANDS: tuple[str, ...] = (
     "profile",
     "verify",
     "export",
+    "reproduce",
     "switches",
     "hls",
     "parse",

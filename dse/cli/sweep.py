@@ -22,9 +22,7 @@ def command(
         int | None,
         typer.Option(metavar="N", help="Distinct variants per operation, presets and earlier runs included."),
     ] = None,
-    jobs: Annotated[
-        int | None, typer.Option(metavar="N", help="Builds at once. Default: by the cores.")
-    ] = None,
+    jobs: shared.Jobs = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="With one job, it fixes the sweep.")] = None,
     backend: shared.Backend = None,
     sampler: Annotated[

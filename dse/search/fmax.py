@@ -63,10 +63,11 @@ class FmaxSearch:
     def winner(self) -> Build:
         """The fastest clock within the limits, else the fastest. A wrong answer at any clock outranks all."""
 
-        def rank(build: Build) -> tuple[bool, bool, bool, float, float]:
+        def rank(build: Build) -> tuple[float, ...]:
             row = self._row(build)
             clock = self._achieved(build) and row["clock_ns"]
-            return not build.wrong, not clock, row["status"] != "ok", clock or 0, row["wall_us"] or 0
+            standing = not build.wrong, not clock, row["status"] != "ok"
+            return *standing, clock or 0, row["wall_us"] or 0, not row["timing_met"]
 
         return min(self._tried.values(), key=rank) if self._chosen is None else self._tried[self._chosen]
 

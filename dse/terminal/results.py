@@ -33,8 +33,8 @@ def _print_front(out: Console, comparison: Comparison) -> None:
     size = len(front)
     if size > _MAX_FRONT_ROWS:
         front = front[front.index.isin(front.nsmallest(_MAX_FRONT_ROWS, "lap").index)]
-    others = comparison.rows.drop(front.index)
-    others = others[others["preset"].notna()] if basis.stage == "hls" else others.head(_MAX_FRONT_ROWS)
+    others = comparison.presets if basis.stage == "hls" else comparison.rows
+    others = others.drop(front.index, errors="ignore").head(_MAX_FRONT_ROWS)
 
     out.print(f"\n{basis.param_set} {basis.operation}: {basis.describe()}", style="bold")
     lines = []

@@ -1,0 +1,145 @@
+"""The equivalents of the paper's Figures 12 and 13: a panel per scheme, its printed figures drawn hollow."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib as mpl
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from dse.analysis.metrics import Row
+from dse.analysis.numbers import compact, readable
+from dse.analysis.plots import BLUE, GREEN, ORANGE, STYLE, VERMILION, freeze_layout, log_range, tick_log_axis
+from dse.analysis.printed import PREFIX, printed
+from dse.analysis.reproduction import PRESETS
+from dse.designs import BASELINE
+
+_COLOURS = dict(zip(PRESETS, (ORANGE, BLUE, GREEN, VERMILION), strict=True))
+_MARKERS = "os^DvP"
+_SOURCES = ("", PREFIX)
+_WALL_TIME = "Wall time (µs)"
+
+
+def _panels(rows: Sequence[Row], title: str, basis: str) -> tuple[Figure, list[tuple[Axes, list[Row]]]]:
+    schemes: dict[tuple[str, str], list[Row]] = {}
+    for row in rows:
+        schemes.setdefault((row["design"], row["param_set"]), []).append(row)
+    across = min(len(schemes), 2)
+    down = math.ceil(len(schemes) / across)
+    figure = Figure(figsize=(7.1, 1 + 2.5 * down), dpi=120, layout="constrained")
+    FigureCanvasAgg(figure)
+    lines = [f"{title}. Ours: {basis}."]
+    if any(row[PREFIX + "source"] for row in rows):
+        lines.append(f"Printed: Table 5 of Guerrieri et al., errata included; {printed().method}.")
+    figure.suptitle("\n".join(lines), x=0.01, ha="left", fontsize=7.5, parse_math=False)
+    panels = []
+    for number, ((_, param_set), members) in enumerate(schemes.items(), 1):
+        axes = figure.add_subplot(down, across, number)
+        axes.set_title(param_set, loc="left", fontsize=9, parse_math=False)
+        axes.set_ylabel(_WALL_TIME)
+        panels.append((axes, members))
+    return figure, panels
+
+
+def _fill(colour: str, source: str) -> str:
+    return "white" if source == PREFIX else colour
+
+
+def _legend(figure: Figure, rows: Sequence[Row]) -> None:
+    handles: list[Artist] = [
+        Patch(color=_COLOURS[preset], label=preset) for preset in dict.fromkeys(row["preset"] for row in rows)
+    ]
+    if any(row[PREFIX + "source"] for row in rows):
+        for source, label in zip(_SOURCES, ("filled: ours", "hollow: printed"), strict=True):
+            handles.append(Patch(facecolor=_fill("0.3", source), edgecolor="0.3", label=label))
+    figure.legend(handles=handles, loc="outside lower center", ncols=len(handles), columnspacing=1.4)
+
+
+def _operations(rows: Sequence[Row]) -> list[str]:
+    return list(dict.fromkeys(row["operation"] for row in rows))
+
+
+def _draw_bars(axes: Axes, rows: Sequence[Row]) -> None:
+    operations = _operations(rows)
+    bars = [(row, source) for row in rows for source in _SOURCES if row[source + "wall_us"]]
+    slots = list(dict.fromkeys((preset, source) for preset in PRESETS for source in _SOURCES))
+    slots = [slot for slot in slots if any((row["preset"], source) == slot for row, source in bars)]
+    axes.set_xticks(range(len(operations)), operations, parse_math=False)
+    axes.set_xlim(-0.5, len(operations) - 0.5)
+    if not bars:
+        return
+    width = 0.84 / len(slots)
+    for row, source in bars:
+        offset = slots.index((row["preset"], source)) - (len(slots) - 1) / 2
+        colour, wall = _COLOURS[row["preset"]], row[source + "wall_us"]
+        place = operations.index(row["operation"]) + offset * width
+        bar = axes.bar(place, wall, 0.84 * width, facecolor=_fill(colour, source), edgecolor=colour, lw=0.9)
+        axes.bar_label(bar, [compact(wall)], padding=2, rotation=90, fontsize=6.5)
+    walls = pd.Series([row[source + "wall_us"] for row, source in bars])
+    axes.set(yscale="log", ylim=log_range(walls, 0.25, 0.25))
+    tick_log_axis(axes.yaxis, readable)
+    axes.grid(axis="y")
+
+
+def wall_time_plot(rows: Sequence[Row], basis: str) -> Figure:
+    """Figure 12."""
+    with mpl.rc_context(STYLE):
+        figure, panels = _panels(rows, "Wall time", basis)
+        for axes, members in panels:
+            _draw_bars(axes, members)
+        _legend(figure, rows)
+        freeze_layout(figure)
+    return figure
+
+
+def _draw_points(axes: Axes, rows: Sequence[Row]) -> None:
+    axes.set_xlabel("Area (LUTs)")
+    points = {
+        (row["operation"], row["preset"], source): (row[source + "lut"], row[source + "wall_us"])
+        for row in rows
+        for source in _SOURCES
+        if row[source + "lut"] and row[source + "wall_us"]
+    }
+    if not points:
+        return
+    markers = {name: _MARKERS[at % len(_MARKERS)] for at, name in enumerate(_operations(rows))}
+    for (operation, preset, source), (lut, wall) in points.items():
+        colour = _COLOURS[preset]
+        axes.plot(
+            lut, wall, marker=markers[operation], ms=5.5, mec=colour, mfc=_fill(colour, source), mew=1.1
+        )
+        if preset == "paper" and (start := points.get((operation, BASELINE, source))):
+            style = ":" if source == PREFIX else "-"
+            axes.plot([start[0], lut], [start[1], wall], color="0.6", lw=0.7, linestyle=style, zorder=1)
+    luts, walls = (pd.Series(values) for values in zip(*points.values(), strict=True))
+    # The key of the operations has the top of the panel to itself.
+    axes.set(xscale="log", xlim=log_range(luts, 0.1, 0.1), yscale="log", ylim=log_range(walls, 0.1, 0.25))
+    tick_log_axis(axes.xaxis)
+    tick_log_axis(axes.yaxis, readable)
+    axes.grid()
+    look: dict[str, Any] = {"color": "0.3", "linestyle": "none", "ms": 4.5}
+    handles = [Line2D([], [], marker=marker, **look) for marker in markers.values()]
+    key = axes.legend(
+        handles, list(markers), loc="upper center", ncols=len(markers), handletextpad=0, borderaxespad=0
+    )
+    for text in key.get_texts():
+        text.set_parse_math(False)
+
+
+def latency_area_plot(rows: Sequence[Row], basis: str) -> Figure:
+    """Figure 13. Its area is LUTs, which the paper prints too. A line joins `baseline` to `paper`."""
+    with mpl.rc_context(STYLE):
+        figure, panels = _panels(rows, "Latency against area", basis)
+        for axes, members in panels:
+            _draw_points(axes, members)
+        _legend(figure, rows)
+        freeze_layout(figure)
+    return figure

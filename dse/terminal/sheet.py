@@ -1,0 +1,28 @@
+"""Table 5 on a terminal."""
+
+from __future__ import annotations
+
+from rich.console import Console
+
+from dse.analysis.sheet import HEADERS, TEXT_COLUMNS, Cell, Sheet
+from dse.terminal.consoles import print_table
+
+_SPARE = ("FF", "BRAM", "DSP", "MHz", "Clock", "LUT", "LAP")
+
+
+def _marked(cell: Cell) -> str:
+    return f"{cell.text} [{cell.marks}]" if cell.marks else cell.text
+
+
+def print_sheet(out: Console, sheet: Sheet) -> None:
+    for section in sheet.sections:
+        out.print(section.title, style="bold")
+        out.print(section.basis)
+        rows = [[_marked(cell) for cell in line.cells] for group in section.groups for line in group]
+        print_table(out, HEADERS, rows, texts=TEXT_COLUMNS, spare=_SPARE)
+        for text, mark in section.notes.items():
+            out.print(f"[{mark}] {text}")
+        out.print()
+    credits = dict.fromkeys(section.credit for section in sheet.sections if section.credit)
+    for paragraph in (*credits, *sheet.legend):
+        out.print(paragraph)

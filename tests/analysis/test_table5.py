@@ -1,0 +1,114 @@
+import csv
+import io
+import shutil
+import subprocess
+
+import pytest
+
+from dse.analysis import documents
+from dse.analysis.paper_plots import latency_area_plot, wall_time_plot
+from dse.analysis.printed import printed
+from dse.analysis.reproduction import as_frame, operation_rows
+from dse.analysis.sheet import make_sheet
+from dse.analysis.table import csv_text
+from dse.backends.contract import StageResult
+from tests.analysis.samples import build, context, result
+
+HOSTILE = '=a_b & 5% $x^2$ {#} \\input{nothing} ~ <b>| [1] "é" \N{SNOWMAN}\x01'
+
+
+def rows_of(baseline, paper, operation="enc", **scheme):
+    builds = {"baseline": baseline, "paper": paper}
+    built = {name: build(name, *results, operation=operation) for name, results in builds.items()}
+    return operation_rows(built, context(**scheme))
+
+
+def saber(operation="dec", **keys):
+    return rows_of(
+        [result(1000, 100)], [result(250, 50)], operation, design="saber", param_set="saber", **keys
+    )
+
+
+def failure():
+    return StageResult(stage="hls", tool_version="1", status="failed", reason=HOSTILE)
+
+
+def test_the_printed_figures_are_the_papers(shared):
+    ours = {scheme.split()[1]: presets for scheme, presets in printed().table.items()}
+    with (shared / "papers" / "table5.csv").open() as file:
+        theirs = list(csv.DictReader(file))
+    assert len(theirs) == sum(len(each) for presets in ours.values() for each in presets.values())
+    for row in theirs:
+        figures = ours[row["scheme"]][row["design"].replace("optimized", "paper")][row["operation"]]
+        assert list(figures) == [float(row[name]) if row[name] else None for name in printed().columns]
+
+
+def test_every_note_is_on_a_printed_row():
+    rows = [
+        dict(zip(("design", "param_set"), scheme.split(), strict=True), preset=preset, operation=operation)
+        for scheme, presets in printed().table.items()
+        for preset, operations in presets.items()
+        for operation in operations
+    ]
+    assert {note for row in rows for note in printed().notes_on(row)} == set(printed().notes)
+
+
+def test_our_figures_do_not_depend_on_the_printed_ones():
+    baseline, paper = saber()
+    assert (paper["speedup"], paper["lap_gain"], paper["lut_pct"], paper["dsp_pct"]) == (4, 8, -50, None)
+    assert (paper["paper_speedup"], baseline["paper_wall_us"], baseline["speedup"]) == (5.5, 288, None)
+    other = rows_of([result(1000, 100)], [result(250, 50)], "dec", design="saber", param_set="firesaber")[1]
+    differing = {name for name in paper if paper[name] != other[name]}
+    assert {name for name in differing if not name.startswith("paper_")} == {"param_set"}
+    assert other["paper_cycles"] is other["paper_source"] is other["paper_notes"] is None
+
+
+def test_a_ratio_never_mixes_simulated_with_estimated_cycles():
+    simulated = {"cycles_source": "simulation", "rtl_verified": True}
+    cosim = result(100, stage="cosim", **simulated)
+    _, paper = rows_of([result(1000)], [result(250), cosim])
+    assert (paper["stage"], paper["speedup"], paper["rtl_verified"]) == ("hls", 4, True)
+    mapped = [result(250), cosim, result(100, 30, stage="netlist", **simulated)]
+    _, paper = rows_of([result(1000), result(1000, 60, stage="netlist")], mapped)
+    assert (paper["stage"], paper["cycles_source"], paper["speedup"], paper["lut_pct"]) == (
+        "netlist",
+        "schedule",
+        4,
+        -50,
+    )
+    _, paper = rows_of([result(1000)], [result(250, **simulated)])
+    assert paper["speedup"] is None
+
+
+def test_an_erratum_is_a_footnote_on_its_figure():
+    text = documents.markdown(make_sheet(saber(limits={"lut": 60}), "hls", 1))
+    assert "*288*<sup>c</sup>" in text
+    assert "\n- <sup>c</sup> Erratum: 205,389 cycles" in text
+    assert "\n- <sup>a</sup> Too large: lut 100 is over the limit of 60." in text
+    assert "Printed: Guerrieri" in text
+
+
+def test_a_reason_stays_text_in_markdown_and_csv():
+    rows = rows_of([failure()], [result()])
+    assert r"a\_b \& 5% \$x^2\$" in documents.markdown(make_sheet(rows, "hls", 1))
+    failed, built = csv.DictReader(io.StringIO(csv_text(as_frame(rows))))
+    assert (failed["reason"], built["speedup"]) == (f"'{HOSTILE}", "")
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_the_latex_compiles(tmp_path):
+    rows = saber() + rows_of([failure()], [result()], HOSTILE[-22:], param_set="[x_y]")
+    (tmp_path / "t.tex").write_text(documents.latex(make_sheet(rows, "hls", 1)), encoding="ascii")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "t.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, "Overfull" in done.stdout) == (0, False), done.stdout
+
+
+def test_the_figures_draw_what_is_known():
+    rows = saber() + rows_of([failure()], [failure()])
+    drawn, empty = wall_time_plot(rows, "basis").axes
+    assert [bar.get_height() for bar in drawn.patches] == [4, 288, 1, 77]
+    assert not empty.patches
+    drawn, empty = latency_area_plot(rows, "basis").axes
+    points = [tuple(line.get_xydata()[0]) for line in drawn.lines if len(line.get_xydata()) == 1]
+    assert (points, len(empty.lines)) == ([(100, 4), (137553, 288), (50, 1), (58402, 77)], 0)
