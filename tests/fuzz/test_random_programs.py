@@ -8,6 +8,8 @@ import pytest
 from tests.fuzz import differential
 from tests.fuzz.generator import generate
 
+ONCE_MISCOMPILED = (77, 642)
+
 pytestmark = pytest.mark.skipif(
     not (shutil.which("verilator") and shutil.which("iverilog")),
     reason="needs verilator and iverilog on PATH",
@@ -17,7 +19,7 @@ pytestmark = pytest.mark.skipif(
 @pytest.mark.parametrize(
     ("seed", "flow"),
     [
-        *((seed, "icarus") for seed in range(32)),
+        *((seed, "icarus") for seed in (*range(32), *ONCE_MISCOMPILED)),
         (32, "backend"),
         (33, "backend"),
         (5, "cxxrtl"),

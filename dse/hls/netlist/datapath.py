@@ -99,7 +99,8 @@ class Datapath:
             bits = extended(word[node.attr * memory.width :][: memory.width], memory.facts, node.width)
             self._born[node] = schedule.times[load] + 1
         else:
-            if all(arg in self._steady or not arg.live for arg in node.args):
+            # A shared multiplier holds this product only in its own cycle.
+            if node not in schedule.ports and all(arg in self._steady or not arg.live for arg in node.args):
                 self._steady.add(node)
             if node.is_wiring or op == "const":
                 return

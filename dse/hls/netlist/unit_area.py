@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import and_, or_
 
 from dse.hls.ir.storage import Bank
 from dse.hls.passes.costs import Operand
@@ -38,6 +40,8 @@ def _ceil(count: int, size: int) -> int:
 def memory(bank: Bank, style: str, words: tuple[int, ...], target: Target) -> Area:
     width, depth = bank.memory.lanes * bank.memory.width, bank.memory.depth
     readers = len(bank.reading)
+    if words:  # A bit that is the same in every word is not stored.
+        width = (reduce(or_, words) & ~reduce(and_, words)).bit_count()
     if style == "ultra":
         return Area(uram=_ceil(depth, _URAM_SHAPE[0]) * _ceil(width, _URAM_SHAPE[1]))
     if style == "block":
