@@ -34,6 +34,8 @@ def unknown_choice(kind: str, given: object, choices: Iterable[object], where: s
     names = [str(choice) for choice in choices]
     by_lower = {name.lower(): name for name in names}
     nearest = difflib.get_close_matches(str(given).lower(), by_lower, n=1, cutoff=0.0)
+    if str(given).isdecimal() and all(name.isdecimal() for name in names):
+        nearest = sorted(names, key=lambda name: abs(int(name) - int(str(given)[:99])))
     message = f"{where}: " if where else ""
     message += f"unknown {kind} '{given}'."
     if nearest:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -20,6 +21,16 @@ from dse.verify.bench import bench_source, vector_text
 
 MANIFEST = "variant.json"
 _FORMAT = 1
+
+
+def _verdict(config: Config, job: Job) -> Verdict:
+    """The gate, then the schedule's checks of DEPENDENCE pragmas and of constant time."""
+    verdict = run_gate(job.kernel)
+    if verdict.ok and not job.kernel.vitis_only:
+        (scheduled,) = select.make_backend("builtin", config.vitis).build(replace(job, stage="hls"))
+        if scheduled.status == "wrong":
+            return Verdict("wrong", scheduled.reason)
+    return verdict
 
 
 def _files(config: Config, job: Job, verdict: Verdict, notify: Callable[[str], None]) -> dict[str, bytes]:
@@ -72,7 +83,7 @@ def export_variant(
     check_can_be_folder(folder)
     candidate = choice.resolve(config, operation, notify)
     job = Job(config.kernel(candidate.variant), config.part, candidate.clock_ns, "cosim", config.cosim_budget)
-    verdict = run_gate(job.kernel)
+    verdict = _verdict(config, job)
     files = _files(config, job, verdict, notify)
     write_folder(folder, files, MANIFEST, _description(config, candidate), force)
     variant_ids.remember(config.design.name, candidate.variant.id, candidate.variant.changed)

@@ -13,6 +13,7 @@ from dse.parts import Part
 Stage = Literal["hls", "cosim", "netlist", "route"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
 CyclesSource = Literal["schedule", "tripcount", "simulation"]
+CYCLE_FIELDS = ("cycles", "cycles_min", "cycles_max", "cycles_source")
 
 
 def stages_through(last: Stage) -> tuple[Stage, ...]:

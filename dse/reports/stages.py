@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from dse.backends.contract import LoopReport, ModuleReport, Resources, Stage, StageResult
+from dse.backends.contract import CYCLE_FIELDS, LoopReport, ModuleReport, Resources, Stage, StageResult
 from dse.reports.hierarchy import as_tag, linked
 from dse.reports.model import Report
 
@@ -137,7 +137,7 @@ def implementation_result(stage: Stage, reports: Sequence[Report], tool_version:
 
 def carrying_cycles(result: StageResult, before: StageResult) -> StageResult:
     """`result` with the cycles, the verification and the warnings of the stage before it."""
-    carried = ("cycles", "cycles_min", "cycles_max", "cycles_source", "rtl_verified")
+    carried = (*CYCLE_FIELDS, "rtl_verified")
     warnings = tuple(dict.fromkeys(before.warnings + result.warnings))
     return result.model_copy(
         update={name: getattr(before, name) for name in carried} | {"warnings": warnings}

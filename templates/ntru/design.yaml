@@ -87,12 +87,13 @@ switches:
     values: [separate, fused]
     default: separate
   multiplier:
-    description: A multiplier in each of the three functions that call the product, or one for them all.
+    description: A multiplier in each of the three functions that call the product, one for them all, or one per call.
     kind: directive
-    values: [per_caller, shared]
+    values: [per_caller, shared, per_call]
     default: per_caller
     operations: [keygen, dec]
     when: linear_passes == "separate"
+    allow: value != "per_call" or (operation == "keygen" and product_lanes <= 4 and systolic_lanes <= 16)
   buffers:
     description: An array for each polynomial, or one for all whose lifetimes do not overlap.
     kind: code

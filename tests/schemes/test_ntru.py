@@ -164,6 +164,11 @@ def test_the_rewritten_encapsulation_needs_no_dsp_and_beats_the_baseline_50_time
     assert 50 * rewritten.cycles * area(rewritten.resources) < baseline.cycles * area(baseline.resources)
 
 
+def test_a_multiplier_per_call_has_more_dsps_than_one_per_caller():
+    per_caller, per_call = (built("keygen", {"multiplier": each}) for each in ("per_caller", "per_call"))
+    assert per_call.resources.dsp == 3 * per_caller.resources.dsp
+
+
 @pytest.mark.parametrize(("multiplier", "count"), [("per_caller", 3), ("shared", 1)])
 @pytest.mark.parametrize("operation", ["keygen", "dec"])
 def test_the_number_of_multipliers(operation, multiplier, count):

@@ -97,12 +97,20 @@ def test_cosimulation_has_its_own_budget_and_vector_count(double):
     assert [r.stage for r in VitisBackend(VitisSettings(cosim_budget=20)).build(job(stage="cosim"))] == [
         "hls"
     ]
-    cosim = VitisBackend(VitisSettings(cosim_vectors=1, cosim_budget=100)).build(job(stage="cosim"))[1]
-    assert cosim.cycles_min == cosim.cycles_max and cosim.rtl_verified
+    cosim = VitisBackend(VitisSettings(cosim_vectors=2, cosim_budget=100)).build(job(stage="cosim"))[1]
+    assert cosim.rtl_verified and cosim.cycles_source == "tripcount"
     assert cosim.warnings == (
-        "the cycles vary, and are of the first 1 of the workload's 3 calls (vitis.cosim_vectors)",
+        "the cycles vary and are not simulated ones: the workload's 3 calls "
+        "would pass the budget (vitis.cosim_budget)",
         "constant time was not checked: its 2 calls would pass the budget of 100 cycles",
     )
+
+
+def test_the_whole_workload_is_simulated_where_it_fits_the_budget(double):
+    few, many = (
+        VitisBackend(VitisSettings(cosim_vectors=count)).build(job(stage="cosim"))[1] for count in (1, 9)
+    )
+    assert few.cycles_source == "simulation" and few.cycles_min < few.cycles == many.cycles
 
 
 def test_without_a_latency_per_call_the_row_says_what_is_missing(double, backend):

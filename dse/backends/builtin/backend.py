@@ -20,6 +20,7 @@ from dse.errors import InputError
 from dse.hls import CompileError, Design, Target, compile_c
 from dse.hls.rtl import RtlDesign
 from dse.kernel import Case
+from dse.reports.stages import carrying_cycles
 from dse.store import cache
 
 DEFAULT_COSIM_BUDGET = 200_000_000
@@ -124,17 +125,8 @@ class _Build:
             )
         files = {f"{name}.v": module.text for name, module in self.rtl.modules.items()}
         routed = run_vivado(files, self.rtl.top, self._job.part, self._job.clock_ns, stage, self._vivado)
-        carried = (
-            ("cycles", "cycles_min", "cycles_max", "cycles_source", "rtl_verified")
-            if routed.status == "ok"
-            else ()
-        )
-        changes = {name: getattr(before, name) for name in carried}
-        changes |= {
-            "warnings": before.warnings + routed.warnings,
-            "tool_version": f"{compiler_version()}, {routed.tool_version}",
-        }
-        return routed.model_copy(update=changes)
+        version = f"{compiler_version()}, {routed.tool_version}"
+        return carrying_cycles(routed, before).model_copy(update={"tool_version": version})
 
     def _schedule(self) -> dict[str, object]:
         design, kernel = self.design, self._kernel
@@ -167,7 +159,12 @@ class _Build:
         design, kernel = self.design, self._kernel
         cases = list(kernel.gate or self._workload)
         expected = list(count_cycles(design, kernel, cases).cycles)
-        if max(expected) > _ONE_RECORD_CYCLES:
+        verified: dict[str, object] = {"rtl_verified": True}
+        if max(expected) > _ONE_RECORD_CYCLES and len(cases) > 1:
+            verified["warnings"] = (
+                *design.warnings,
+                f"a call is long, so only 1 of {len(cases)} cases was simulated",
+            )
             cases, expected = cases[:1], expected[:1]
         workload = count_cycles(design, kernel, self._workload).cycles
         varies = len({*workload, *expected}) > 1
@@ -188,9 +185,9 @@ class _Build:
                 )
                 return {"status": "failed", "reason": f"{reason}, which is a bug of the built-in compiler"}
         if varies and not all(case in cases for case in self._workload):
-            return {"rtl_verified": True}
+            return verified
         measured = [run.cycles[cases.index(case)] for case in self._workload] if varies else run.cycles
-        return _cycle_figures(measured) | {"cycles_source": "simulation", "rtl_verified": True}
+        return _cycle_figures(measured) | {"cycles_source": "simulation"} | verified
 
     def _map(self, before: StageResult) -> dict[str, object]:
         mapped = map_design(self.rtl, self._job.part.family, self._job.part.timing)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from dse.backends.contract import Job, ModuleReport, StageResult, stages_through
+from dse.backends.contract import CYCLE_FIELDS, Job, ModuleReport, StageResult, stages_through
 from dse.backends.vitis import cosimulation, script
 from dse.backends.vitis.discovery import Tool, require_vitis, require_vivado
 from dse.backends.vitis.failures import Failure
@@ -130,8 +130,11 @@ class _Build:
 
 
 def _with_simulation(synthesis: StageResult, simulation: StageResult) -> StageResult:
-    """The simulation's outcome and cycles, with synthesis's area and clock."""
-    figures = {name: getattr(synthesis, name) for name in ("resources", "modules", "achieved_clock_ns")}
+    """The simulation's outcome and any cycles that it has, with the rest from synthesis."""
+    uncounted = CYCLE_FIELDS if simulation.status == "ok" and simulation.cycles is None else ()
+    figures = {
+        name: getattr(synthesis, name) for name in ("resources", "modules", "achieved_clock_ns", *uncounted)
+    }
     return simulation.model_copy(update=figures | {"warnings": synthesis.warnings + simulation.warnings})
 
 

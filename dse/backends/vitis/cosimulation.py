@@ -8,7 +8,7 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dse.backends.contract import StageResult
+from dse.backends.contract import CYCLE_FIELDS, StageResult
 from dse.kernel import Case, Kernel
 from dse.reports import Report
 from dse.reports.stages import simulated
@@ -38,7 +38,7 @@ def _spread(cases: Sequence[Case], count: int) -> tuple[Case, ...]:
 
 
 def plan(kernel: Kernel, vectors: int, budget: int, cycles: float | None) -> Plan:
-    """`cycles` is the estimate for one call. The constant-time calls must fit the budget together."""
+    """`cycles` is the estimate for one call. The workload must fit the budget, as must the groups."""
     groups = tuple(_spread(group, max(vectors, 2)) for group in kernel.constant_time if len(group) > 1)
     unchecked = None
     if groups and any(
@@ -50,9 +50,10 @@ def plan(kernel: Kernel, vectors: int, budget: int, cycles: float | None) -> Pla
         if cycles * sum(map(len, groups)) > budget:
             unchecked = f"its {sum(map(len, groups))} calls would pass the budget of {budget:,} cycles"
     workload = kernel.workload or kernel.gate
+    fits = not cycles or cycles * len(workload) <= budget
     return Plan(
         _spread(kernel.gate, vectors),
-        workload[:vectors],
+        workload if fits else workload[:vectors],
         () if unchecked else groups,
         len(workload),
         unchecked,
@@ -85,11 +86,6 @@ def judge(calls: Plan, summary: Report, transactions: Report | None, tool_versio
     else:
         timed = transactions.latencies[len(calls.gate) :][: len(calls.workload)]
         result = simulated(result, min(timed), statistics.fmean(timed), max(timed))
-        if len(timed) < calls.whole_workload and len(set(transactions.latencies)) > 1:
-            warnings.append(
-                f"the cycles vary, and are of the first {len(timed)} of the workload's "
-                f"{calls.whole_workload} calls (vitis.cosim_vectors)"
-            )
         pairs = zip(transactions.intervals, transactions.latencies, strict=True)
         overlapped = any(interval and interval < latency for interval, latency in pairs)
         if (leak := _leak(calls, transactions.latencies)) and overlapped:
@@ -98,6 +94,13 @@ def judge(calls: Plan, summary: Report, transactions: Report | None, tool_versio
             result = result.model_copy(update={"status": "wrong", "reason": leak, "rtl_verified": False})
     if result.cycles is None:
         warnings.append("co-simulation counted no cycles")
+    elif len(calls.workload) < calls.whole_workload and summary.latency_min != summary.latency_max:
+        # A few calls of a stratified workload say nothing of its mean.
+        result = result.model_copy(update=dict.fromkeys(CYCLE_FIELDS))
+        warnings.append(
+            f"the cycles vary and are not simulated ones: the workload's {calls.whole_workload} calls "
+            "would pass the budget (vitis.cosim_budget)"
+        )
     if unchecked:
         warnings.append(f"constant time was not checked: {unchecked}")
     return result.model_copy(update={"warnings": tuple(warnings)})

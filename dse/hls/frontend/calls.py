@@ -120,22 +120,22 @@ class Calls(Loops):
             reachable = set(
                 register_variables([each.storage for references in pointers for each in references])
             )
-            assigned = self.program.summary(function).assigned
             for parameter, argument in zip(parameters(function), arguments, strict=True):
-                self.bind_parameter(parameter, argument)
+                self.bind_parameter(function, parameter, argument)
                 if (
                     isinstance(pointer := self.scopes[-1][parameter.name], PointerVariable)
-                    and parameter.name not in assigned
+                    and not pointer.moves
                 ):
                     self.follow_sources(pointer, reachable)
             result = self.run_body(function)
         self.scopes, self.exits, self.hoisted = outer
         return result
 
-    def bind_parameter(self, parameter: Ast, argument: Value) -> None:
+    def bind_parameter(self, function: Ast, parameter: Ast, argument: Value) -> None:
         ctype, name = self.parameter_type(parameter), parameter.name
         if isinstance(ctype, PointerType):
             pointer = PointerVariable(name, ctype.target, self.depth, constant=is_const(parameter))
+            pointer.moves = name in self.program.summary(function).assigned
             self.point(pointer, self.as_pointer(argument))
             self.scopes[-1][name] = pointer
         else:

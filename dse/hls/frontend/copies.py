@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from dse.hls.errors import MAX_UNROLLED_TRIPS
-from dse.hls.frontend.ctypes import UNSIGNED_LONG, ArrayType, IntType, StructType, same_shape, size_of
+from dse.hls.frontend.ctypes import UNSIGNED_LONG, ArrayType, CType, IntType, StructType, same_shape, size_of
 from dse.hls.frontend.declarations import Declarations
 from dse.hls.frontend.parse import Ast
 from dse.hls.frontend.places import Integer, Place, Pointer, register_variables
@@ -15,6 +15,16 @@ from dse.hls.ir.storage import Registers
 from dse.hls.ir.values import Facts, Node
 
 ElementAction = Callable[[list[Place]], object]
+
+
+def _match(a: CType, b: CType) -> bool:
+    """Whether the two can be walked side by side."""
+    if isinstance(a, ArrayType) and isinstance(b, ArrayType):
+        return a.length == b.length and _match(a.element, b.element)
+    if isinstance(a, StructType) and isinstance(b, StructType):
+        pairs = zip(a.fields, b.fields, strict=False)
+        return len(a.fields) == len(b.fields) and all(_match(x, y) for (_, x), (_, y) in pairs)
+    return type(a) is type(b) and same_shape(a, b)
 
 
 class Copies(Declarations):
@@ -59,7 +69,7 @@ class Copies(Declarations):
                 if size.op == "const"
                 else (size.facts.ones & -size.facts.ones) % unit == 0
             )
-            if whole and same_shape(places[0].ctype, places[-1].ctype):
+            if whole and _match(places[0].ctype, places[-1].ctype):
                 return places
             larger = max(range(len(places)), key=lambda at: size_of(places[at].ctype))
             fits = size.facts.hi <= size_of(places[larger].ctype) or not places[larger].in_array
@@ -89,6 +99,13 @@ class Copies(Declarations):
         for place in firsts:
             storage, indices = place.references[0]
             most = min(most, storage.dims[len(indices) - 1] if place.in_array else 1)
+            if isinstance(storage, Registers) and storage.unsized and count.facts.hi > most:
+                raise self._not_an_array(storage)
+            if count.facts.lo > most:
+                raise self.error(
+                    f"this {name} runs past the row or member of '{storage.name}' that it starts in. "
+                    "Name the whole array or struct, or write a loop."
+                )
         held = [self.hold(place) for place in firsts]
         limit = self.declare(f"{name}_count", Facts.of(0, max(most, 0)))
         self.set(limit, self.builder.assume(count, limit.declared))

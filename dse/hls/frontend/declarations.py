@@ -38,6 +38,10 @@ class Declarations(Expressions):
     @abstractmethod
     def fill_object(self, target: Place, byte: int) -> None: ...
 
+    @abstractmethod
+    def assigned_names(self) -> set[str]:
+        """In the function that this point is in."""
+
     def declaration(self, node: Ast, is_global: bool = False) -> None:
         if isinstance(node.type, c_ast.FuncDecl):
             return
@@ -55,6 +59,7 @@ class Declarations(Expressions):
             )
         if isinstance(ctype, PointerType):
             pointer = PointerVariable(node.name, ctype.target, self.depth, constant=is_const(node))
+            pointer.moves = node.name in self.assigned_names()
             if node.init is not None:
                 self.point(pointer, self.as_pointer(self.evaluate(node.init)))
             self.scopes[-1][node.name] = pointer
@@ -72,7 +77,7 @@ class Declarations(Expressions):
                 )
         binding = self.scopes[-1][node.name] = Object(place, is_const(node), self._multiplier_for(node))
         if node.init is not None:
-            expression = node.init.exprs[0] if isinstance(node.init, c_ast.InitList) else node.init
+            ((_, _, expression),) = self._initials(ctype, deque([node.init]), 0, ())
             with self.multiplying_with(binding.multiplier):
                 self.assign(place, self.as_integer(self.evaluate(expression)))
 
@@ -205,7 +210,7 @@ class Declarations(Expressions):
     ) -> Iterator[Initial]:
         fields = ctype.fields if isinstance(ctype, StructType) else ()
         count = (ctype.length or MAX_ELEMENTS) if isinstance(ctype, ArrayType) else len(fields)
-        position = 0
+        position, given = 0, set()
         while items:
             if isinstance(items[0], c_ast.NamedInitializer):
                 if not braced:
@@ -215,6 +220,9 @@ class Declarations(Expressions):
                 items.appendleft(designated.expr)
             if not 0 <= position < count:
                 return
+            if position in given:
+                raise self.error("this list gives one element or member twice")
+            given.add(position)
             if isinstance(ctype, ArrayType):
                 yield from self._initials(ctype.element, items, leaf, (*indices, position))
             else:
@@ -226,7 +234,9 @@ class Declarations(Expressions):
         if len(designators) > 1:
             raise self.error("nested designators are not supported. Use nested braces.")
         if not fields:
-            return self.constant(designators[0], "a designator")
+            index = designators[0]
+            is_wrapped = type(index).__name__ == "ArrayDesignator"  # Only in newer versions of pycparser.
+            return self.constant(index.expr if is_wrapped else index, "a designator")
         name = getattr(designators[0], "name", None)
         if name not in fields:
             raise self.error(f"there is no member '{name}' here")

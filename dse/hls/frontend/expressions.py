@@ -22,7 +22,7 @@ from dse.hls.frontend.ctypes import (
     same_shape,
     size_of,
 )
-from dse.hls.frontend.names import COMPARISONS, Names
+from dse.hls.frontend.names import COMPARISONS, Names, member_type
 from dse.hls.frontend.parse import Ast
 from dse.hls.frontend.places import Integer, Object, Place, Pointer, PointerVariable, Reference, Value
 from dse.hls.frontend.program import STEPS, Program
@@ -138,7 +138,7 @@ class Expressions(Names):
         if kind is c_ast.ID:
             binding = self.lookup(node.name)
             if isinstance(binding, int):
-                return Integer(self.builder.const(binding), INT)
+                return Integer(self.builder.const(binding), member_type(binding))
             return (
                 self.pointer_in(binding)
                 if isinstance(binding, PointerVariable)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pycparser import c_ast
 
-from dse.hls.errors import MAX_UNROLLED_TRIPS, Location
+from dse.hls.errors import MAX_UNROLLED_TRIPS, CompileError, Location
 from dse.hls.frontend.ctypes import IntType, common_type
 from dse.hls.frontend.expressions import compare
 from dse.hls.frontend.parse import Ast, location
@@ -74,6 +74,10 @@ class Loops(Statements):
             self.move_to(location(node))
             with self.exit_from(node, self.program.labels.get(node, "loop")) as leaving:
                 if self.pipelining is not None or self.is_unrolled(node):
+                    if self.is_pipelined(node) and (pragma := self.program.pragma(node, "PIPELINE")):
+                        self.module.warn(
+                            pragma.where, "pragma PIPELINE is not honoured: its loop is unrolled"
+                        )
                     self._unroll(node, leaving)
                 elif made := self._rolled(node, name, leaving):
                     self._annotate(made, node)
@@ -113,7 +117,10 @@ class Loops(Statements):
             if most is None:
                 self.module.warn(tripcount.where, "pragma LOOP_TRIPCOUNT is not honoured: it needs max")
             else:
-                loop.tripcount = (tripcount.number("min", least=0) or 0, most)
+                least = tripcount.number("min", least=0) or 0
+                if least > most:
+                    raise CompileError(tripcount.where, "LOOP_TRIPCOUNT needs min to be no more than max")
+                loop.tripcount = (least, most)
 
     def _too_many_trips(self) -> Exception:
         return self.error(

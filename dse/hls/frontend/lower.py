@@ -77,7 +77,7 @@ class _Function(Calls):
             self.scopes[-1][parameter.name] = Object(scalar_place(source, ctype), constant=True)
         else:
             node = self.get(source) if isinstance(source, Variable) else self.builder.const(source)
-            self.bind_parameter(parameter, Integer(node, ctype))
+            self.bind_parameter(function, parameter, Integer(node, ctype))
 
     def _specialized_parameters(self, function: Ast, signature: Signature) -> None:
         storages: dict[int, Storage] = {}
@@ -97,7 +97,7 @@ class _Function(Calls):
             pointer.storages = tuple(storages[member.view] for member in argument)
             pointer.indices = [self._indices(name, member) for member in argument]
             if name in self.program.summary(function).assigned:
-                self.bind_parameter(parameter, self.pointer_in(pointer))
+                self.bind_parameter(function, parameter, self.pointer_in(pointer))
             else:
                 self.scopes[-1][name] = pointer
         self.module.views = [storages[number] for number in range(len(signature.views))]
@@ -140,7 +140,7 @@ class _Function(Calls):
             self.module.views.append(port)
             self.module.parameters.append(Parameter(leaf_name, leaf.element.width, port))
         place = Place(whole, tuple(references))
-        self.bind_parameter(parameter, self.decay(place) if sized else Pointer(place))
+        self.bind_parameter(function, parameter, self.decay(place) if sized else Pointer(place))
 
     def _shadow(self, port: Storage, outputs: dict[Variable, Variable], constant: bool) -> Storage:
         """What the top writes to a port does not come back to it, so it works on a copy."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,6 +36,8 @@ from dse.hls.ir.values import Variable
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _NO_FLOATS = "floating point is not supported. Use integers."
+_ESCAPE = re.compile(rb"\\(?:x([0-9a-fA-F]+)|([0-7]{1,3})|(u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})|(.))")
+_LETTER_ESCAPES = bytes.maketrans(b"abefnrtv", b"\a\b\x1b\f\n\r\t\v")
 
 
 @dataclass
@@ -48,13 +50,29 @@ Binding = Object | PointerVariable | TypeName | int
 
 
 def string_bytes(literal: str) -> bytes:
-    return codecs.decode(literal[1:-1].encode(), "unicode_escape").encode("latin-1")
+    def unescaped(escape: re.Match[bytes]) -> bytes:
+        hexadecimal, octal, universal, letter = escape.groups()
+        if universal:
+            return chr(min(int(universal[1:], 16), 0x10FFFF)).encode(errors="replace")
+        if letter:
+            return letter.translate(_LETTER_ESCAPES)
+        return bytes([(int(hexadecimal, 16) if hexadecimal else int(octal, 8)) & 0xFF])
+
+    return _ESCAPE.sub(unescaped, literal[literal.index(literal[-1]) + 1 : -1].encode())
+
+
+def member_type(value: int) -> IntType:
+    """Of an enumeration's member."""
+    return next(
+        (each for each in (INT, UNSIGNED, LONG) if each.facts.lo <= value <= each.facts.hi), UNSIGNED_LONG
+    )
 
 
 @cache
 def _number(text: str) -> tuple[int, IntType] | None:
     if text.startswith("'"):
-        return int.from_bytes(string_bytes(text)[-1:], "little", signed=True), INT
+        codes = string_bytes(text)[-4:]
+        return int.from_bytes(codes, "big", signed=len(codes) in (1, 4)), INT
     digits = text.rstrip("uUlL")
     suffix = text[len(digits) :].lower()
     value = int(digits, 8) if digits.startswith("0") and digits.isdigit() else int(digits, 0)
@@ -131,6 +149,8 @@ class Names(Places, ABC):
             raise self.error(_NO_FLOATS)
         if node.type == "string":
             raise self.error("a string can only initialize an array. Declare it as a constant table.")
+        if node.value[0] in "LuU":
+            raise self.error("wide characters are not supported. Write the number.")
         number = _number(node.value)
         if number is None:
             raise self.error(f"{node.value} does not fit in 64 bits")
@@ -192,11 +212,12 @@ class Names(Places, ABC):
     def _struct(self, node: Ast) -> CType:
         if not node.decls:
             return self._type_called(f"struct {node.name}")
-        if any(member.bitsize or not member.name for member in node.decls):
+        members = [member for member in node.decls if isinstance(member, c_ast.Decl)]
+        if any(member.bitsize or not member.name for member in members):
             raise self.error("bit-fields and unnamed members are not supported. Use whole integers.")
-        if any(isinstance(member.type, c_ast.PtrDecl) for member in node.decls):
+        if any(isinstance(member.type, c_ast.PtrDecl) for member in members):
             raise self.error("pointers cannot be stored in arrays or structs. Use indices.")
-        ctype = StructType(tuple((member.name, self._data_type(member.type)) for member in node.decls))
+        ctype = StructType(tuple((member.name, self._data_type(member.type)) for member in members))
         if any(0 in leaf.dims for leaf in leaves(ctype)):
             raise self.error("an array in a struct needs a size")
         if node.name:
@@ -204,12 +225,20 @@ class Names(Places, ABC):
         return ctype
 
     def _enumeration(self, node: Ast) -> CType:
-        value = 0
-        for member in node.values.enumerators if node.values else ():
+        """As in gcc and clang, it is unsigned unless a member is negative."""
+        if not node.values:
+            return self._type_called(f"enum {node.name}")
+        value = least = most = 0
+        for member in node.values.enumerators:
             value = self.constant(member.value, "an enumeration's value") if member.value else value
             self.scopes[-1][member.name] = value
+            least, most = min(least, value), max(most, value)
             value += 1
-        return INT
+        narrow, wide = (INT, LONG) if least < 0 else (UNSIGNED, UNSIGNED_LONG)
+        ctype = narrow if narrow.facts.lo <= least and most <= narrow.facts.hi else wide
+        if node.name:
+            self.scopes[-1][f"enum {node.name}"] = TypeName(ctype)
+        return ctype
 
     def parameter_type(self, parameter: Ast) -> CType:
         if isinstance(parameter.type, c_ast.ArrayDecl):
@@ -227,6 +256,8 @@ class Names(Places, ABC):
             binding = self.lookup(node.name)
             if isinstance(binding, PointerVariable):
                 return PointerType(binding.target_type)
+            if isinstance(binding, int):
+                return member_type(binding)
             return binding.place.ctype if isinstance(binding, Object) else INT
         if isinstance(node, c_ast.ArrayRef):
             return self._pointed_type(node.name)

@@ -31,22 +31,41 @@ _STDINT = "".join(
     f"#define UINT{bits}_MAX {2**bits - 1}{unsigned}\n"
     for bits, name in _INTEGERS.items()
     for signed, unsigned in [_SUFFIXES[bits]]
+) + "".join(
+    f"typedef {u}int64_t {u}int{kind}_t;\n#define {u.upper()}INT{kind.upper()}_MAX {u.upper()}INT64_MAX\n"
+    for u in ("", "u")
+    for kind in ("ptr", "max")
+)
+_LONG_LIMITS = "".join(
+    f"#define {name}_MAX {2**63 - 1}L\n#define {name}_MIN (-{name}_MAX - 1)\n"
+    f"#define U{name}_MAX {2**64 - 1}UL\n"
+    for name in ("LONG", "LLONG")
 )
 _HEADERS = {
     "assert.h": "#define assert(condition) ((void)0)\n#define static_assert _Static_assert\n",
     "inttypes.h": "#include <stdint.h>\n",
     "limits.h": "#define CHAR_BIT 8\n#define UCHAR_MAX 255\n#define SHRT_MAX 32767\n"
     "#define SHRT_MIN (-32768)\n#define USHRT_MAX 65535\n#define INT_MAX 2147483647\n"
-    "#define INT_MIN (-INT_MAX - 1)\n#define UINT_MAX 4294967295U\n",
+    "#define INT_MIN (-INT_MAX - 1)\n#define UINT_MAX 4294967295U\n"
+    "#define SCHAR_MAX 127\n#define SCHAR_MIN (-128)\n#define CHAR_MAX 127\n#define CHAR_MIN (-128)\n"
+    + _LONG_LIMITS,
     "math.h": "",
     "stdbool.h": "#define bool _Bool\n#define true 1\n#define false 0\n",
     "stddef.h": _STDDEF,
-    "stdint.h": _STDINT,
+    "stdint.h": _STDINT + "#define SIZE_MAX UINT64_MAX\n",
     "stdio.h": "#include <stddef.h>\n",
     "stdlib.h": "#include <stddef.h>\n",
     "string.h": "#include <stddef.h>\n",
 }
-_DEFINES = ["__SYNTHESIS__", "__attribute__(x)=", "__restrict=", "__restrict__=", "__inline=", "__inline__="]
+_DEFINES = [
+    "__SYNTHESIS__",
+    "__attribute__(x)=__attribute_begin x __attribute_end",
+    *("__restrict=", "__restrict__=", "__inline=", "__inline__="),
+    # `#if` takes an unknown name for 0, so without these a test for big-endian would hold.
+    *("__ORDER_LITTLE_ENDIAN__=1234", "__ORDER_BIG_ENDIAN__=4321", "__BYTE_ORDER__=1234"),
+]
+_ATTRIBUTE = re.compile(r"__attribute_begin(.*?)__attribute_end", re.DOTALL)
+_CHANGES_TYPE = re.compile(r"\b(?:__)?(mode|vector_size)(?:__)?\s*\(")
 _CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".C")
 _CPP_WORDS = re.compile(r"\b(?:template\s*<|namespace\s|class\s+\w+\s*[{:]|using\s|extern\s+\"C\")|\w::\w")
 _DEFINE = re.compile(r"#(define|undef) (\w+)(\(?)(.*)")
@@ -124,6 +143,19 @@ def _expand_pragmas(text: str) -> str:
     return "\n".join(lines)
 
 
+def _drop_attributes(text: str) -> str:
+    def drop(attribute: re.Match[str]) -> str:
+        if found := _CHANGES_TYPE.search(attribute[1]):
+            *_, marker = _MARKER.finditer(text, 0, attribute.start())
+            line = int(marker[1]) + text.count("\n", marker.end(), attribute.start()) - 1
+            raise CompileError(
+                Location(marker[2], line), f"attribute {found[1]} is not supported. Use stdint.h's types."
+            )
+        return "\n" * attribute[0].count("\n")
+
+    return _ATTRIBUTE.sub(drop, text)
+
+
 def _syntax_error(parser: Any, error: Exception, sources: Mapping[str, str]) -> CompileError:
     found = re.match(r"(.+?):(\d+)(?::\d+)?: (.*)", str(error), re.DOTALL)
     if found:
@@ -144,7 +176,7 @@ def parse(sources: Mapping[str, str], include_folders: Sequence[Path] = ()) -> A
             raise CompileError(Location(name, 1), "this is C++, which only the vitis backend takes")
     parser = c_parser.CParser()
     try:
-        return parser.parse(_expand_pragmas(_preprocess(sources, include_folders)))
+        return parser.parse(_drop_attributes(_expand_pragmas(_preprocess(sources, include_folders))))
     except c_parser.ParseError as error:
         raise _syntax_error(parser, error, sources) from None
 

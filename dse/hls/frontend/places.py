@@ -62,6 +62,8 @@ class PointerVariable:
     storages: tuple[Storage, ...] = ()
     indices: list[list[Affine]] = field(default_factory=list)
     in_array: bool = False
+    moves: bool = False
+    """It is assigned again, and a loop may step it a little past either end."""
     constant: bool = False
     """What it points at is `const`."""
 
@@ -209,7 +211,12 @@ class Places(Flow):
             variable.storages, variable.in_array = storages, place.in_array
             variable.indices = [
                 [
-                    Affine(self.declare(f"{variable.name}_at", Facts.of(0, size)))
+                    Affine(
+                        self.declare(
+                            f"{variable.name}_at",
+                            Facts.of(-size, 2 * size) if variable.moves else Facts.of(0, size),
+                        )
+                    )
                     for size in storage.dims[:count]
                 ]
                 for storage, count in zip(storages, counts, strict=True)
@@ -217,6 +224,8 @@ class Places(Flow):
             variable.variables = [
                 index.variable for row in variable.indices for index in row if index.variable
             ]
+            if variable.depth != self.depth:
+                self.invalidate(variable.variables)  # An earlier iteration may have set them.
         nodes = [index for reference in place.references for index in reference.indices]
         for held, node in zip(variable.variables, nodes, strict=True):
             self.set(held, self.builder.assume(node, held.declared))

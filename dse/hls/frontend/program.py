@@ -17,6 +17,7 @@ LIBRARY = ("memcpy", "memset")
 _HEAP = ("malloc", "calloc", "realloc", "free", "alloca", "aligned_alloc")
 _ON_VARIABLES = ("ARRAY_PARTITION", "ARRAY_RESHAPE", "BIND_OP", "BIND_STORAGE")
 _ONLY_ON_LOOPS = ("UNROLL", "LOOP_FLATTEN", "LOOP_TRIPCOUNT")
+_REPEATABLE = ("ALLOCATION", "DEPENDENCE", "INTERFACE")
 
 
 @dataclass
@@ -70,7 +71,7 @@ class Program:
     def __init__(self, unit: Ast, top: str) -> None:
         self.functions: dict[str, Ast] = {}
         self.globals: dict[str, Ast] = {}
-        """Declarations and typedefs by name; enumerations by their members'; structs by `struct tag`."""
+        """Declarations and typedefs by name; enumerations by their members'; `struct tag` and `enum tag`."""
         self.warnings: list[str] = []
         self.pragmas: dict[Ast, list[Pragma]] = defaultdict(list)
         """By the function, loop or declaration that they apply to."""
@@ -102,19 +103,29 @@ class Program:
             if item.decl.name in self.functions:
                 raise CompileError(location(item), f"function '{item.decl.name}' is defined twice")
             self.functions[item.decl.name] = item
+            self._add_tags(item.decl.type.type)
         elif isinstance(item, c_ast.Decl | c_ast.Typedef) and not isinstance(item.type, c_ast.FuncDecl):
             if item.name and (item.name not in self.globals or getattr(item, "init", None)):
                 self.globals[item.name] = item
-            pending = [item.type]
-            while pending:
-                node = pending.pop()
-                if isinstance(node, c_ast.Struct) and node.decls and node.name:
-                    self.globals[f"struct {node.name}"] = node
-                elif isinstance(node, c_ast.Enum) and node.values:
-                    self.globals.update((member.name, node) for member in node.values.enumerators)
-                pending.extend(node)
-        elif isinstance(item, c_ast.Pragma) and str(item.string).upper().startswith("HLS"):
-            self.warn(location(item), "a pragma outside a function is not honoured")
+            self._add_tags(item.type)
+            self._refuse_pragmas(item.type, "in a struct")
+        elif isinstance(item, c_ast.Pragma):
+            self._refuse_pragmas(item, "outside a function")
+
+    def _add_tags(self, node: Ast) -> None:
+        if isinstance(node, c_ast.Struct) and node.decls and node.name:
+            self.globals[f"struct {node.name}"] = node
+        elif isinstance(node, c_ast.Enum) and node.values:
+            self.globals.update((member.name, node) for member in node.values.enumerators)
+            self.globals[f"enum {node.name}"] = node
+        for child in node:
+            self._add_tags(child)
+
+    def _refuse_pragmas(self, node: Ast, place: str) -> None:
+        if isinstance(node, c_ast.Pragma) and str(node.string).upper().startswith("HLS"):
+            self.warn(location(node), f"a pragma {place} is not honoured")
+        for child in node:
+            self._refuse_pragmas(child, place)
 
     def _scan_function(self, name: str, callers: tuple[str, ...]) -> None:
         if name in self._scanned:
@@ -122,11 +133,19 @@ class Program:
         function = self.functions[name]
         scope = ChainMap({parameter.name: parameter for parameter in parameters(function)}, self.globals)
         self._scan(function.body, scope, function, (*callers, name))
+        for parameter in parameters(function):
+            if pragma := self.pragma(parameter, "BIND_OP"):
+                self.warn(pragma.where, "pragma BIND_OP is not honoured: put it on a local variable")
         self._scanned.add(name)
 
     def _scan(self, node: Ast, scope: ChainMap[str, Ast], owner: Ast, callers: tuple[str, ...]) -> None:
         if isinstance(node, c_ast.Pragma):
             self._add_pragma(node, scope, owner)
+            return
+        if isinstance(node, c_ast.Struct):  # Its members' names are not in the function's scope.
+            self._refuse_pragmas(node, "in a struct")
+            return
+        if isinstance(node, c_ast.Decl) and isinstance(node.type, c_ast.FuncDecl):
             return
         if isinstance(node, c_ast.Goto):
             raise CompileError(location(node), "goto is not supported. Use a loop with break or continue.")
@@ -134,8 +153,8 @@ class Program:
             self.labels[node.stmt] = node.name
         elif isinstance(node, c_ast.FuncCall):
             self._scan_call(node, scope, callers)
-        elif isinstance(node, c_ast.Decl) and node.name:
-            if isinstance(node.type, c_ast.PtrDecl) and node.init is not None:
+        elif isinstance(node, c_ast.Decl | c_ast.Enumerator) and node.name:
+            if isinstance(getattr(node, "type", None), c_ast.PtrDecl) and node.init is not None:
                 self._note_passing(node.init, node, scope)
             scope[node.name] = node
         if isinstance(node, (c_ast.Compound, *LOOPS)):
@@ -195,6 +214,11 @@ class Program:
         elif pragma.name == "INLINE" and isinstance(owner, LOOPS):
             self.warn(where, "pragma INLINE is not honoured: it belongs at the top of a function's body")
         else:
+            earlier = None if pragma.name in _REPEATABLE else self.pragma(owner, pragma.name)
+            if earlier and (earlier.words, earlier.values) != (pragma.words, pragma.values):
+                self.warn(
+                    earlier.where, f"pragma {pragma.name} is not honoured: the one at {where} replaces it"
+                )
             self.pragmas[owner].append(pragma)
             if pragma.name == "ALLOCATION":
                 self.allocated.add(pragma.values.get("instances", ""))

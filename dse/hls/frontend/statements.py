@@ -12,7 +12,7 @@ from pycparser import c_ast
 
 from dse.hls.errors import Location
 from dse.hls.frontend.copies import Copies
-from dse.hls.frontend.ctypes import promoted
+from dse.hls.frontend.ctypes import leaves, promoted
 from dse.hls.frontend.parse import Ast, location
 from dse.hls.frontend.places import Integer, Object, Place, PointerVariable
 from dse.hls.frontend.pragmas import Pragma
@@ -52,6 +52,9 @@ class Statements(Copies):
         yield self.exits[-1]
         self.exits.pop()
         self.forget(flags)
+
+    def assigned_names(self) -> set[str]:
+        return self.program.summary(self.exits[0].owner).assigned
 
     def statement(self, node: Ast) -> None:
         if node is None or isinstance(node, c_ast.EmptyStatement | c_ast.StaticAssert):
@@ -173,7 +176,17 @@ class Statements(Copies):
             assert isinstance(binding, Object)
             place = binding.place
         hazard = next((word.upper() for word in ("raw", "war", "waw") if word in pragma.words), None)
-        for reference in place.references:
+        path = pragma.variable[1:]
+        named = [
+            reference
+            for leaf, reference in zip(leaves(place.ctype), place.references, strict=True)
+            if leaf.path[: len(path)] == path
+        ]
+        if not named:
+            self.module.warn(
+                pragma.where, f"pragma DEPENDENCE is not honoured: there is no member '{'.'.join(path)}'"
+            )
+        for reference in named:
             if isinstance(reference.storage, Memory):
                 claim = Claim(reference.storage, between_iterations, hazard, distance, pragma.where)
                 self.claims.append((claim, self.loop_depth if between_iterations and in_loop else None))

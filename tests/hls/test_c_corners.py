@@ -1,0 +1,96 @@
+"""C that the random programs never hold."""
+
+import shutil
+
+import pytest
+
+from dse.backends.builtin.cycles import count_cycles
+from dse.hls import CompileError
+from dse.kernel import Argument, Case, Kernel
+from tests.hls.harness import compiled, pragmas
+from tests.rtl.icarus import run_icarus
+
+RETURNS = {
+    "pointer first set in a loop": (
+        "uint8_t t[8]; uint8_t *p; for (int i = 0; i < 8; i++) { if (i == 0) p = t; *p++ = i; } return t[n];",
+        5,
+    ),
+    "pointer that steps below its array": (
+        "const uint8_t t[4] = {1, 2, 3, 4}; int s = n; for (const uint8_t *p = t + 3; p >= t; p--) s += *p;"
+        "return s;",
+        15,
+    ),
+    "unsigned enumeration": ("enum e { A, B }; enum e x = n - 5; return x - 1 > 0;", 1),
+    "signed enumeration": ("enum e { A = -1, B }; enum e x = n - 5; return x - 1 > 0;", 0),
+    "byte order": ("\n#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__\nreturn 0;\n#endif\nreturn 1;", 1),
+    "limits": ("\n#include <limits.h>\n#if ULONG_MAX > UINT_MAX\nreturn 1;\n#endif\nreturn 0;", 1),
+    "escapes": (r"const char s[] = " + r'"\x1\?\101\n"' + r"; return s[n - 3] + sizeof s + '\x2';", 72),
+    "two characters": ("return 'ab';", 0x6162),
+    "array designators": ("const int t[] = {[5] = 7, 8, [1] = 2}; return t[n] + sizeof t;", 35),
+    "empty braces": ("int x = {}; return x + n;", 5),
+    "local prototype": ("int f(int); return f(n); } int f(int x) { return x + 1;", 6),
+    "assertion in a struct": ('struct { int x; _Static_assert(1, ""); } s = {n}; return s.x;', 5),
+    "harmless attribute": ("int x __attribute__((unused)) = n; return x;", 5),
+    "claim on one member": (
+        "struct { int x[8], y[8]; } s = {{0}}; for (int i = 0; i < 8; i++) {"
+        + pragmas("PIPELINE", "DEPENDENCE variable=s.x inter false")
+        + "s.x[i ^ n] += i; s.y[(i & n) >> 2] += i; } return s.x[0] + s.y[1];",
+        27,
+    ),
+}
+
+
+@pytest.mark.skipif(not shutil.which("iverilog"), reason="needs iverilog on PATH")
+@pytest.mark.parametrize(("body", "expected"), RETURNS.values(), ids=RETURNS)
+def test_the_verilog_returns_what_c_does(body, expected, tmp_path):
+    design = compiled(f"int top(uint8_t n) {{ {body} }}")
+    cases = (Case("five", {"n": b"\5"}, {}, expected),)
+    kernel = Kernel("top", {}, (Argument("n", "uint8_t", None, "in"),), gate=cases)
+    run = run_icarus(design.rtl(), kernel, cases, 1000, tmp_path)
+    assert run.failure is None
+    assert count_cycles(design, kernel, cases).cycles == run.cycles
+
+
+REFUSED = {
+    "needs a size": "void top(uint8_t *a, const uint8_t *b) {\nmemcpy(a, b, 32); }",
+    "runs past the row": "void top(int m[4][4]) {\nmemset(&m[0][0], 0, 64); }",
+    "member of 's_x'": "struct s { int x, y; }; void top(struct s s[2]) {\nmemset(&s[0].x, 0, 8); }",
+    "whole elements": "struct s { int w[4]; }; void top(struct s *s, int (*t)[4]) {\nmemcpy(s, t, 16); }",
+    "attribute mode": "\ntypedef unsigned wide __attribute__((mode(TI))); int top(wide n) { return n; }",
+    "member twice": "int top(void) {\nint m[2][2] = {[0] = {1, 2}, [0] = {3}}; return m[0][1]; }",
+    "wide characters": "int top(void) {\nreturn L'a'; }",
+    "no more than max": "void top(int n) { while (n--) {" + pragmas("LOOP_TRIPCOUNT min=9 max=2") + "} }",
+}
+
+
+@pytest.mark.parametrize(("reason", "source"), REFUSED.items(), ids=REFUSED)
+def test_what_would_make_wrong_hardware_or_figures_is_refused(reason, source):
+    with pytest.raises(CompileError, match=rf"^k\.c:4: .*{reason}"):
+        compiled(source)
+
+
+def in_loop(before, *lines):
+    return f"void top(int a[8]) {{ for (int i = 0; i < 8; i++) {{ {before} {pragmas(*lines)} a[i]++; }} }}"
+
+
+WARNED = {
+    "its loop is unrolled": in_loop("", "PIPELINE II=2", "UNROLL"),
+    "replaces it": in_loop("", "PIPELINE II=4", "PIPELINE II=1"),
+    "on a local variable": in_loop("", "BIND_OP variable=a op=mul impl=fabric"),
+    "no member 'z'": in_loop("", "DEPENDENCE variable=a.z inter false"),
+    "not declared here": "void top(void) { enum { a };" + pragmas("DEPENDENCE variable=a false") + "}",
+    "in a struct": "struct s { int h[8];"
+    + pragmas("ARRAY_PARTITION variable=h")
+    + "}; int top(struct s *s) { return s->h[0]; }",
+}
+
+
+@pytest.mark.parametrize(("reason", "source"), WARNED.items(), ids=WARNED)
+def test_a_dropped_pragma_leaves_a_warning(reason, source):
+    (warning,) = compiled(source).warnings
+    assert reason in warning
+
+
+def test_a_member_of_a_local_struct_does_not_take_the_pragma_of_an_array_with_its_name():
+    source = "int top(int h[8]) { struct { int h[2]; } s;" + pragmas("ARRAY_PARTITION variable=h complete")
+    assert compiled(source + "return h[0] ^ h[1] ^ h[2]; }").module_reports()[0]["latency_max"] == 0
