@@ -110,5 +110,6 @@ notes:
     preset: baseline
     column: cycles
     text: >-
-      Inferred: this is a worst-case estimate. Table 4's 4,916,113 cycles for one product are 701 x (2 x 701 x 5 + 3),
-      both triangular loops at their longest, which is twice the work done. The printed speed-ups are larger to match.
+      Inferred: this looks like a worst-case estimate. Table 4's 4,916,113 cycles for one product are
+      701 x (2 x 701 x 5 + 3), both triangular loops at their longest, which is twice the work done and inflates
+      the printed speed-ups.

@@ -63,8 +63,8 @@ def test_a_leader_that_is_wrong_at_another_clock_gives_way(lab):
 
 
 def test_on_the_builtin_backend():
-    plain = dse.run(TINY, "square", variant="paper", backend="builtin", clock=10)
-    fastest = dse.run(TINY, "square", variant="paper", backend="builtin", clock=10, fmax_tries=4)
+    fastest = dse.run(TINY, "square", variant="paper", backend="builtin", clock=10, fmax_tries=3)
+    plain = fastest["fmax_tries"][0]
     assert fastest["clock_ns"] < plain["clock_ns"] / 2
     assert fastest["cycles"] > plain["cycles"]
 
