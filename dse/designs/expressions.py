@@ -9,7 +9,8 @@ from typing import Any, NoReturn
 
 import jinja2
 from jinja2 import meta
-from jinja2.runtime import Context, missing
+from jinja2.runtime import Context
+from jinja2.utils import missing
 
 from dse.errors import InputError, unknown_choice
 from dse.reading.spelling import parse_integer, problem, truth_word

@@ -93,7 +93,7 @@ class _Linter:
 
 def lint(instance: Instance, operations: Iterable[str] | None = None) -> list[str]:
     """A message, starting with a file and line, for each mistake. One that stops rendering is raised."""
-    findings = []
+    findings: list[str] = []
     for operation in operations or instance.design.operations:
         space = Space(instance, operation)
         linter = _Linter(space)

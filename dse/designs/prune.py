@@ -9,7 +9,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 
 from dse.designs.c_text import masked
 
@@ -161,8 +160,7 @@ def prune(text: str, top: str) -> str | None:
             gap = False
     kept = _without_repeats(kept)
     parts = []
-    for item, following in pairwise([*kept, None]):
-        assert item is not None
+    for item, following in zip(kept, [*kept[1:], None], strict=False):
         if item.is_heading and (following is None or following.is_heading):
             continue
         is_function = item.code.rstrip().endswith("}")

@@ -17,7 +17,14 @@ _OPERATION_SYNONYMS = (
     ("verify", "verification", "sigver"),
 )
 _MULTIPLIERS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
-_PERIOD_UNITS_NS = {"": 1, "ns": 1, "ps": Decimal("0.001"), "us": 1000, "µs": 1000, "μs": 1000}
+_PERIOD_UNITS_NS: dict[str, int | Decimal] = {
+    "": 1,
+    "ns": 1,
+    "ps": Decimal("0.001"),
+    "us": 1000,
+    "µs": 1000,
+    "μs": 1000,
+}
 _FREQUENCY_UNITS_HZ = {"hz": 1, "khz": 10**3, "mhz": 10**6, "ghz": 10**9}
 _CLOCK_RANGE_NS = (0.5, 100)
 _DECIMAL = r"[+-]?(?:\d{1,40}\.?\d{0,40}|\.\d{1,40})(?:e[+-]?\d{1,2})?"

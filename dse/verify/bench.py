@@ -40,12 +40,13 @@ class BenchRun:
 
 @cache
 def _template() -> jinja2.Template:
-    return jinja2.Template(
+    template: jinja2.Template = jinja2.Template(
         Path(__file__).with_name("bench.c.j2").read_text(encoding="utf-8"),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,
     )
+    return template
 
 
 def bench_source(kernel: Kernel) -> str:

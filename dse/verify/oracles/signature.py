@@ -143,5 +143,7 @@ class SignatureOracle(NistOracle):
         return inputs
 
     def _signing_inputs(self, record: Record) -> dict[str, Given]:
-        randomness = {name: record["sign_coins"] for name in ("rnd", "coins") if name in self.sizes("sign")}
+        randomness: dict[str, Given] = {
+            name: record["sign_coins"] for name in ("rnd", "coins") if name in self.sizes("sign")
+        }
         return {**self._message(record), "sk": record["sk"], **randomness}
