@@ -8,7 +8,7 @@ import pytest
 from tests.fuzz import differential
 from tests.fuzz.generator import generate
 
-ONCE_MISCOMPILED = (77, 642)
+ONCE_FAILED = (77, 642, 1491)
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("verilator") and shutil.which("iverilog")),
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.skipif(
 @pytest.mark.parametrize(
     ("seed", "flow"),
     [
-        *((seed, "icarus") for seed in (*range(32), *ONCE_MISCOMPILED)),
+        *((seed, "icarus") for seed in (*range(32), *ONCE_FAILED)),
         (32, "backend"),
         (33, "backend"),
         (5, "cxxrtl"),
