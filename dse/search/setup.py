@@ -26,6 +26,10 @@ def source_hash(kernel: Kernel) -> str:
     return content_key(kernel)[:16]
 
 
+def code_hash(kernel: Kernel) -> str:
+    return content_key(kernel.sources)[:16]
+
+
 def _file_stamps(top: Path) -> Iterator[tuple[str, int, int, int]]:
     for folder, children, names in os.walk(top, followlinks=True):
         children[:] = sorted(
@@ -126,5 +130,6 @@ class Setup:
             backend=self.backend.name,
             backend_version=self.backend_version,
             source_hash=source_hash(job.kernel),
+            code_hash=code_hash(job.kernel),
             design_hash=self.design_hash,
         )

@@ -17,7 +17,7 @@ from dse.backends import select
 from dse.config import Config
 from dse.designs import BASELINE
 from dse.errors import DseError, InputError, MachineFault
-from dse.search import staleness
+from dse.search import origin, staleness
 from dse.search.candidate import Candidate
 from dse.search.dispatch import Dispatcher
 from dse.search.executor import LocalPool
@@ -148,6 +148,7 @@ def run_sweep(config: Config, options: SweepOptions, reporter: Reporter) -> Swep
         if setup is None or record.context():
             setup = _set_up(config, options, record)
         stored = _review(record, setup, reporter)
+        origin.remember(config, record, folder)
         if options.backend == select.AUTO and not record.note(_AUTO_BACKEND):
             record.set_note(_AUTO_BACKEND, setup.backend.name)
         writer = _Writer(record, setup.context, folder)

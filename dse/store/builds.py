@@ -36,6 +36,8 @@ class Build(_Stored):
     backend_version: str
     source_hash: str
     """Of the rendered C and the vectors."""
+    code_hash: str = ""
+    """Of the rendered C alone, which can be checked again without running the oracle."""
     design_hash: str = ""
     """Of the whole design when `source_hash` was last checked: while it holds, nothing is rendered again."""
     results: tuple[StageResult, ...] = ()

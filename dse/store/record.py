@@ -7,7 +7,9 @@ transaction, so a sweep killed at any moment leaves all of a build or none.
 from __future__ import annotations
 
 import contextlib
+import shutil
 import sqlite3
+import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -126,14 +128,38 @@ def _connect(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
         ) from error
 
 
+def _needs_rollback(connection: sqlite3.Connection) -> bool:
+    try:
+        _is_blank(connection)
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_READONLY_ROLLBACK:
+            raise
+        return True
+    return False
+
+
+@contextlib.contextmanager
+def _connect_unchanged(path: Path) -> Iterator[sqlite3.Connection]:
+    """A sweep that was killed in a write leaves a journal, which is rolled back in a copy."""
+    with _connect(path, "ro") as connection:
+        if not _needs_rollback(connection):
+            yield connection
+            return
+    with tempfile.TemporaryDirectory(prefix="pqc-dse-") as scratch:
+        for name in (f"{path.name}-journal", path.name):
+            with contextlib.suppress(FileNotFoundError):
+                shutil.copyfile(path.with_name(name), Path(scratch, name))
+        with _connect(Path(scratch, path.name), "rw") as connection:
+            yield connection
+
+
 @contextlib.contextmanager
 def read_record(folder: Path) -> Iterator[Record]:
-    """Open a record to read it, even while a sweep is writing."""
+    """Open a record to read it, even while a sweep is writing. Nothing in the folder is changed."""
     path = folder / RECORD_NAME
     if not path.is_file():
         raise InputError(f"{folder} holds no sweep: it has no {RECORD_NAME}. Give a sweep's --out folder.")
-    # Not "ro": the first reader after a kill rolls the journal back.
-    with _connect(path, "rw") as connection:
+    with _connect_unchanged(path) as connection:
         if _is_blank(connection):
             raise InputError(f"the sweep in {folder} has no results yet. Run it again.")
         _check_format(connection, path)

@@ -1,4 +1,5 @@
 import contextlib
+import shutil
 import sqlite3
 
 import pytest
@@ -57,3 +58,20 @@ def test_a_foreign_file_is_refused_and_left_alone(tmp_path, open_record, change,
     with pytest.raises(InputError, match=message), open_record(tmp_path):
         pass
     assert path.read_bytes() == before
+
+
+def test_a_record_left_in_mid_write_is_read_without_changing_its_folder(tmp_path):
+    live, killed = tmp_path / "live", tmp_path / "killed"
+    with write_record(live) as record:
+        record.save([build("v", result())], context())
+    with contextlib.closing(sqlite3.connect(live / RECORD_NAME)) as connection:
+        # A tiny cache makes the unfinished write spill into the file.
+        connection.execute("PRAGMA cache_size = 1")
+        connection.execute("DELETE FROM builds")
+        connection.execute("INSERT INTO notes VALUES ('filler', zeroblob(1000000))")
+        shutil.copytree(live, killed)
+    before = {path.name: path.read_bytes() for path in killed.iterdir()}
+    assert before[f"{RECORD_NAME}-journal"]
+    with read_record(killed) as record:
+        assert [each.variant for each in record.builds()] == ["v"]
+    assert {path.name: path.read_bytes() for path in killed.iterdir()} == before

@@ -1,0 +1,44 @@
+"""Which config a sweep came from, kept so that its variants can be rendered and exported later."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from dse.config import Config
+from dse.resources import data_folder
+from dse.store import cache
+from dse.store.record import Record
+
+_NOTE = "config"
+_SWEPT_HERE = "swept-config"
+
+
+def shortest_name(source: Path) -> str | Path:
+    """A bundled config's or design's name, or else the absolute path."""
+    path = source.resolve()
+    return path.stem if path.parent in (data_folder("configs"), data_folder("templates")) else path
+
+
+def source_of(config: Config) -> str | Path:
+    """What gives this config as the CONFIG of a command."""
+    return shortest_name(config.path or config.design.folder)
+
+
+def remember(config: Config, record: Record, folder: Path) -> None:
+    """A path is kept relative to the sweep, so that the two can be moved or published together."""
+    source = source_of(config)
+    if isinstance(source, Path):
+        cache.save(_SWEPT_HERE, cache.content_key(str(source)), b"")
+        source = "./" + os.path.relpath(source, folder.resolve())
+    record.set_note(_NOTE, source)
+
+
+def recall(record: Record, folder: Path) -> str | Path | None:
+    noted = record.note(_NOTE)
+    return shortest_name(folder.resolve() / noted) if noted and "/" in noted else noted
+
+
+def was_swept_here(source: Path) -> bool:
+    """Loading a config runs its design's Python, which a folder from someone else must not bring about."""
+    return cache.load(_SWEPT_HERE, cache.content_key(str(source))) is not None
