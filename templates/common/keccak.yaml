@@ -17,3 +17,17 @@ switches:
     kind: code
     values: [per_hash, shared]
     default: per_hash
+  keccak_storage:
+    description: Leave the reference sponge's state to the tool, bind it to LUTRAM, or partition it completely.
+    kind: directive
+    values: [auto, lutram, partitioned]
+    default: auto
+    when: keccak_state == "ram" and keccak_core == "per_hash"
+  keccak_allocation:
+    description: >-
+      A permutation in each step of the reference sponge, or by inlining and ALLOCATION one for each hash function, or
+      one for the operation.
+    kind: directive
+    values: [per_step, per_hash, shared]
+    default: per_step
+    when: keccak_state == "ram" and keccak_core == "per_hash"

@@ -11,6 +11,12 @@ switches:
     description: Pipeline the nest's innermost loop and declare its butterflies independent.
     kind: directive
     when: ntt_loops == "nest"
+  ntt_unroll:
+    description: >-
+      Unroll the nest's loop over layers, so that each layer has fixed bounds and can be flattened. The layers share
+      their multipliers.
+    kind: directive
+    when: ntt_independent
   ntt_memory:
     description: >-
       What the flat NTT works in: the polynomial's own memory (II 2), that and a second one in turn (II 1), or banks

@@ -65,6 +65,18 @@ switches:
     kind: code
     values: [separate, fused]
     default: separate
+  loop_merge:
+    description: Have the tool merge each product of the matrix with the addition that follows it.
+    kind: directive
+    when: linear_passes == "separate"
+  coefficient_lanes:
+    description: >-
+      The factor by which the polynomials are partitioned and the loops over coefficients unrolled; with ntt_unroll, the
+      butterflies too.
+    kind: directive
+    values: [1, 2, 4, 8]
+    default: 1
+    when: linear_passes == "separate" and ntt_loops == "nest"
   arithmetic:
     description: An NTT, an inverse and a polynomial multiplier wherever they are called, or one of each for the operation.
     kind: directive
@@ -93,6 +105,16 @@ switches:
     kind: code
     values: [buffered, direct]
     default: buffered
+  stream_partition:
+    description: Partition the samplers' buffers of squeezed bytes, so that a lane of the state is stored in one cycle.
+    kind: directive
+    when: sampling == "buffered" and keccak_state == "ram" and keccak_core == "per_hash"
+  sampler_lanes:
+    description: The factor by which the matrix's rejection loop is unrolled.
+    kind: directive
+    values: [1, 2, 4, 8]
+    default: 1
+    when: sampling == "buffered"
   multipliers:
     description: Leave the multipliers to the tool, or bind them to DSPs, those by a constant to fabric, or all to fabric.
     kind: directive

@@ -60,6 +60,14 @@ switches:
     description: Have the tool merge the separate loops that add and reduce a polynomial.
     kind: directive
     when: linear_passes == "separate"
+  coefficient_lanes:
+    description: >-
+      The factor by which the polynomials are partitioned and the loops over coefficients unrolled; with ntt_unroll, the
+      butterflies too.
+    kind: directive
+    values: [1, 2, 4, 8]
+    default: 1
+    when: linear_passes == "separate" and ntt_loops == "nest"
   arithmetic:
     description: >-
       An NTT, an inverse, a polynomial multiplier and a noise sampler wherever they are called, or one of each for
@@ -91,6 +99,16 @@ switches:
     kind: code
     values: [buffered, direct]
     default: buffered
+  stream_partition:
+    description: Partition the samplers' buffers of squeezed bytes, so that a lane of the state is stored in one cycle.
+    kind: directive
+    when: sampling == "buffered" and keccak_state == "ram" and keccak_core == "per_hash"
+  sampler_lanes:
+    description: The factor by which the matrix's rejection loop is unrolled.
+    kind: directive
+    values: [1, 2, 4, 8]
+    default: 1
+    when: sampling == "buffered"
   multipliers:
     description: Leave the multipliers to the tool, or bind them to DSPs, those by a constant to fabric, or all to fabric.
     kind: directive

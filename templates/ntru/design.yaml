@@ -106,6 +106,17 @@ switches:
     values: [separate, fused]
     default: separate
     operations: [keygen]
+  inversion_unroll:
+    description: The factor by which the separate inversions' loops are unrolled, and their arrays partitioned.
+    kind: directive
+    values: [1, 2, 4, 8, 16, 32]
+    default: 1
+    operations: [keygen]
+    when: inversion == "separate"
+  loop_merge:
+    description: Have the tool merge the separate loops of a division step, or those that finish HRSS's lift.
+    kind: directive
+    when: inversion == "separate" if operation == "keygen" else (linear_passes == "separate" and not hps)
   inversion_lanes:
     description: Coefficients per trip of the fused inversions, bit-sliced into words.
     kind: code

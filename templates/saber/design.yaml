@@ -105,6 +105,12 @@ switches:
     values: [1, 2, 4]
     default: 1
     when: product == "toom_cook"
+  interpolation_lanes:
+    description: The factor by which the single interpolation loop and its clearing are unrolled, and the product partitioned.
+    kind: directive
+    values: [1, 2, 4, 8]
+    default: 1
+    when: product == "toom_cook" and interpolation_loops == 1
   generation:
     description: >-
       Generate the matrix and then the secret, or both in a function of their own, the secret with its own Keccak core.
