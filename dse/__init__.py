@@ -1,7 +1,7 @@
 """Design-space exploration for post-quantum cryptography in high-level synthesis.
 
-The functions here do what the commands of the same names do, and raise `dse.errors.DseError` where those
-exit with an error. Each imports its machinery when it is called, so that `import dse` costs nothing.
+`sweep` and `run` do what the commands of those names do, and the rest read results. Bad input raises
+`dse.errors.DseError`. Each imports its machinery when it is called, so that `import dse` costs nothing.
 """
 
 from __future__ import annotations
@@ -12,18 +12,48 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
-__all__ = ["load", "run", "sweep"]
+    from dse.browsing.details import Details
+    from dse.browsing.documents import Document
+    from dse.browsing.widget import Browser
+
+__all__ = [
+    "browse",
+    "details",
+    "effects",
+    "front",
+    "load",
+    "lowest_lap",
+    "plot_effects",
+    "plot_front",
+    "plot_lap",
+    "run",
+    "show",
+    "sweep",
+]
 
 
-def load(folder: str | Path, *, stale: bool = False) -> pd.DataFrame:
+def load(folder: str | Path, *more: str | Path, stale: bool = False) -> pd.DataFrame:
     """A sweep's results, with the columns of `results.csv`. Even a running sweep can be read.
 
+    Several sweeps, or a folder of them, give one table whose column `sweep` keeps their fronts apart.
     With `stale`, outdated rows are included, and the column `stale` says why they are.
     """
-    from dse.analysis import table
+    from dse.analysis import folders, table
 
-    return table.load(Path(folder).expanduser(), stale=stale)
+    path = Path(folder).expanduser()
+    if not more and list(folders.find_results([path]).values()) == [path] and folders.is_sweep(path):
+        return table.load(path, stale=stale)
+
+    from dse.browsing.results import read_results
+    from dse.terminal.consoles import notify
+
+    results = read_results([folder, *more], stale=stale)
+    whole = results.table()
+    for notice in results.notices():
+        notify(notice)
+    return whole
 
 
 def sweep(
@@ -32,6 +62,7 @@ def sweep(
     operations: str | Sequence[str] | None = None,
     trials: int | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
     seed: int | None = None,
     backend: str | None = None,
     sampler: str | None = None,
@@ -57,6 +88,7 @@ def sweep(
         operation=operations,
         trials=trials,
         jobs=jobs,
+        scheduler=scheduler,
         seed=seed,
         backend=backend,
         sampler=sampler,
@@ -100,3 +132,109 @@ def run(
     return run_variant(
         loaded, operation, choice, backend=backend, stage=stage, notify=notify, tries=tries
     ).summary()
+
+
+def front(
+    table: pd.DataFrame,
+    *,
+    x: str = "area",
+    y: str = "wall_us",
+    limits: Mapping[str, float] | None = None,
+    stage: str | None = "hls",
+    **where: str,
+) -> pd.DataFrame:
+    """The rows on each Pareto front over two measures, within `limits` as well as the sweep's own.
+
+    Here and below, `where` chooses among the fronts, as `param_set="kyber768", operation="enc"` does.
+    """
+    import pandas as pd
+
+    from dse.analysis.measures import parse_limits, parse_measure
+    from dse.analysis.selection import select
+
+    axes, most = (parse_measure(x), parse_measure(y)), parse_limits(limits)
+    return pd.concat(each.within(most).front_over(*axes) for each in select(table, stage, where))
+
+
+def plot_front(
+    table: pd.DataFrame,
+    *,
+    x: str = "area",
+    y: str = "wall_us",
+    limits: Mapping[str, float] | None = None,
+    stage: str | None = "hls",
+    **where: str,
+) -> Figure:
+    """One front among its variants, sized for a paper. `savefig("front.pdf")` gives vector output."""
+    from dse.analysis.measures import parse_limits, parse_measure
+    from dse.analysis.plots import front_plot
+    from dse.analysis.selection import only, select
+
+    comparison = only(select(table, stage, where)).within(parse_limits(limits))
+    return front_plot(comparison, parse_measure(x), parse_measure(y))
+
+
+def lowest_lap(table: pd.DataFrame, *, stage: str | None = "hls", **where: str) -> pd.DataFrame:
+    """A row per scheme and operation: its feasible variant of the lowest LAP, against its baseline."""
+    from dse.analysis.lowest_lap import lowest_lap_table
+    from dse.analysis.selection import select
+
+    return lowest_lap_table(select(table, stage, where))
+
+
+def plot_lap(table: pd.DataFrame, *, stage: str = "hls", **where: str) -> Figure:
+    """The lowest LAP of each scheme and operation, beside its presets'."""
+    from dse.analysis.lowest_lap import lowest_lap_chart
+    from dse.analysis.selection import select
+
+    return lowest_lap_chart(select(table, stage, where))
+
+
+def effects(
+    table: pd.DataFrame, measure: str = "lap", *, stage: str | None = "hls", **where: str
+) -> pd.DataFrame:
+    """The factor by which each switch value changes a measure: fitted, and where possible measured."""
+    from dse.analysis.effects import effects_table
+    from dse.analysis.measures import parse_measure
+    from dse.analysis.selection import select
+
+    return effects_table(select(table, stage, where), parse_measure(measure))
+
+
+def plot_effects(table: pd.DataFrame, measure: str = "lap", *, stage: str = "hls", **where: str) -> Figure:
+    """The largest of `effects`, with a panel for each front chosen."""
+    from dse.analysis.effects_plot import effects_plot
+    from dse.analysis.measures import parse_measure
+    from dse.analysis.selection import select
+
+    return effects_plot(select(table, stage, where), parse_measure(measure))
+
+
+def details(
+    folder: str | Path, variant: str, *, config: str | Path | None = None, stage: str = "hls", **where: str
+) -> Details:
+    """A variant's switches, recorded profile, C against the baseline's, and export command."""
+    from dse.browsing.details import look_up
+
+    return look_up(folder, variant, config, {"stage": stage, **where})
+
+
+def browse(folder: str | Path, *more: str | Path, config: str | Path | None = None, **where: str) -> Browser:
+    """The interactive fronts, for a notebook. `where` chooses the one that it opens at."""
+    from dse.browsing.results import read_results
+    from dse.errors import InputError
+
+    try:
+        from dse.browsing.widget import Browser
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"dse.browse needs {error.name}. In the project's folder, run: pip install '.[notebooks]'"
+        ) from error
+    return Browser(read_results([folder, *more]), config, where)
+
+
+def show(folder: str | Path, pattern: str = "*") -> Document:
+    """For a notebook, the tables and figures that `reproduce` or `thesis` wrote, or those that match."""
+    from dse.browsing.documents import read_document
+
+    return read_document(Path(folder).expanduser(), pattern)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, get_origin
+from typing import Any, TypeVar, get_origin
 
 import pydantic
 
@@ -20,6 +20,7 @@ from dse.reading import spelling
 from dse.reading.text import user_path
 from dse.reading.yaml_file import NOTHING, Node, read_fields, refuse_split_numbers
 from dse.resources import data_folder
+from dse.site_settings import BATCH_SYSTEMS, AdmissionSettings, ClusterSettings
 from dse.verify import build_kernel
 
 RESOURCES = ("lut", "ff", "dsp", "bram_18k", "uram")
@@ -28,9 +29,10 @@ AREA_METRICS = ("equivalent", "lut", "utilization")
 DEFAULT_CLOCK_NS = 3.3
 _KEYS = (
     *("param_set", "settings", "operations", "backend", "part", "clock_ns", "area", "limits", "switches"),
-    *("search", "cosim_budget", "vitis"),
+    *("search", "cosim_budget", "vitis", "admission", "cluster"),
 )
 _MAX_SEED = 2**32 - 1
+_Section = TypeVar("_Section", bound=pydantic.BaseModel)
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ class Config:
     search: SearchSettings
     cosim_budget: int | None
     vitis: VitisSettings
+    admission: AdmissionSettings
+    cluster: ClusterSettings
 
     @property
     def design(self) -> Design:
@@ -197,11 +201,11 @@ def _search(node: Node) -> SearchSettings:
     return search
 
 
-def _vitis(node: Node, folder: Path) -> VitisSettings:
-    fields = node.fields(*VitisSettings.model_fields)
+def _section(model: type[_Section], node: Node, folder: Path) -> _Section:
+    fields = node.fields(*model.model_fields)
     values: dict[str, object] = {}
     for name, entry in fields.items():
-        annotation = VitisSettings.model_fields[name].annotation
+        annotation = model.model_fields[name].annotation
         if get_origin(annotation) is tuple:
             values[name] = [item.text() for item in entry.items()]
         elif annotation is bool:
@@ -212,14 +216,25 @@ def _vitis(node: Node, folder: Path) -> VitisSettings:
             values[name] = spelling.parse_number(entry.text(), entry.where)
         elif annotation in (Path, Path | None):
             values[name] = user_path(entry.text(), folder.absolute(), entry.where)
+        elif name == "batch":
+            values[name] = entry.choice("batch system", BATCH_SYSTEMS)
         else:
             values[name] = entry.text()
     try:
-        return VitisSettings.model_validate(values).relative_to(folder)
+        return model.model_validate(values)
     except pydantic.ValidationError as error:
         first = error.errors()[0]
-        name = str(first["loc"][0]) if first["loc"] else "vitis"
+        name = str(first["loc"][0]) if first["loc"] else "this section"
         raise fields.get(name, node).error(f"{name} cannot be {first['input']!r}: {first['msg']}.") from error
+
+
+def _cluster(node: Node, folder: Path) -> ClusterSettings:
+    cluster = _section(ClusterSettings, node, folder)
+    if cluster.scheduler is not None and cluster.batch:
+        raise node.error("'scheduler' names a running cluster, and 'batch' starts one. Keep one of them.")
+    if not cluster.batch and (idle := sorted(cluster.model_fields_set - {"scheduler", "wait_s"})):
+        raise node.error(f"'{idle[0]}' describes a batch job. Add 'batch: slurm' or 'batch: lsf'.")
+    return cluster
 
 
 def load_config(
@@ -268,7 +283,9 @@ def load_config(
         switches=_narrowed(entry("switches"), design),
         search=_search(entry("search")),
         cosim_budget=fields["cosim_budget"].integer(minimum=0) if "cosim_budget" in fields else None,
-        vitis=_vitis(entry("vitis"), folder),
+        vitis=_section(VitisSettings, entry("vitis"), folder).relative_to(folder),
+        admission=_section(AdmissionSettings, entry("admission"), folder),
+        cluster=_cluster(entry("cluster"), folder),
     )
     for operation in config.operations:
         config.instance.arguments(operation)

@@ -16,16 +16,15 @@ from dse.analysis.plots import figure_bytes
 from dse.analysis.reproduction import PRESETS, as_frame, operation_rows
 from dse.analysis.sheet import Sheet, describe_basis, make_sheet
 from dse.analysis.table import csv_text
-from dse.backends import select
 from dse.backends.contract import Stage
 from dse.config import Config
 from dse.errors import DseError, InputError, unknown_choice
 from dse.search.dispatch import Dispatcher
-from dse.search.executor import LocalPool
 from dse.search.fmax import FmaxSearch
-from dse.search.options import backend_name, default_jobs
+from dse.search.options import backend_name
 from dse.search.reporter import Reporter
 from dse.search.setup import Setup
+from dse.search.site import Site, open_site
 from dse.store import cache_size
 from dse.verify.toolchain import c_compiler
 
@@ -48,6 +47,7 @@ class Request:
     force: bool
     command: str
     """Kept with the files."""
+    scheduler: str | None = None
 
 
 @dataclass(frozen=True)
@@ -78,14 +78,13 @@ def _operations(request: Request) -> list[tuple[str, ...]]:
     return [tuple(dict.fromkeys(own.values())) for own in found]
 
 
-def _set_up(request: Request) -> list[Setup]:
+def _set_up(request: Request, site: Site) -> list[Setup]:
     """Checks all that can be checked before anything is built."""
     check_can_be_folder(request.folder)
     c_compiler()
     setups = []
     for config in request.configs:
-        backend = select.select_backend(backend_name(config, request.backend), config.vitis)
-        select.check_stage(backend, request.stage, config.vitis)
+        backend = site.backend(backend_name(config, request.backend), request.stage, config.vitis)
         setups.append(Setup(config, backend, preset_clocks=request.preset_clocks))
     for what, remedy, values in (
         ("backends", "Choose one with --backend", {each.backend.name for each in setups}),
@@ -128,8 +127,8 @@ def _files(rows: Sequence[Row], tried: Sequence[Row], sheet: Sheet, request: Req
     return files
 
 
-def reproduce(request: Request, reporter: Reporter) -> Reproduced:
-    operations, setups = _operations(request), _set_up(request)
+def _build(request: Request, site: Site, reporter: Reporter) -> list[tuple[Setup, Mapping[str, FmaxSearch]]]:
+    operations, setups = _operations(request), _set_up(request, site)
     groups: list[tuple[Setup, Mapping[str, FmaxSearch]]] = [
         (setup, _searches(setup, operation, request))
         for setup, own in zip(setups, operations, strict=True)
@@ -137,14 +136,20 @@ def reproduce(request: Request, reporter: Reporter) -> Reproduced:
     ]
     searches = list(dict.fromkeys(search for _, group in groups for search in group.values()))
     backend = setups[0].backend.name
-    slots = request.jobs or default_jobs(backend)
-    reporter.notice(
-        f"building to {request.stage} on the {backend} backend, {slots} job{'s' * (slots > 1)}. "
-        "Builds are cached, so the same command resumes."
-    )
-    reporter.counting("builds")
-    with contextlib.closing(LocalPool(slots)) as executor:
+    with contextlib.closing(site.executor(backend)) as executor:
+        reporter.notice(
+            f"building to {request.stage} on the {backend} backend, {site.describe(executor)}. "
+            "Builds are cached, so the same command resumes."
+        )
+        reporter.counting("builds")
         Dispatcher(searches, executor, lambda _: None, reporter).run()
+    return groups
+
+
+def reproduce(request: Request, reporter: Reporter) -> Reproduced:
+    first = request.configs[0]
+    with contextlib.closing(open_site(first, request.scheduler, request.jobs, reporter.notice)) as site:
+        groups = _build(request, site, reporter)
     cache_size.enforce_cap()
 
     rows: list[Row] = []

@@ -32,10 +32,11 @@ def select_backend(name: str, settings: VitisSettings) -> Backend:
     return backend
 
 
-def check_stage(backend: Backend, stage: Stage, settings: VitisSettings) -> None:
-    """Refuses a stage whose tool is missing, which a sweep would otherwise find out only at its end."""
+def check_stage(backend: Backend, stage: Stage, settings: VitisSettings) -> str | None:
+    """Refuses a stage whose tool is missing, and gives Vivado's release where the stage needs it."""
     if stage == "route" or (stage == "netlist" and backend.name == "vitis"):
-        discovery.require_vivado(settings, stage)
+        return discovery.require_vivado(settings, stage).version
+    return None
 
 
 def takes_vitis_only(backend: Backend) -> bool:

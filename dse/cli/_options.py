@@ -33,7 +33,11 @@ Operations = Annotated[
 Variant = Annotated[str, typer.Option("--variant", metavar="PRESET|ID", help="A preset or a variant's id.")]
 Settings = Annotated[list[str] | None, _option("--set", "SWITCH=VALUE", "Change a switch; may be repeated.")]
 From = Annotated[Path | None, _option("--from", "DIR", "A sweep's folder in which to look the id up.")]
-Jobs = Annotated[int | None, _option("--jobs", "N", "Builds at once. Default: by the cores.")]
+Jobs = Annotated[int | None, _option("--jobs", "N", "Builds at once. Default: by the cores and memory.")]
+Scheduler = Annotated[
+    str | None,
+    _option("--scheduler", "ADDRESS", "Build on this Dask scheduler's workers; 'local' for this machine."),
+]
 Fmax = Annotated[bool, typer.Option("--fmax", help="Search for the fastest clock, judged at --stage.")]
 FmaxTries = Annotated[
     int | None, _option("--fmax-tries", "N", "The most targets that --fmax tries. Default: 8.")

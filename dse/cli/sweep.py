@@ -12,6 +12,7 @@ EXAMPLES = (
     "pqc-dse sweep ntru --operation enc --trials 100 --clock 3.3 --clock 5",
     "pqc-dse sweep ntru --confirm front --stage netlist",
     "pqc-dse sweep ntru --stage netlist --fmax",
+    "pqc-dse sweep ntru --backend vitis --scheduler tls://head:8786",
 )
 
 
@@ -23,6 +24,7 @@ def command(
         typer.Option(metavar="N", help="Distinct variants per operation, presets and earlier runs included."),
     ] = None,
     jobs: shared.Jobs = None,
+    scheduler: shared.Scheduler = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="With one job, it fixes the sweep.")] = None,
     backend: shared.Backend = None,
     sampler: Annotated[
@@ -62,6 +64,7 @@ def command(
         operation=operation,
         trials=trials,
         jobs=jobs,
+        scheduler=scheduler,
         seed=seed,
         backend=backend,
         sampler=sampler,

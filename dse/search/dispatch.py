@@ -2,37 +2,38 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, replace
 
-from dse.backends.evaluate import Evaluated, Evaluation
 from dse.errors import DseError, MachineFault
-from dse.search.executor import Executor, WorkerLost
+from dse.search.executor import Executor, Preempted, WorkerLost
 from dse.search.reporter import Reporter
+from dse.search.setup import source_hash
 from dse.search.task import Task, TaskSource
+from dse.search.work import Done, Work
 from dse.store.builds import Build
 
 TRIES = 3
+PREEMPTIONS = 10
 _RETRY_WAIT_S = 1.0
+_LOOK_FOR_SLOTS_S = 1.0
+
+
+class DesignEdited(DseError):
+    def __init__(self) -> None:
+        super().__init__(
+            "the design was edited during the sweep, so the results that the edit changes are set aside as "
+            "stale. Repeat the command to rebuild them, or undo the edit first to get them back."
+        )
 
 
 @dataclass(frozen=True)
 class _Attempt:
     source: TaskSource
     task: Task
-    number: int = 1
-
-
-@dataclass(frozen=True)
-class _Delayed:
-    evaluation: Evaluation
-    delay_s: float
-
-    def __call__(self) -> Evaluated:
-        time.sleep(self.delay_s)
-        return self.evaluation()
+    faults: int = 0
+    preemptions: int = 0
 
 
 class Dispatcher:
@@ -45,21 +46,31 @@ class Dispatcher:
     ) -> None:
         self._sources, self._executor = sources, executor
         self._save, self._reporter = save, reporter
-        self._running: dict[Future[Evaluated], _Attempt] = {}
+        self._running: dict[Future[Done], _Attempt] = {}
         self._error: DseError | None = None
 
     def run(self) -> None:
         """After an error nothing new starts, but the builds under way finish and are recorded."""
         while True:
+            slots = self._executor.slots
             self._fill_slots()
             self._report()
             if not self._running:
                 break
-            done, _ = wait(self._running, return_when=FIRST_COMPLETED)
-            for future in [future for future in self._running if future in done]:
-                self._collect(future, self._running.pop(future))
+            self._wait(slots)
+            self._collect_ended()
         if self._error:
             raise self._error
+
+    def _wait(self, slots: int) -> None:
+        """Until a build ends, or a cluster's size changes."""
+        while not wait(self._running, _LOOK_FOR_SLOTS_S, FIRST_COMPLETED).done:
+            if self._executor.slots != slots:
+                return
+
+    def _collect_ended(self) -> None:
+        for future in [future for future in self._running if future.done()]:
+            self._collect(future, self._running.pop(future))
 
     def _fill_slots(self) -> None:
         open_ones = list(self._sources)
@@ -71,33 +82,52 @@ class Dispatcher:
             except DseError as error:
                 self._stop(error)
                 return
-            if task:
-                self._submit(_Attempt(source, task))
-            else:
+            if task is None:
                 open_ones.remove(source)
+            elif task.build.results and source_hash(task.evaluation.job.kernel) != task.build.source_hash:
+                # Its later stages would be recorded against other C than they were built from.
+                self._stop(DesignEdited())
+            else:
+                self._submit(_Attempt(source, task))
 
     def _submit(self, attempt: _Attempt) -> None:
-        work = _Delayed(attempt.task.evaluation, _RETRY_WAIT_S * (attempt.number - 1) ** 2)
+        work = Work(attempt.task.evaluation, _RETRY_WAIT_S * attempt.faults**2)
         self._running[self._executor.submit(work)] = attempt
 
-    def _collect(self, future: Future[Evaluated], attempt: _Attempt) -> None:
-        task = attempt.task
+    def _collect(self, future: Future[Done], attempt: _Attempt) -> None:
         try:
-            evaluated = future.result()
+            done: Done | None = future.result()
         except DseError as error:
-            retryable = isinstance(error, MachineFault) and error.retryable
-            if retryable and attempt.number < TRIES and not self._error:
-                self._reporter.notice(f"{task.build.operation} {task.build.variant} is tried again: {error}")
-                self._submit(replace(attempt, number=attempt.number + 1))
-                return
-            if not isinstance(error, WorkerLost) or attempt.number < TRIES:
-                self._stop(error)
-                return
+            done = self._recover(attempt, error)
+        if done is None:
+            return
+        try:
+            self._save(attempt.source.finish(attempt.task, done.evaluated))
+        except MachineFault as error:
+            # The other builds go on into the cache, from which the next run takes them.
+            self._stop(error)
+        if done.fault:
+            self._stop(done.fault)
+
+    def _recover(self, attempt: _Attempt, error: DseError) -> Done | None:
+        """Try again or stop; or else give the failure to record."""
+        if isinstance(error, Preempted):
+            attempt = replace(attempt, preemptions=attempt.preemptions + 1)
+            reason = f"its worker left the cluster {PREEMPTIONS} times, perhaps at a limit on time or memory"
+        else:
+            attempt = replace(attempt, faults=attempt.faults + 1)
+            reason = f"its worker died {TRIES} times, perhaps for want of memory"
+        is_spent = attempt.faults >= TRIES or attempt.preemptions >= PREEMPTIONS
+        if is_spent and isinstance(error, WorkerLost):
             # Stopping here would stop every later run at the same variant.
-            evaluated = task.evaluation.abandoned(
-                f"its worker died {TRIES} times, perhaps for want of memory"
-            )
-        self._save(attempt.source.finish(task, evaluated))
+            return Done(attempt.task.evaluation.abandoned(reason))
+        if isinstance(error, MachineFault) and error.retryable and not is_spent and not self._error:
+            build = attempt.task.build
+            self._reporter.notice(f"{build.operation} {build.variant} is tried again: {error}")
+            self._submit(attempt)
+        else:
+            self._stop(error)
+        return None
 
     def _stop(self, error: DseError) -> None:
         if not self._error and self._running:

@@ -12,9 +12,12 @@ import tempfile
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from dse.errors import MachineFault
+
+if TYPE_CHECKING:
+    from dse.search.work import Done, Work
 
 T = TypeVar("T")
 
@@ -30,13 +33,17 @@ class WorkerLost(MachineFault):
     """The process that ran a build died."""
 
 
+class Preempted(WorkerLost):
+    """A cluster took a worker away, which is seldom the fault of its build."""
+
+
 class Executor(Protocol):
     @property
     def slots(self) -> int:
-        """How many builds it can run at once."""
+        """How many builds it can run at once, for now: at least one."""
 
-    def submit(self, work: Callable[[], T]) -> Future[T]:
-        """Start picklable work. Its future raises `WorkerLost` where the worker died."""
+    def submit(self, work: Work) -> Future[Done]:
+        """Start it as soon as there is room. Its future raises `WorkerLost` where the worker died."""
 
     def close(self) -> None:
         """Stop all work now, and leave no process behind."""
@@ -47,8 +54,8 @@ def available_cores() -> int:
 
 
 class _Worker:
-    def __init__(self) -> None:
-        self._scratch = scratch = tempfile.mkdtemp(prefix="pqc-dse-worker-")
+    def __init__(self, folder: str | None) -> None:
+        self._scratch = scratch = tempfile.mkdtemp(prefix="pqc-dse-worker-", dir=folder)
         its_requests, requests = os.pipe()
         replies, its_replies = os.pipe()
         self._requests, self._replies = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
@@ -89,10 +96,18 @@ class _Worker:
 
 
 class LocalPool:
-    """Workers start when first needed, so a sweep with nothing left to do starts none."""
+    """Workers start when first needed, so a sweep with nothing left to do starts none.
 
-    def __init__(self, slots: int) -> None:
-        self.slots = slots
+    Work runs within `admit(work)`, and with its temporary files under `scratch`.
+    """
+
+    def __init__(
+        self,
+        slots: int,
+        admit: Callable[[Any], contextlib.AbstractContextManager[object]] = contextlib.nullcontext,
+        scratch: str | None = None,
+    ) -> None:
+        self.slots, self._admit, self._scratch = slots, admit, scratch
         self._threads = ThreadPoolExecutor(slots)
         self._lock = threading.Lock()
         self._workers: set[_Worker] = set()
@@ -100,7 +115,7 @@ class LocalPool:
         self._closed = False
 
     def submit(self, work: Callable[[], T]) -> Future[T]:
-        return self._threads.submit(self._call, pickle.dumps(work))
+        return self._threads.submit(self._admitted, work)
 
     def close(self) -> None:
         with self._lock:
@@ -116,7 +131,7 @@ class LocalPool:
             if self._closed:
                 raise WorkerLost("the pool is closed")
             try:
-                worker = self._idle.pop() if self._idle else _Worker()
+                worker = self._idle.pop() if self._idle else _Worker(self._scratch)
             except OSError as error:
                 raise MachineFault(
                     f"cannot start a worker: {error.strerror}. "
@@ -129,6 +144,10 @@ class LocalPool:
         with self._lock:
             self._workers.discard(worker)
         worker.stop()
+
+    def _admitted(self, work: Callable[[], T]) -> Any:
+        with self._admit(work):
+            return self._call(pickle.dumps(work))
 
     def _call(self, request: bytes) -> Any:
         worker = self._take()

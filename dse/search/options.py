@@ -11,7 +11,6 @@ from dse.backends.contract import STAGES, Stage
 from dse.config import BACKENDS, Config
 from dse.errors import InputError
 from dse.reading.spelling import match_name
-from dse.search.executor import available_cores
 
 SAMPLERS = ("guided", "tpe", "nsga2", "random", "exhaustive")
 CONFIRMATIONS = ("none", "best", "front")
@@ -33,15 +32,7 @@ class SweepOptions:
     """Whether a preset's own clock holds. It gives way to --clock."""
     fmax_tries: int = 1
     """Targets per confirmed variant. One is no search."""
-
-    def slots(self, backend: str) -> int:
-        return self.jobs or default_jobs(backend)
-
-
-def default_jobs(backend: str) -> int:
-    """One run of Vitis takes gigabytes and several cores, so it gets fewer."""
-    cores = available_cores()
-    return max(min(cores, 2), cores // 4) if backend == "vitis" else cores
+    scheduler: str | None = None
 
 
 def check_at_least(flag: str, value: int | None, least: int) -> None:
@@ -89,6 +80,7 @@ def sweep_options(
     preset_clocks: bool = True,
     fmax: bool = False,
     fmax_tries: int | None = None,
+    scheduler: str | None = None,
 ) -> SweepOptions:
     search = config.search
     for flag, value, least in (("--trials", trials, 1), ("--jobs", jobs, 1), ("--seed", seed, 0)):
@@ -109,4 +101,5 @@ def sweep_options(
         folder=default_folder(config) if out is None else Path(out).expanduser(),
         preset_clocks=preset_clocks,
         fmax_tries=tries,
+        scheduler=scheduler,
     )

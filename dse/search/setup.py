@@ -45,6 +45,13 @@ def _file_stamps(top: Path) -> Iterator[tuple[str, int, int, int]]:
                 yield str(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
+def design_hash(config: Config) -> str:
+    """Changes whenever any variant might render otherwise, and often when none does."""
+    package = Path(__file__).parents[1]
+    folders = [*config.design.folders, *(package / name for name in _RENDERING_PACKAGES)]
+    return content_key([list(_file_stamps(folder)) for folder in folders], config.instance.settings)[:16]
+
+
 class Setup:
     def __init__(self, config: Config, backend: Backend, *, preset_clocks: bool = True) -> None:
         self.config = config
@@ -92,11 +99,10 @@ class Setup:
 
     @cached_property
     def design_hash(self) -> str:
-        """Changes whenever any variant might render otherwise, and often when none does."""
-        package = Path(__file__).parents[1]
-        folders = [*self.config.design.folders, *(package / name for name in _RENDERING_PACKAGES)]
-        stamps = [list(_file_stamps(folder)) for folder in folders]
-        return content_key(stamps, self.config.instance.settings)[:16]
+        return design_hash(self.config)
+
+    def as_of_now(self) -> Setup:
+        return Setup(self.config, self.backend, preset_clocks=self._preset_clocks)
 
     def job(self, candidate: Candidate, stage: Stage) -> Job:
         kernel = self.config.kernel(candidate.variant)

@@ -64,6 +64,12 @@ def _reviewed(build: Build, setup: Setup, hashes: dict[tuple[str, str], str]) ->
     )
 
 
+def edited_meanwhile(builds: list[Build], setup: Setup) -> list[Build]:
+    """Those that an edit during the sweep has outdated, marked as stale."""
+    current = [build for build in builds if not build.stale]
+    return [build for build in review(current, setup.as_of_now()) if build.stale]
+
+
 def review(builds: list[Build], setup: Setup) -> list[Build]:
     """The same builds, each with `stale` up to date."""
     checked = (build for build in builds if build.design_hash == setup.design_hash)

@@ -19,13 +19,13 @@ from dse.designs import BASELINE
 from dse.errors import DseError, InputError, MachineFault
 from dse.search import origin, staleness
 from dse.search.candidate import Candidate
-from dse.search.dispatch import Dispatcher
-from dse.search.executor import LocalPool
+from dse.search.dispatch import DesignEdited, Dispatcher
 from dse.search.exploration import Exploration
 from dse.search.fmax import FmaxSearch
 from dse.search.options import SweepOptions
 from dse.search.reporter import Reporter
-from dse.search.setup import Setup
+from dse.search.setup import Setup, design_hash
+from dse.search.site import Site, open_site
 from dse.search.task import TaskSource
 from dse.store import cache_size
 from dse.store.builds import Build, Context
@@ -62,9 +62,9 @@ class Swept:
                 )
 
 
-def _set_up(config: Config, options: SweepOptions, record: Record | None) -> Setup:
+def _set_up(config: Config, options: SweepOptions, site: Site, record: Record | None) -> Setup:
     """Checks all that can be checked before anything is written."""
-    name = options.backend
+    name, used = options.backend, set()
     if record and (before := record.context()):
         if (before.design, before.param_set) != (config.design.name, config.param_set):
             raise InputError(
@@ -73,10 +73,15 @@ def _set_up(config: Config, options: SweepOptions, record: Record | None) -> Set
             )
         if name == select.AUTO:
             name = record.note(_AUTO_BACKEND) or before.backend
+        used = record.current_versions()
     c_compiler()
-    setup = Setup(config, select.select_backend(name, config.vitis), preset_clocks=options.preset_clocks)
-    if options.confirm != "none":
-        select.check_stage(setup.backend, options.stage, config.vitis)
+    # Both come before the wait for a cluster's workers, which can be long.
+    as_loaded = design_hash(config)
+    for operation in options.operations:
+        config.kernel(config.variant(operation))
+    backend = site.backend(name, "hls" if options.confirm == "none" else options.stage, config.vitis, used)
+    setup = Setup(config, backend, preset_clocks=options.preset_clocks)
+    setup.design_hash = as_loaded
     for operation in options.operations:
         setup.job(setup.preset(operation, BASELINE), "hls")
         setup.space(operation).build(lambda _, values: values[0])
@@ -93,6 +98,14 @@ def _review(record: Record, setup: Setup, reporter: Reporter) -> list[Build]:
     return reviewed
 
 
+def _check_unedited(record: Record, setup: Setup, writer: _Writer) -> None:
+    if design_hash(setup.config) == setup.design_hash:
+        return
+    if outdated := staleness.edited_meanwhile(record.builds(), setup):
+        writer.save_all(outdated)
+        raise DesignEdited
+
+
 class _Writer:
     """Records builds, and now and then brings the CSV up to date for those who watch a long sweep."""
 
@@ -102,8 +115,11 @@ class _Writer:
         self._due = 0.0
 
     def save(self, build: Build) -> None:
+        self.save_all([build])
+
+    def save_all(self, builds: Sequence[Build]) -> None:
         self._table = None
-        self._record.save([build])
+        self._record.save(builds)
         if time.monotonic() > self._due:
             self.checkpoint()
 
@@ -141,12 +157,17 @@ def _search_clocks(
 
 
 def run_sweep(config: Config, options: SweepOptions, reporter: Reporter) -> Swept:
+    with contextlib.closing(open_site(config, options.scheduler, options.jobs, reporter.notice)) as site:
+        return _sweep(config, options, site, reporter)
+
+
+def _sweep(config: Config, options: SweepOptions, site: Site, reporter: Reporter) -> Swept:
     folder = options.folder
     # A new folder is made only once the input has proved good.
-    setup = None if (folder / RECORD_NAME).is_file() else _set_up(config, options, None)
+    setup = None if (folder / RECORD_NAME).is_file() else _set_up(config, options, site, None)
     with write_record(folder) as record:
         if setup is None or record.context():
-            setup = _set_up(config, options, record)
+            setup = _set_up(config, options, site, record)
         stored = _review(record, setup, reporter)
         origin.remember(config, record, folder)
         if options.backend == select.AUTO and not record.note(_AUTO_BACKEND):
@@ -154,17 +175,17 @@ def run_sweep(config: Config, options: SweepOptions, reporter: Reporter) -> Swep
         writer = _Writer(record, setup.context, folder)
         writer.checkpoint()
 
-        slots = options.slots(setup.backend.name)
+        executor = site.executor(setup.backend.name)
         reporter.notice(
             f"{config.param_set} on the {setup.backend.name} backend, {config.part.name}, "
-            f"{slots} job{'s' * (slots > 1)}, in {folder}"
+            f"{site.describe(executor)}, in {folder}"
         )
         explorations = [
             Exploration(setup, options, each, stored, reporter.notice) for each in options.operations
         ]
         clock_searches: list[FmaxSearch] = []
         try:
-            with contextlib.closing(LocalPool(slots)) as executor:
+            with contextlib.closing(executor):
 
                 def dispatch(sources: Sequence[TaskSource]) -> None:
                     Dispatcher(sources, executor, writer.save, reporter).run()
@@ -176,7 +197,11 @@ def run_sweep(config: Config, options: SweepOptions, reporter: Reporter) -> Swep
                 if options.fmax_tries > 1:
                     reporter.counting("target clocks")
                     clock_searches = _search_clocks(explorations, start, dispatch)
-        except BaseException:
+            _check_unedited(record, setup, writer)
+        except BaseException as error:
+            with contextlib.suppress(DseError):
+                if isinstance(error, DesignEdited):
+                    _check_unedited(record, setup, writer)
             with contextlib.suppress(MachineFault):
                 writer.checkpoint()
             reporter.notice(f"what was finished is kept in {folder}. The same command resumes the sweep.")

@@ -7,8 +7,11 @@ import dataclasses
 import hashlib
 import os
 import tempfile
-from collections.abc import Mapping
+import time
+from collections.abc import Iterator, Mapping
+from contextvars import ContextVar
 from pathlib import Path
+from typing import TypeVar
 
 import platformdirs
 
@@ -16,6 +19,10 @@ from dse.errors import MachineFault
 
 _FORMAT = "v1"
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
+
+_T = TypeVar("_T")
+_faults: ContextVar[list[MachineFault]] = ContextVar("faults")
+_runs: ContextVar[list[Path]] = ContextVar("runs")
 
 
 def cache_root() -> Path:
@@ -82,7 +89,41 @@ def save(kind: str, key: str, content: bytes) -> None:
         finally:
             Path(partial).unlink(missing_ok=True)
     except OSError as error:
-        raise MachineFault(
+        fault = MachineFault(
             f"cannot write to the cache in {cache_root()}: {error.strerror}. "
             "Free some space, or set PQC_DSE_CACHE to a folder that can be written."
-        ) from error
+        )
+        if (deferred := _faults.get(None)) is None:
+            raise fault from error
+        deferred.append(fault)
+
+
+def runs_folder() -> Path:
+    return cache_root() / "runs"
+
+
+def new_run_folder(label: str) -> Path:
+    """For the scripts, logs and reports of one run of a tool."""
+    runs_folder().mkdir(parents=True, exist_ok=True)
+    folder = Path(tempfile.mkdtemp(prefix=f"{time.strftime('%Y%m%d-%H%M%S')}-{label}-", dir=runs_folder()))
+    _runs.get([]).append(folder)
+    return folder
+
+
+@contextlib.contextmanager
+def _collecting(variable: ContextVar[list[_T]]) -> Iterator[list[_T]]:
+    token = variable.set([])
+    try:
+        yield variable.get()
+    finally:
+        variable.reset(token)
+
+
+def deferred_faults() -> contextlib.AbstractContextManager[list[MachineFault]]:
+    """Within it, `save` adds its faults to the list and does not raise them."""
+    return _collecting(_faults)
+
+
+def watched_runs() -> contextlib.AbstractContextManager[list[Path]]:
+    """Lists the folders that `new_run_folder` makes within it."""
+    return _collecting(_runs)

@@ -27,6 +27,7 @@ _FOLDER_KINDS = {
 _DROPPED_LAST = ("simulator-parts", variant_ids.KIND)
 """Every simulation needs the first, and the second cannot be rebuilt."""
 _IN_USE_S = 3600
+_TRIM_EVERY_S = 300
 
 
 @dataclass(frozen=True)
@@ -123,3 +124,14 @@ def trim(max_bytes: int, *, builds_running: bool = False) -> int:
 def enforce_cap() -> None:
     if (cap := read_cap()) is not None:
         trim(cap, builds_running=True)
+
+
+def enforce_cap_now_and_then() -> None:
+    """For a cluster's workers, which have no sweep to tend their caches."""
+    if (cap := read_cap()) is None:
+        return
+    with contextlib.suppress(OSError):
+        # The settings' own time stamp tells all who share the cache when it was last trimmed.
+        if time.time() - _settings_file().stat().st_mtime > _TRIM_EVERY_S:
+            _settings_file().touch()
+            trim(cap, builds_running=True)

@@ -63,6 +63,11 @@ class Record:
         rows = self._connection.execute("SELECT json FROM builds ORDER BY id")
         return [Build.model_validate_json(stored) for (stored,) in rows.fetchall()]
 
+    def current_versions(self) -> set[str]:
+        """The backends' versions in the builds that are not stale."""
+        query = "SELECT DISTINCT backend_version FROM builds WHERE json_extract(json, '$.stale') IS NULL"
+        return {version for (version,) in self._connection.execute(query)}
+
     def modules(self, build: Build, stage: Stage) -> tuple[ModuleReport, ...]:
         found = self._connection.execute(
             f"SELECT zlib_json FROM modules WHERE build = ({_BUILD_ID}) AND stage = ?", (*build.key, stage)

@@ -16,7 +16,7 @@ FURTHER = """\
 
 @pytest.fixture(autouse=True)
 def inline(monkeypatch):
-    monkeypatch.setattr(reproduce, "LocalPool", InlineExecutor)
+    monkeypatch.setattr("dse.search.site.LocalPool", InlineExecutor)
 
 
 @pytest.fixture

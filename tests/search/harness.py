@@ -18,7 +18,7 @@ from dse.backends import select
 from dse.backends.vitis import discovery
 from dse.cli import main
 from dse.errors import DseError
-from dse.search import dispatch, sweep
+from dse.search import dispatch, site, sweep
 from tests.search.doubles import make_double
 
 TINY = Path(__file__).with_name("tiny")
@@ -34,7 +34,7 @@ class Result(NamedTuple):
 class InlineExecutor:
     """Spares the tests that are not about processes the cost of starting them."""
 
-    def __init__(self, slots):
+    def __init__(self, slots, *_):
         self.slots = slots
 
     def submit(self, work):
@@ -61,7 +61,7 @@ class Lab:
         monkeypatch.setenv("DOUBLE_SCRIPT", str(self.folder / "script.json"))
         monkeypatch.setattr(select, "make_backend", make_double)
         monkeypatch.setattr(discovery, "find_vitis", lambda _: None)
-        monkeypatch.setattr(sweep, "LocalPool", InlineExecutor)
+        monkeypatch.setattr(site, "LocalPool", InlineExecutor)
         monkeypatch.setattr(sweep, "write_plots", lambda *_: [])
         monkeypatch.setattr(dispatch, "_RETRY_WAIT_S", 0)
         monkeypatch.setattr("signal.signal", lambda *_: None)

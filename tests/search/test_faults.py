@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from dse.search import sweep
+from dse.search import site
 from dse.search.executor import LocalPool
 from dse.store.record import Record, write_record
 from tests.search.harness import wait_until
@@ -82,7 +82,7 @@ def test_a_killed_worker_takes_its_tool_along_and_its_build_is_repeated(lab):
 
 
 def test_a_variant_that_kills_every_worker_does_not_block_the_sweep(lab, monkeypatch):
-    monkeypatch.setattr(sweep, "LocalPool", LocalPool)
+    monkeypatch.setattr(site, "LocalPool", LocalPool)
     lab.configure(switches=PRODUCTS)
     lab.script({"matches": EIGHT_LANES, "do": "die", "times": 3})
     assert "its worker died 3 times" in lab.sweep("--confirm", "none", "--jobs", 2).out

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import shutil
-import tempfile
 import time
 import zlib
 from collections.abc import Callable, Mapping
@@ -96,12 +95,6 @@ def write_files(files: Mapping[str, str | bytes], folder: Path) -> None:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
-def _kept_folder(run: Run) -> Path:
-    runs = cache.cache_root() / "runs"
-    runs.mkdir(parents=True, exist_ok=True)
-    return Path(tempfile.mkdtemp(prefix=f"{time.strftime('%Y%m%d-%H%M%S')}-{run.top}-{run.stage}-", dir=runs))
-
-
 def _keep(run: Run, folder: Path, kept: Path) -> None:
     for pattern in ("**/*",) if run.tool.settings.keep_work else (run.script, *_TOOL_LOGS, *run.keep):
         for path in filter(Path.is_file, folder.glob(pattern)):
@@ -159,7 +152,7 @@ def _judge(run: Run, folder: Path, log: Path, read: Reader, blame: Blame | None)
 
 def _attempt(run: Run, read: Reader, blame: Blame | None) -> Outcome | Fault:
     try:
-        kept, folder = _kept_folder(run), scratch_folder(run.tool.settings)
+        kept, folder = cache.new_run_folder(f"{run.top}-{run.stage}"), scratch_folder(run.tool.settings)
         log = kept / "output.log"
         try:
             judged = _judge(run, folder, log, read, blame)

@@ -1,0 +1,144 @@
+"""Which of a cluster's workers may build: those with this pqc-dse, the agreed tools, and room for a build."""
+
+from __future__ import annotations
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import partial
+from typing import TypeVar
+
+from dse.backends import select
+from dse.backends.contract import Backend, Stage
+from dse.backends.vitis import discovery
+from dse.backends.vitis.settings import VitisSettings
+from dse.errors import DseError, InputError
+from dse.search.admission import Demand, Ledger, Room, machine_memory_gb
+from dse.search.cluster.link import Link, Worker, in_background
+from dse.search.cluster.survey import HasVitis, Survey
+from dse.search.executor import Preempted
+from dse.search.work import Pinned, Tools
+
+T = TypeVar("T")
+
+_STRAGGLERS_S = 60
+"""How long the first survey waits for the rest, once one worker has answered well."""
+
+
+class Roster:
+    def __init__(self, link: Link, ledger: Ledger, demand: Demand, notify: Callable[[str], None]) -> None:
+        self._link, self._ledger, self._demand, self._notify = link, ledger, demand, notify
+        self._agreed: dict[Survey, Tools] = {}
+        self._seen: set[str] = set()
+        self._lock = threading.Lock()
+        self.admitted: dict[str, tuple[Worker, Room]] = {}
+        self.refused: dict[str, tuple[Worker, str]] = {}
+
+    def choose(
+        self,
+        workers: Collection[Worker],
+        name: str,
+        stage: Stage,
+        settings: VitisSettings,
+        used: Collection[str],
+    ) -> Backend:
+        """Ask these workers for the backend, and agree on the version that all must have."""
+        if name == select.AUTO:
+            name = self._automatic(workers, settings)
+        survey = Survey(select.make_backend(name, settings), stage, settings)
+        if survey not in self._agreed:
+            found = Counter(self._poll(workers, partial(self._inspect, survey), f"the {name} backend"))
+            tools = max(found, key=lambda each: (each.version in used, found[each], str(each)))
+            if name == "vitis" or tools.vivado:
+                self._notify(f"the workers' {name} backend is {tools}.")
+            self._agreed[survey] = tools
+        return Pinned(survey.backend, self._agreed[survey], settings)
+
+    def update(self, present: Mapping[str, Worker]) -> None:
+        """Vet the newcomers in the background, and forget those that left."""
+        with self._lock:
+            for address in self._seen - present.keys():
+                self._forget(address)
+                self._seen.remove(address)
+            for address in present.keys() - self._seen:
+                self._seen.add(address)
+                in_background(partial(self._vet, present[address]))
+
+    def is_vetting(self) -> bool:
+        with self._lock:
+            return bool(self._seen - self._ledger.machines() - self.refused.keys())
+
+    def refuse(self, worker: Worker, reason: object) -> None:
+        with self._lock:
+            if worker.address not in self._seen or worker.address in self.refused:
+                return
+            self._ledger.remove(worker.address)
+            self.refused[worker.address] = worker, str(reason).rstrip(".")
+        self._notify(f"the worker {worker.name} is not used: {str(reason).rstrip('.')}.")
+
+    def _forget(self, address: str) -> None:
+        self._ledger.remove(address)
+        self.refused.pop(address, None)
+
+    def _room(self, worker: Worker) -> Room:
+        room = Room(worker.threads, worker.memory_limit_gb or self._link.ask(worker, machine_memory_gb))
+        if refusal := self._demand.refusal(room):
+            raise InputError(refusal)
+        return room
+
+    def _inspect(self, survey: Survey, worker: Worker) -> Tools:
+        self._room(worker)
+        return self._link.ask(worker, survey)
+
+    def _vet(self, worker: Worker) -> None:
+        try:
+            room = self._room(worker)
+            for survey, agreed in list(self._agreed.items()):
+                if (found := self._link.ask(worker, survey)) != agreed:
+                    raise InputError(f"its {survey.backend.name} backend is {found}, not {agreed}")
+        except Preempted:
+            with self._lock:
+                # If it is still there, the next update vets it again.
+                self._seen.discard(worker.address)
+        except DseError as error:
+            self.refuse(worker, error)
+        else:
+            with self._lock:
+                if worker.address in self._seen:
+                    self.admitted[worker.address] = worker, room
+                    self._ledger.add(worker.address, room)
+
+    def _poll(self, workers: Collection[Worker], ask: Callable[[Worker], T], subject: str) -> list[T]:
+        """The answers of those that can answer. If none can, the first one's reason is raised."""
+        asked: dict[Future[T], Worker] = {in_background(partial(ask, each)): each for each in workers}
+        pending = set(asked)
+        while pending and not any(each.done() and not each.exception() for each in asked):
+            pending = wait(pending, return_when=FIRST_COMPLETED).not_done
+        done = wait(asked, _STRAGGLERS_S).done
+        if answers := [each.result() for each in done if not each.exception()]:
+            return answers
+        first = min(asked, key=lambda each: isinstance(each.exception(), Preempted))
+        if not isinstance(error := first.exception(), DseError) or isinstance(error, Preempted):
+            first.result()
+        raise InputError(
+            f"no worker of {self._link.address} can run {subject}. "
+            f"On {asked[first].name}: {str(error).rstrip('.')}."
+        )
+
+    def _automatic(self, workers: Collection[Worker], settings: VitisSettings) -> str:
+        def has_vitis(worker: Worker) -> bool:
+            return self._link.ask(worker, HasVitis(settings))
+
+        if any(self._poll(workers, has_vitis, "a build")):
+            return "vitis"
+        if settings.settings_script or settings.wrapper or discovery.find_vitis(settings):
+            raise InputError(
+                f"no worker of {self._link.address} has Vitis HLS, though this machine or the config does. "
+                "Set it up on the workers (vitis.settings_script, or cluster.prologue), "
+                "or ask for --backend builtin."
+            )
+        self._notify(
+            "no worker has Vitis HLS, so 'auto' chooses the builtin backend. --backend vitis forbids that."
+        )
+        return "builtin"

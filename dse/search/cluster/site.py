@@ -1,0 +1,201 @@
+"""A cluster as a sweep sees it. Builds are placed from here, since Dask counts no child process."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+import time
+from collections.abc import Callable, Collection
+from concurrent.futures import Future
+from functools import partial
+from typing import TYPE_CHECKING
+
+from dse.backends.contract import Backend, Stage
+from dse.backends.vitis.settings import VitisSettings
+from dse.errors import DseError, InputError, MachineFault
+from dse.search.admission import Demand, Ledger, Room, demand_of
+from dse.search.cluster import results
+from dse.search.cluster.link import Link, Worker, checked_address, in_background, silenced
+from dse.search.cluster.roster import Roster
+from dse.search.executor import Executor, Preempted
+from dse.search.work import Done, Work
+from dse.site_settings import AdmissionSettings, ClusterSettings
+
+if TYPE_CHECKING:
+    from dse.search.cluster.batch import BatchJobs
+
+_WATCH_S = 0.5
+_WORKERS_TRIED = 3
+"""A fault that follows a build to this many workers is not one machine's."""
+
+
+class Cluster:
+    def __init__(
+        self,
+        settings: ClusterSettings,
+        admission: AdmissionSettings,
+        jobs: int | None,
+        notify: Callable[[str], None],
+    ) -> None:
+        self._settings, self._admission, self._notify = settings, admission, notify
+        self._address = None if settings.scheduler is None else checked_address(settings.scheduler)
+        self._ledger = Ledger(jobs, admission.licence_seats)
+        self._demand = demand_of(admission)
+        self._job_room = Room(settings.cores, settings.memory_gb)
+        if settings.batch and (refusal := self._demand.refusal(self._job_room)):
+            raise InputError(f"no build fits a batch job: {refusal}. Raise cluster.cores or .memory_gb.")
+        self._exits = contextlib.ExitStack()
+        self._batch: BatchJobs | None = None
+        self._present: dict[str, Worker] | None = None
+        self._builds: set[Future[Done]] = set()
+        self._is_building = False
+        self._failure: DseError | None = None
+        self._closing = threading.Event()
+
+    def backend(
+        self, name: str, stage: Stage, settings: VitisSettings, used: Collection[str] = ()
+    ) -> Backend:
+        if self._present is None:
+            self._connect()
+        while True:
+            self._check()
+            if workers := list((self._present or {}).values()):
+                with contextlib.suppress(Preempted):
+                    return self._roster.choose(workers, name, stage, settings, used)
+            time.sleep(_WATCH_S / 5)
+
+    def executor(self, backend: str) -> Executor:
+        self._demand, self._is_building = demand_of(self._admission, backend), True
+        self._roster.update(self._present or {})
+        # So that the first notice can say how many builds will run. One slow worker holds nothing up.
+        deadline = time.monotonic() + 5
+        while self._roster.is_vetting() and time.monotonic() < deadline:
+            time.sleep(0.02)
+        return _Slots(partial(self._slots, self._demand), self._submit)
+
+    def describe(self, executor: Executor) -> str:
+        workers, slots = len(self._ledger.machines()), executor.slots
+        return (
+            f"{slots} job{'s' * (slots > 1)} on {workers} worker{'s' * (workers != 1)} of "
+            f"{self._settings.batch or self._link.address}"
+        )
+
+    def close(self) -> None:
+        self._failure = self._failure or MachineFault("the sweep is over")
+        self._closing.set()
+        self._exits.close()
+
+    def _connect(self) -> None:
+        self._exits.enter_context(silenced())
+        if self._address is None:
+            from dse.search.cluster.batch import BatchJobs
+
+            self._batch = self._exits.enter_context(
+                contextlib.closing(BatchJobs(self._settings, self._notify))
+            )
+            self._link = Link(self._batch.address, self._batch.security)
+        else:
+            self._link = Link(self._address)
+        self._exits.callback(self._link.close)
+        self._roster = Roster(self._link, self._ledger, self._demand, self._notify)
+        self._present = self._link.workers()
+        if not self._present:
+            source = f"from {self._settings.batch}'s queue" if self._batch else f"to join {self._address}"
+            self._notify(f"waiting for a worker {source}.")
+        watcher = threading.Thread(target=self._watch, daemon=True)
+        watcher.start()
+        # It may be submitting a job, which must be known before the jobs are cancelled.
+        self._exits.callback(watcher.join, 30)
+
+    def _check(self) -> None:
+        if self._failure:
+            raise self._failure
+
+    def _watch(self) -> None:
+        last_served = time.monotonic()
+        while not self._closing.is_set():
+            try:
+                self._present = present = self._link.workers()
+                if self._is_building:
+                    self._roster.update(present)
+                if self._batch:
+                    self._tend(self._batch, present)
+                usable = self._ledger.machines() if self._is_building else present
+                if usable or self._roster.is_vetting() or (self._batch and self._batch.has_jobs):
+                    last_served = time.monotonic()
+                elif time.monotonic() - last_served > self._settings.wait_s:
+                    raise MachineFault(
+                        f"{self._link.address} has had no usable worker for {self._settings.wait_s:g} s. "
+                        "Start some, or raise cluster.wait_s."
+                    )
+            except Exception as error:
+                # Whatever it is, the builds that wait for a worker must hear of it.
+                known = error if isinstance(error, DseError) else DseError(f"Dask failed: {error!r}")
+                self._failure = self._failure or known
+            self._closing.wait(_WATCH_S)
+
+    def _tend(self, batch: BatchJobs, present: dict[str, Worker]) -> None:
+        busy = {present[address].name for address in self._ledger.busy() & present.keys()}
+        for worker, reason in list(self._roster.refused.values()):
+            if worker.name not in busy:
+                batch.reject(worker.name, reason)
+        # No more jobs than --jobs and the licence seats can keep busy.
+        per_job = self._demand.fits(self._job_room)
+        useful = min(self._settings.workers * per_job, self._ledger.most(licensed=self._demand.licensed))
+        is_short = not self._is_building or len(self._builds) >= self._slots(self._demand)
+        wanted = int(-(-useful // per_job)) if is_short and not self._failure else 0
+        batch.tend({worker.name for worker in present.values()}, busy, wanted=wanted)
+
+    def _slots(self, demand: Demand) -> int:
+        return max(self._ledger.slots(demand), 1)
+
+    def _submit(self, work: Work) -> Future[Done]:
+        future = in_background(partial(self._cached_build, work))
+        self._builds.add(future)
+        future.add_done_callback(self._builds.discard)
+        return future
+
+    def _cached_build(self, work: Work) -> Done:
+        if known := results.load(work.evaluation):
+            return Done(known)
+        done = self._build(work)
+        return Done(done.evaluated, results.save(work.evaluation, done.evaluated) or done.fault)
+
+    def _build(self, work: Work) -> Done:
+        """A worker with a fault of its own, such as a full disk, is left out from then on."""
+        demand = demand_of(self._admission, work.evaluation.backend.name, work.evaluation.job.stage)
+        tries = 0
+        while True:
+            tries += 1
+            with self._ledger.hold(demand, self._check) as address:
+                worker, room = self._roster.admitted[address]
+                try:
+                    done, fault_here = self._link.run(worker, work, demand.on(room))
+                except DseError as error:
+                    if isinstance(error, MachineFault) and error.retryable:
+                        raise
+                    self._leave_out(worker, error, is_common=tries == _WORKERS_TRIED)
+                    continue
+                if done.fault:
+                    self._leave_out(worker, done.fault)
+                return Done(done.evaluated, fault_here)
+
+    def _leave_out(self, worker: Worker, error: DseError, *, is_common: bool = False) -> None:
+        self._roster.refuse(worker, error)
+        if is_common or not (self._ledger.machines() or self._roster.is_vetting()):
+            self._failure = self._failure or MachineFault(f"on the worker {worker.name}: {error}")
+
+
+class _Slots:
+    def __init__(self, count: Callable[[], int], submit: Callable[[Work], Future[Done]]) -> None:
+        self._count, self._submit = count, submit
+
+    @property
+    def slots(self) -> int:
+        return self._count()
+
+    def submit(self, work: Work) -> Future[Done]:
+        return self._submit(work)
+
+    def close(self) -> None:
+        """The builds end when the cluster is closed."""

@@ -1,0 +1,43 @@
+"""The config's `admission:` and `cluster:` sections: what a build needs, and where builds run."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+BATCH_SYSTEMS = ("slurm", "lsf")
+# Both go into a job script's header, which has no quoting.
+_Word = Annotated[str, Field(pattern=r"^[\w.,:@+/-]+$")]
+_Line = Annotated[str, Field(pattern=r"^[^\r\n]+$")]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class AdmissionSettings(_Section):
+    cores_per_build: int | None = Field(default=None, ge=1)
+    memory_gb_per_build: float | None = Field(default=None, gt=0)
+    licence_seats: int | None = Field(default=None, ge=1)
+    """How many builds may run AMD's tools at once."""
+
+
+class ClusterSettings(_Section):
+    scheduler: str | None = None
+    """The address of a Dask scheduler that is running already."""
+    batch: Literal["slurm", "lsf"] | None = None
+    """The batch system on which to start workers. The keys from here to `python` describe its jobs."""
+    workers: int = Field(default=4, ge=1)
+    cores: int = Field(default=4, ge=1)
+    memory_gb: float = Field(default=16, gt=0)
+    hours: float = Field(default=12, gt=0, le=10_000)
+    queue: _Word | None = None
+    account: _Word | None = None
+    interface: _Word | None = None
+    directives: tuple[_Line, ...] = ()
+    prologue: tuple[str, ...] = ()
+    """Shell commands that run before the worker starts."""
+    python: str | None = None
+    wait_s: float = Field(default=600, ge=0)
+    """How long to go without a usable worker. Time in a batch system's queue does not count."""
