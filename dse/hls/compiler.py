@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from dse.hls.design import Design
+from dse.hls.errors import CompileError
+from dse.hls.frontend.fingerprints import Fingerprints
 from dse.hls.frontend.loops import Decisions
 from dse.hls.frontend.lower import lower
 from dse.hls.frontend.parse import parse
@@ -14,6 +17,7 @@ from dse.hls.frontend.program import Program
 from dse.hls.interpreter import room_to_work
 from dse.hls.ir.regions import Module
 from dse.hls.ir.signature import Signature
+from dse.hls.memo import ModuleMemo
 from dse.hls.passes.auto_pipeline import parents_to_pipeline, pipeline_innermost
 from dse.hls.passes.banks import resolve_banks
 from dse.hls.passes.bind import bind
@@ -33,6 +37,8 @@ from dse.hls.target import Target
 Observer = Callable[[Module, str], None]
 """Called with a module and the name of the pass that has just run, to dump or verify it."""
 
+_MEMO = ModuleMemo()
+
 
 def compile_c(
     sources: Mapping[str, str],
@@ -44,20 +50,39 @@ def compile_c(
 ) -> Design:
     """`sources` maps file names to text. Raises `CompileError` for anything outside the subset."""
     with room_to_work():
-        program = Program(parse(sources, include_folders), top)
-        compiler = _Compiler(program, target, observer)
-        compiler.module(top, None)
-        return Design(list(compiler.modules.values()), target, program.warnings)
+        unit = parse(sources, include_folders)
+        # An observer must see every pass run.
+        memo = ModuleMemo() if observer else _MEMO
+        try:
+            program = Program(unit, top)
+            compiler = _Compiler(program, Fingerprints(program, top), target, memo, observer)
+            modules = _callees_first(compiler.module(top, None), {})
+        except CompileError as error:
+            raise CompileError(None, unit.source_map.message(str(error))) from None
+        memo.keep(modules)
+        return Design(modules, target, program.warnings, unit.source_map)
 
 
+def _callees_first(module: Module, found: dict[Module, None]) -> list[Module]:
+    for callee in module.callees:
+        if callee not in found:
+            _callees_first(callee, found)
+    found[module] = None
+    return list(found)
+
+
+@dataclass
 class _Compiler:
-    def __init__(self, program: Program, target: Target, observer: Observer | None) -> None:
-        self._program, self._target, self._observer = program, target, observer
-        self.modules: dict[tuple[str, Signature | None], Module] = {}
-        """Callees before their callers."""
+    _program: Program
+    _fingerprints: Fingerprints
+    _target: Target
+    _memo: ModuleMemo
+    _observer: Observer | None
 
     def module(self, function: str, signature: Signature | None) -> Module:
-        if (function, signature) not in self.modules:
+        key = function, signature, self._target, self._fingerprints.of(function)
+        module = self._memo.modules.get(key)
+        if module is None:
             module = self._lower(function, signature)
             if self._observer:
                 self._observer(module, "lower")
@@ -65,8 +90,8 @@ class _Compiler:
                 run(module)
                 if self._observer:
                     self._observer(module, name)
-            self.modules[function, signature] = module
-        return self.modules[function, signature]
+            self._memo.modules[key] = module
+        return module
 
     def _lower(self, function: str, signature: Signature | None) -> Module:
         decisions, automatic = Decisions(), self._target.auto_pipeline

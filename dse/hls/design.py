@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from dse.hls.cycles.bounds import Timing
 from dse.hls.cycles.model import CycleModel, Trace
+from dse.hls.frontend.pieces import SourceMap
 from dse.hls.interpreter import room_to_work
 from dse.hls.ir.regions import Loop, Module, Parameter, Region, inner_sequences
 from dse.hls.ir.storage import Memory, Registers
 from dse.hls.netlist.area import estimate_area
 from dse.hls.netlist.control import build_hardware
-from dse.hls.netlist.hardware import Hardware
+from dse.hls.netlist.hardware import Hardware, Interface
 from dse.hls.netlist.names import Namespace
 from dse.hls.netlist.unit_area import Area
 from dse.hls.netlist.units import UnitLibrary
@@ -23,36 +26,67 @@ from dse.hls.rtl import ArrayPort, ElementPort, MemoryBank, MemoryPort, RtlDesig
 from dse.hls.target import Target
 
 
-class Design:
-    def __init__(self, modules: list[Module], target: Target, warnings: list[str]) -> None:
-        """`modules` has callees first, and the top last."""
-        self.modules, self.top, self.target = modules, modules[-1], target
-        self.warnings = tuple(
-            dict.fromkeys([*warnings, *(each for module in modules for each in module.warnings)])
-        )
-        names = Namespace()
-        self.top.name = names.unique(self.top.function)
-        # Prefixed, so that several operations' cores can stand in one project.
-        for module in modules[:-1]:
-            module.name = names.unique(f"{self.top.name}_{module.function}")
-        self._library = UnitLibrary(self.top.name, target, names)
-        self.hardware: dict[Module, Hardware] = {}
-        for module in modules:
-            self.hardware[module] = build_hardware(module, self.hardware, self._library, module is self.top)
+class _Estimate(NamedTuple):
+    interface: Interface
+    area: Area
 
-    @cached_property
-    def cycle_model(self) -> CycleModel:
-        return CycleModel(self.modules)
+
+_ESTIMATES: WeakKeyDictionary[Module, _Estimate] = WeakKeyDictionary()
+"""Designs share modules, and no area depends on a name."""
+
+
+def _estimate(module: Module, target: Target, is_top: bool) -> _Estimate:
+    """After those of its callees."""
+    library = UnitLibrary("unit", target, Namespace())
+    callees = {
+        each: replace(_ESTIMATES[each].interface, name=str(at)) for at, each in enumerate(module.callees)
+    }
+    hardware = build_hardware(module, module.function, callees, library, is_top)
+    areas = {name: unit.area for name, unit in library.units.items()}
+    areas |= {interface.name: _ESTIMATES[each].area for each, interface in callees.items()}
+    netlist = hardware.netlist
+    area = sum((areas[cell.module] for cell in netlist.cells), estimate_area(netlist))
+    return _Estimate(hardware.interface(), area)
+
+
+class Design:
+    def __init__(
+        self, modules: list[Module], target: Target, warnings: list[str], source_map: SourceMap
+    ) -> None:
+        """`modules` has callees first, and the top last."""
+        self.modules, self.top, self.target, self._source_map = modules, modules[-1], target, source_map
+        warnings = [*warnings, *(each for module in modules for each in module.warnings)]
+        self.warnings = tuple(dict.fromkeys(map(source_map.message, warnings)))
+        names = Namespace()
+        self._names = {self.top: names.unique(self.top.function)}
+        # Prefixed, so that several operations' cores can stand in one project.
+        prefix = self._names[self.top]
+        self._names |= {module: names.unique(f"{prefix}_{module.function}") for module in modules[:-1]}
+        self._library = UnitLibrary(prefix, target, names)
 
     @cached_property
     @room_to_work()
-    def _areas(self) -> dict[str, Area]:
-        """Of one instance of each Verilog module, with its children."""
-        areas = {name: unit.area for name, unit in self._library.units.items()}
-        for module, hardware in self.hardware.items():
-            netlist = hardware.netlist
-            areas[module.name] = sum((areas[cell.module] for cell in netlist.cells), estimate_area(netlist))
-        return areas
+    def hardware(self) -> dict[Module, Hardware]:
+        built: dict[Module, Hardware] = {}
+        interfaces: dict[Module, Interface] = {}
+        for module in self.modules:
+            name, is_top = self._names[module], module is self.top
+            built[module] = build_hardware(module, name, interfaces, self._library, is_top)
+            interfaces[module] = built[module].interface()
+        return built
+
+    @cached_property
+    def cycle_model(self) -> CycleModel:
+        return CycleModel(self.modules, self._source_map)
+
+    @cached_property
+    @room_to_work()
+    def _areas(self) -> dict[Module, Area]:
+        """Of one instance of each module, with its children."""
+        for module in self.modules:
+            if module not in _ESTIMATES:
+                _ESTIMATES[module] = _estimate(module, self.target, module is self.top)
+        return {module: _ESTIMATES[module].area for module in self.modules}
 
     def _clock_ns(self, module: Module) -> float:
         """The longest chain that the scheduler made, and a level for the multiplexer at its end."""
@@ -65,17 +99,19 @@ class Design:
         for module in reversed(self.modules):
             for instance in module.instances:
                 instances[instance.module] += instances[module]
-            area, (least, most) = self._areas[module.name], timing.cycles(module)
+            area, (least, most) = self._areas[module], timing.cycles(module)
             report: dict[str, Any] = {
-                "name": module.name,
+                "name": self._names[module],
                 "function": module.function,
                 "instances": instances[module],
-                "children": list(dict.fromkeys(instance.module.name for instance in module.instances)),
+                "children": list(
+                    dict.fromkeys(self._names[instance.module] for instance in module.instances)
+                ),
                 "resources": {name: round(count) for name, count in vars(area).items()},
                 "latency_min": least - 1,
                 "latency_max": most and most - 1,
                 "achieved_clock_ns": self._clock_ns(module),
-                "loops": list(_loop_reports(module.body, 0, timing, trace)),
+                "loops": list(_loop_reports(module.body, 0, timing, trace, self._source_map)),
             }
             if trace:
                 tally, cases = trace.tallies[module], len(trace.cycles)
@@ -86,12 +122,13 @@ class Design:
         return reports
 
     def rtl(self) -> RtlDesign:
-        modules = {name: unit.module for name, unit in self._library.units.items()}
-        modules |= {
-            each.name: function_module(self.hardware[each].netlist, each.function) for each in self.modules
+        functions = {
+            self._names[module]: function_module(hardware.netlist, module.function)
+            for module, hardware in self.hardware.items()
         }
+        modules = {name: unit.module for name, unit in self._library.units.items()} | functions
         result = self.top.result.declared.width if self.top.result else 0
-        return RtlDesign(self.top.name, modules, tuple(map(self._port, self.top.parameters)), result)
+        return RtlDesign(self._names[self.top], modules, tuple(map(self._port, self.top.parameters)), result)
 
     def _port(self, parameter: Parameter) -> ScalarPort | ArrayPort:
         hardware, (name, width, target) = self.hardware[self.top], parameter
@@ -126,19 +163,19 @@ class Design:
 
 
 def _loop_reports(
-    regions: list[Region], nesting: int, timing: Timing, trace: Trace | None
+    regions: list[Region], nesting: int, timing: Timing, trace: Trace | None, source_map: SourceMap
 ) -> Iterator[dict[str, Any]]:
     for region in regions:
         if isinstance(region, Loop):
             iteration, trips, cycles = timing.iteration(region), timing.trips(region), timing.region(region)
             report: dict[str, Any] = {
                 "name": region.name,
-                "location": str(region.where),
+                "location": str(source_map.location(region.where)),
                 "nesting": nesting,
                 "pipelined": region.ii is not None,
                 "ii_target": region.ii_target,
                 "ii": region.ii,
-                "ii_reason": region.ii_reason,
+                "ii_reason": region.ii_reason and source_map.message(region.ii_reason),
                 "depth": iteration.most if iteration.least == iteration.most else None,
                 "trips_min": trips.least,
                 "trips_max": trips.most,
@@ -153,4 +190,4 @@ def _loop_reports(
                     report |= {"latency_min": tally.least_cycles, "latency_max": tally.most_cycles}
             yield report
         for inner in inner_sequences(region):
-            yield from _loop_reports(inner, nesting + isinstance(region, Loop), timing, trace)
+            yield from _loop_reports(inner, nesting + isinstance(region, Loop), timing, trace, source_map)

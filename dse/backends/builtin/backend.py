@@ -131,7 +131,8 @@ class _Build:
     def _schedule(self) -> dict[str, object]:
         design, kernel = self.design, self._kernel
         trace = count_cycles(design, kernel, self._workload)
-        others = [*kernel.gate, *(case for group in kernel.constant_time for case in group)]
+        unseen = [case for case in kernel.gate if case not in self._workload]
+        others = [*unseen, *(case for group in kernel.constant_time for case in group)]
         checked = (
             count_cycles(design, kernel, others) if others and design.cycle_model.reads_inputs else trace
         )
@@ -142,7 +143,7 @@ class _Build:
                     "reason": each.false_claim or f"it runs for over {CYCLE_LIMIT:,} cycles",
                 }
         if checked is not trace and (
-            leak := _timing_leak(kernel.constant_time, checked.cycles[len(kernel.gate) :])
+            leak := _timing_leak(kernel.constant_time, checked.cycles[len(unseen) :])
         ):
             return {"status": "wrong", "reason": leak}
         modules = [ModuleReport(**report) for report in design.module_reports(trace)]

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from dse.errors import DseError, MachineFault
 from dse.hls import Design
+from dse.hls.cycles.machine import machine_source
 from dse.hls.cycles.model import Trace
 from dse.kernel import Argument, Case, Kernel
 from dse.process import run_tool
@@ -39,10 +40,10 @@ def count_cycles(design: Design, kernel: Kernel, cases: Sequence[Case]) -> Trace
     """The exact latency of each case, unless one breaks a DEPENDENCE pragma or never ends."""
     model = design.cycle_model
     needed = cases if model.reads_inputs else cases[:1]
-    inputs = model.input_file(
+    image = model.image(
         [[_elements(each, case) for each in kernel.arguments] for case in needed], CYCLE_LIMIT
     )
-    trace = model.read_output(_run(model.source, inputs))
+    trace = model.read_output(_run(image))
     copies = len(cases) // len(needed)
     tallies = {
         thing: tally._replace(runs=tally.runs * copies, cycles=tally.cycles * copies)
@@ -51,15 +52,16 @@ def count_cycles(design: Design, kernel: Kernel, cases: Sequence[Case]) -> Trace
     return replace(trace, cycles=trace.cycles * copies, tallies=tallies)
 
 
-def _run(source: str, inputs: bytes) -> str:
-    key = cache.content_key(source, inputs)
+def _run(image: bytes) -> str:
+    source = machine_source()
+    key = cache.content_key(source, image)
     if (output := cache.load("cycles", key)) is not None:
         return output.decode()
     with tempfile.TemporaryDirectory(prefix="pqc-dse-") as scratch:
         folder = Path(scratch)
-        (folder / "inputs").write_bytes(inputs)
-        _build(source, folder / "model")
-        finished = run_tool([folder / "model", "inputs"], folder, timeout_s=_TIMEOUT_S)
+        (folder / "image").write_bytes(image)
+        _build(source, folder / "machine")
+        finished = run_tool([folder / "machine", "image"], folder, timeout_s=_TIMEOUT_S)
     if finished.timed_out:
         raise CountTimeout(f"counting the cycles took over {_TIMEOUT_S} s")
     if finished.status not in (0, 1):
@@ -70,15 +72,15 @@ def _run(source: str, inputs: bytes) -> str:
 
 def _build(source: str, executable: Path) -> None:
     key = cache.content_key(source, c_compiler(), platform.platform())
-    if (built := cache.load("cycle-model", key)) is not None:
+    if (built := cache.load("cycle-machine", key)) is not None:
         executable.write_bytes(built)
         executable.chmod(0o700)
         return
     executable.with_suffix(".c").write_text(source, encoding="utf-8")
-    command = [c_compiler(), "-O1", "-w", "-o", executable.name, f"{executable.name}.c"]
+    command = [c_compiler(), "-O2", "-w", "-o", executable.name, f"{executable.name}.c"]
     finished = run_tool(command, executable.parent, timeout_s=_TIMEOUT_S)
     if finished.status:
         raise MachineFault(
             f"the C compiler could not build the cycle model: {finished.output[-500:].strip()}"
         )
-    cache.save("cycle-model", key, executable.read_bytes())
+    cache.save("cycle-machine", key, executable.read_bytes())

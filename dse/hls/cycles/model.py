@@ -1,4 +1,4 @@
-"""A design's cycle model: its C source, its input file, and the meaning of what it prints."""
+"""A design's cycle model: its program and input as a file, and the meaning of what it prints."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dse.hls.cycles.source import ModelWriter, words_in
+from dse.hls.cycles.writer import ModelWriter, words_in
+from dse.hls.frontend.pieces import SourceMap
 from dse.hls.ir.regions import Loop, Module
 from dse.hls.ir.storage import Bank, Memory, Registers
 from dse.hls.ir.values import Variable
@@ -39,44 +40,46 @@ class Trace:
 
 
 class CycleModel:
-    def __init__(self, modules: list[Module]) -> None:
-        self._writer = ModelWriter(modules)
+    def __init__(self, modules: list[Module], source_map: SourceMap) -> None:
+        self._writer, self._source_map = ModelWriter(modules), source_map
         self._parameters = modules[-1].parameters
-        self.source = self._writer.text
-        """A whole C program, which takes the path of an input file."""
 
     @property
     def reads_inputs(self) -> bool:
         """If not, every case takes the same cycles, and one run speaks for all."""
         return bool(self._writer.inputs)
 
-    def input_file(self, cases: Sequence[Sequence[Sequence[int]]], cycle_limit: int) -> bytes:
-        """A case is the elements of each argument of the top, unsigned, in order."""
-        words = array("Q", [len(cases), cycle_limit])
-        for case in cases:
-            values: dict[Variable | Memory, Sequence[int]] = {}
-            for parameter, elements in zip(self._parameters, case, strict=True):
-                if isinstance(parameter.target, Registers):
-                    values |= {
-                        each: elements[at : at + 1] for at, each in enumerate(parameter.target.variables)
-                    }
-                else:
-                    values[parameter.target] = elements
-            for each in self._writer.inputs:
-                if isinstance(each, Bank):
-                    elements, places = values[each.memory], each.memory.elements[each.number]
-                    words.extend(0 if at is None else elements[at] for at in places)
-                    words.extend([0] * (words_in(each) - len(places)))
-                else:
-                    words.append(values[each][0])
-        return words.tobytes()
+    def image(self, cases: Sequence[Sequence[Sequence[int]]], cycle_limit: int) -> bytes:
+        """What the machine takes. A case is the elements of each argument of the top, unsigned, in order."""
+        writer, inputs = self._writer, [self._input_words(case) for case in cases]
+        return writer.assembly.image(
+            writer.entry, len(writer.tallies), writer.input_cells, inputs, cycle_limit
+        )
+
+    def _input_words(self, case: Sequence[Sequence[int]]) -> array[int]:
+        values: dict[Variable | Memory, Sequence[int]] = {}
+        for parameter, elements in zip(self._parameters, case, strict=True):
+            if isinstance(parameter.target, Registers):
+                values |= {each: elements[at : at + 1] for at, each in enumerate(parameter.target.variables)}
+            else:
+                values[parameter.target] = elements
+        words = array("Q")
+        for each in self._writer.inputs:
+            if isinstance(each, Bank):
+                elements, places = values[each.memory], each.memory.elements[each.number]
+                words.extend([0 if at is None else elements[at] for at in places])
+                words.extend([0] * (words_in(each) - len(places)))
+            else:
+                words.append(values[each][0])
+        return words
 
     def read_output(self, output: str) -> Trace:
         lines = [line.split() for line in output.splitlines() if line.strip()]
         cycles = tuple(int(line[1]) for line in lines if line[0] == "case")
         if lines and lines[-1][0] == "claim":
             claim = self._writer.claims[int(lines[-1][1])]
-            reason = f"{claim.where}: the DEPENDENCE pragma on '{claim.memory.name}' is false"
+            where = self._source_map.location(claim.where)
+            reason = f"{where}: the DEPENDENCE pragma on '{claim.memory.name}' is false"
             return Trace(cycles, false_claim=f"{reason}: {_HAZARDS[lines[-1][2]]}")
         if lines and lines[-1][0] == "limit":
             return Trace(cycles, over_limit=True)

@@ -68,7 +68,7 @@ class Loops(Statements):
         return complete and node not in self.decisions.refused
 
     def loop(self, node: Ast) -> None:
-        name = self.program.labels.get(node, f"loop_{location(node).line}")
+        name = self.program.loop_name(node)
         with self.scope():
             self.statement(getattr(node, "init", None))
             self.move_to(location(node))

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import shlex
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from pycparser import c_parser
+from pycparser import c_ast, c_parser
 
 from dse.hls.errors import CompileError, Location
+from dse.hls.frontend.pieces import MARKER, Line, SourceMap, source_lines, split
 
 Ast = Any
 """A node of pycparser's, which has no types."""
@@ -69,7 +73,8 @@ _CHANGES_TYPE = re.compile(r"\b(?:__)?(mode|vector_size)(?:__)?\s*\(")
 _CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".C")
 _CPP_WORDS = re.compile(r"\b(?:template\s*<|namespace\s|class\s+\w+\s*[{:]|using\s|extern\s+\"C\")|\w::\w")
 _DEFINE = re.compile(r"#(define|undef) (\w+)(\(?)(.*)")
-_MARKER = re.compile(r'# (\d+) "(.*)"')
+_WORD = re.compile(r"[A-Za-z_$][\w$]*")
+_KEPT_PIECES = 1000
 
 
 def _preprocessor() -> list[str]:
@@ -137,7 +142,7 @@ def _expand_pragmas(text: str) -> str:
             line = ""
         elif line.lstrip().startswith("#pragma") and "=" in line:
             line = re.sub(r"=\s*(\(.*\)|\S+)", lambda value: "=" + _expand(value[1], macros), line)
-        elif marker := _MARKER.match(line):
+        elif marker := MARKER.match(line):
             line = f'# {marker[1]} "{marker[2].removeprefix("./")}"'
         lines.append(line)
     return "\n".join(lines)
@@ -146,7 +151,7 @@ def _expand_pragmas(text: str) -> str:
 def _drop_attributes(text: str) -> str:
     def drop(attribute: re.Match[str]) -> str:
         if found := _CHANGES_TYPE.search(attribute[1]):
-            *_, marker = _MARKER.finditer(text, 0, attribute.start())
+            *_, marker = MARKER.finditer(text, 0, attribute.start())
             line = int(marker[1]) + text.count("\n", marker.end(), attribute.start()) - 1
             raise CompileError(
                 Location(marker[2], line), f"attribute {found[1]} is not supported. Use stdint.h's types."
@@ -156,29 +161,66 @@ def _drop_attributes(text: str) -> str:
     return _ATTRIBUTE.sub(drop, text)
 
 
-def _syntax_error(parser: Any, error: Exception, sources: Mapping[str, str]) -> CompileError:
-    found = re.match(r"(.+?):(\d+)(?::\d+)?: (.*)", str(error), re.DOTALL)
-    if found:
-        where, reason = Location(found[1], int(found[2])), found[3]
-    else:
+@dataclass
+class Unit:
+    """A translation unit. Its syntax trees are shared with other programs, and never changed."""
+
+    items: list[Ast] = field(default_factory=list)
+    source_map: SourceMap = field(default_factory=SourceMap)
+    words: dict[str, frozenset[str]] = field(default_factory=dict)
+    """The identifiers of each piece."""
+
+
+class _BadSyntax(Exception):
+    def __init__(self, where: Location, reason: str) -> None:
+        self.where, self.reason = where, reason
+
+
+@lru_cache(_KEPT_PIECES)
+def _parse_piece(name: str, types: tuple[str, ...], text: str) -> tuple[Ast, ...]:
+    parser = c_parser.CParser()
+    prelude = "".join(f"typedef int {each};" for each in types)
+    try:
+        return tuple(parser.parse(f'{prelude}\n# 1 "{name}"\n{text}\n').ext[len(types) :])
+    except c_parser.ParseError as error:
+        if found := re.match(r"(.+?):(\d+)(?::\d+)?: (.*)", str(error), re.DOTALL):
+            raise _BadSyntax(Location(found[1], int(found[2])), found[3]) from None
         # Some of pycparser's errors carry no line, but its lexer has stopped close by.
-        where = Location(parser.clex.filename, getattr(parser.clex, "_lineno", 1))
-        reason = str(error).split(": ", 1)[-1]
-    if _CPP_WORDS.search(sources.get(where.file, "")):
-        return CompileError(where, "this is C++, which only the vitis backend takes")
-    return CompileError(where, f"syntax error ({reason})")
+        where = Location(name, getattr(parser.clex, "_lineno", 1))
+        raise _BadSyntax(where, str(error).split(": ", 1)[-1]) from None
 
 
-def parse(sources: Mapping[str, str], include_folders: Sequence[Path] = ()) -> Ast:
+def _parse_pieces(pieces: Iterable[list[Line]], unit: Unit) -> Unit:
+    types: set[str] = set()
+    for piece in pieces:
+        text = "\n".join(line.text for line in piece)
+        words = frozenset(_WORD.findall(text))
+        used = tuple(sorted(types & words))
+        name = unit.source_map.add(f"{used}{text}", piece)
+        items = _parse_piece(name, used, text)
+        types.update(item.name for item in items if isinstance(item, c_ast.Typedef))
+        unit.items += items
+        unit.words[name] = words
+    return unit
+
+
+def parse(sources: Mapping[str, str], include_folders: Sequence[Path] = ()) -> Unit:
     """All the `.c` files of `sources`, as one translation unit."""
     for name in sources:
         if name.endswith(_CPP_SUFFIXES):
             raise CompileError(Location(name, 1), "this is C++, which only the vitis backend takes")
-    parser = c_parser.CParser()
+    lines = list(source_lines(_drop_attributes(_expand_pragmas(_preprocess(sources, include_folders)))))
+    with contextlib.suppress(_BadSyntax):
+        return _parse_pieces(split(lines), Unit())
+    # The cuts may be at fault, so the verdict is on the whole.
+    unit = Unit()
     try:
-        return parser.parse(_drop_attributes(_expand_pragmas(_preprocess(sources, include_folders))))
-    except c_parser.ParseError as error:
-        raise _syntax_error(parser, error, sources) from None
+        return _parse_pieces([lines], unit)
+    except _BadSyntax as error:
+        where, reason = unit.source_map.location(error.where), error.reason
+    if _CPP_WORDS.search(sources.get(where.file, "")):
+        raise CompileError(where, "this is C++, which only the vitis backend takes")
+    raise CompileError(where, f"syntax error ({reason})")
 
 
 def location(node: Ast) -> Location:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pycparser import c_ast
 
 from dse.hls.errors import CompileError, Location
-from dse.hls.frontend.parse import Ast, location
+from dse.hls.frontend.parse import Ast, Unit, location
 from dse.hls.frontend.pragmas import Pragma, UnsupportedPragma, read_pragma
 
 LOOPS = (c_ast.For, c_ast.While, c_ast.DoWhile)
@@ -68,7 +68,8 @@ def _root(expression: Ast) -> tuple[str, tuple[str, ...]] | None:
 
 
 class Program:
-    def __init__(self, unit: Ast, top: str) -> None:
+    def __init__(self, unit: Unit, top: str) -> None:
+        self.unit = unit
         self.functions: dict[str, Ast] = {}
         self.globals: dict[str, Ast] = {}
         """Declarations and typedefs by name; enumerations by their members'; `struct tag` and `enum tag`."""
@@ -78,12 +79,14 @@ class Program:
         self.merges: dict[Ast, Location] = {}
         """The LOOP_MERGE pragmas, each of which covers the braces that it stands in."""
         self.labels: dict[Ast, str] = {}
+        self.unlabelled_loops: dict[str, list[str]] = defaultdict(list)
+        """By piece, the names that they go by."""
         self.passed_to: dict[Ast, list[tuple[Ast, tuple[str, ...]]]] = defaultdict(list)
         """For a declaration, the parameters and pointers that receive it, with the member passed."""
         self.allocated: set[str] = set()
         self._summaries: dict[Ast, Summary] = {}
         self._scanned: set[str] = set()
-        for item in unit.ext:
+        for item in unit.items:
             self._add_global(item)
         if top not in self.functions:
             known = ", ".join(self.functions) or "none"
@@ -94,6 +97,18 @@ class Program:
 
     def pragma(self, owner: Ast, name: str) -> Pragma | None:
         return next((each for each in reversed(self.pragmas.get(owner, ())) if each.name == name), None)
+
+    def loop_name(self, loop: Ast) -> str:
+        return self.labels.get(loop) or f"loop_{self.unit.source_map.location(location(loop)).line}"
+
+    def is_shaped_by_pragmas(self, declaration: Ast) -> bool:
+        """Whether a pragma names it, or anything that it is passed to."""
+        seen, pending = {declaration}, [declaration]
+        while pending:
+            receivers = {receiver for receiver, _ in self.passed_to.get(pending.pop(), ())}
+            pending += receivers - seen
+            seen |= receivers
+        return any(self.pragmas.get(each) for each in seen)
 
     def warn(self, where: Location, message: str) -> None:
         self.warnings.append(f"{where}: {message}")
@@ -151,6 +166,8 @@ class Program:
             raise CompileError(location(node), "goto is not supported. Use a loop with break or continue.")
         if isinstance(node, c_ast.Label) and isinstance(node.stmt, LOOPS):
             self.labels[node.stmt] = node.name
+        elif isinstance(node, LOOPS) and node not in self.labels:
+            self.unlabelled_loops[location(node).file].append(self.loop_name(node))
         elif isinstance(node, c_ast.FuncCall):
             self._scan_call(node, scope, callers)
         elif isinstance(node, c_ast.Decl | c_ast.Enumerator) and node.name:

@@ -210,7 +210,6 @@ class Module:
 
     function: str
     where: Location
-    name: str = ""
     body: list[Region] = field(default_factory=list)
     inputs: list[Variable] = field(default_factory=list)
     views: list[Storage] = field(default_factory=list)
@@ -220,6 +219,7 @@ class Module:
     parameters: list[Parameter] = field(default_factory=list)
     function_limits: dict[str, tuple[int, Location]] = field(default_factory=dict)
     multiplier_limit: int | None = None
+    callees: list[Module] = field(default_factory=list)
     instances: list[Instance] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 

@@ -13,14 +13,14 @@ from dse.hls.ir.storage import Memory
 from dse.hls.ir.values import Variable
 from dse.hls.netlist.cells import Bits, Cell, Register, extended, resized
 from dse.hls.netlist.datapath import Datapath
-from dse.hls.netlist.hardware import Hardware, PortUse
+from dse.hls.netlist.hardware import Hardware, Interface, PortUse
 from dse.hls.netlist.units import UnitLibrary
 
 
 def build_hardware(
-    module: Module, callees: Mapping[Module, Hardware], units: UnitLibrary, is_top: bool
+    module: Module, name: str, callees: Mapping[Module, Interface], units: UnitLibrary, is_top: bool
 ) -> Hardware:
-    hardware = Hardware(module, units, is_top)
+    hardware = Hardware(module, name, units, is_top)
     _Control(hardware, callees).build()
     hardware.finish()
     return hardware
@@ -33,7 +33,7 @@ def _relaid(word: Bits, source: Memory, target: Memory) -> Bits:
 
 
 class _Control:
-    def __init__(self, hardware: Hardware, callees: Mapping[Module, Hardware]) -> None:
+    def __init__(self, hardware: Hardware, callees: Mapping[Module, Interface]) -> None:
         self._hardware, self._netlist, self._callees = hardware, hardware.netlist, callees
         self._label = "entry"
         self._choices: dict[Block, int] = {}
@@ -147,15 +147,15 @@ class _Control:
         return done
 
     def _output(self, instance: Instance, port: str) -> Bits:
-        netlist, callee = self._netlist, self._callees[instance.module].netlist
+        netlist, callee = self._netlist, self._callees[instance.module]
         if instance not in self._cells:
             name = netlist.names.unique(f"{instance.module.function}_unit")
             self._cells[instance] = Cell(
-                callee.name, name, {}, dict.fromkeys(callee.outputs), ("ap_clk", "ap_rst")
+                callee.name, name, {}, dict.fromkeys(callee.output_widths), ("ap_clk", "ap_rst")
             )
             netlist.cells.append(self._cells[instance])
         cell = self._cells[instance]
-        signal = cell.outputs[port] or netlist.signal(f"{cell.name}_{port}", len(callee.outputs[port]))
+        signal = cell.outputs[port] or netlist.signal(f"{cell.name}_{port}", callee.output_widths[port])
         cell.outputs[port] = signal
         return signal.bits
 
@@ -165,7 +165,7 @@ class _Control:
         self._label = instance.module.function
         cell.inputs["ap_start"] = [self._after(netlist.any((go for _, go, _ in sites), "go"), "_start")]
         for theirs, name in callee.input_names.items():
-            width = callee.netlist.inputs[name].width
+            width = callee.input_widths[name]
             bindings = (
                 {instance.inputs[theirs]: (1, 1)}
                 if theirs in instance.inputs

@@ -31,9 +31,24 @@ class _Product:
     result: Signal
 
 
+@dataclass(frozen=True)
+class Interface:
+    """All that a caller needs of a module's hardware."""
+
+    name: str
+    input_widths: dict[str, int]
+    output_widths: dict[str, int]
+    input_names: dict[Variable, str]
+    output_names: dict[Variable, str]
+    bank_names: dict[Bank, str]
+
+    def port_name(self, bank: Bank, role: str, port: int) -> str:
+        return f"{self.bank_names[bank]}_{role}{port}"
+
+
 class Hardware:
-    def __init__(self, module: Module, units: UnitLibrary, is_top: bool) -> None:
-        self.module, self.netlist = module, Netlist(module.name)
+    def __init__(self, module: Module, name: str, units: UnitLibrary, is_top: bool) -> None:
+        self.module, self.netlist = module, Netlist(name)
         self._units, self._is_top = units, is_top
         self._registers: dict[Variable, Register] = {}
         self._writes: dict[Variable, list[tuple[int, int, Bits]]] = defaultdict(list)
@@ -67,6 +82,16 @@ class Hardware:
         for view in module.views:
             for bank in view.banks if isinstance(view, Memory) else ():
                 self.bank_names[bank] = names.unique(bank.name, _MEMORY_SIGNALS)
+
+    def interface(self) -> Interface:
+        return Interface(
+            self.netlist.name,
+            {name: signal.width for name, signal in self.netlist.inputs.items()},
+            {name: len(bits) for name, bits in self.netlist.outputs.items()},
+            self.input_names,
+            self.output_names,
+            self.bank_names,
+        )
 
     def port_number(self, bank: Bank, port: int) -> int:
         """The top's only port of a memory is its port 0, as with Vitis."""

@@ -45,6 +45,7 @@ def specialize(module: Module, compile_callee: Callable[[str, Signature], Module
         for site in sites:
             site.call.setup.arguments = []
         callee = compile_callee(sites[0].call.function, _signature(sites))
+        module.callees.append(callee)
         for site in sites:
             call = site.call
             call.instance = Instance(callee, {})

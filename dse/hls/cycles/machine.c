@@ -1,0 +1,116 @@
+/* Runs a cycle model. machine.py puts the instructions' numbers before this text, and writes its input. */
+#include <inttypes.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef uint64_t word;
+/* `to`, `a`, `b` and `c` are cells. `number` masks a result, or is a place in the code, a size or a time. */
+typedef struct { word op, to, a, b, c, sign, number; } instruction;
+typedef struct { word runs, cycles, least_cycles, most_cycles, least_trips, most_trips; } tally;
+typedef struct {
+    word instructions, cells, initial_values, tallies, entry, first_input, inputs, cases, cycle_limit;
+} header;
+
+static FILE *image;
+
+static void refuse(const char *kind, word number, const char *detail)
+{
+    printf("%s %" PRIu64 " %s\n", kind, number, detail);
+    exit(1);
+}
+
+static void *take(void *place, size_t size, size_t count)
+{
+    if (!place || fread(place, size, count, image) != count) exit(2);
+    return place;
+}
+
+static void count(tally *entry, word cycles, word trips)
+{
+    if (!entry->runs || cycles < entry->least_cycles) entry->least_cycles = cycles;
+    if (!entry->runs || trips < entry->least_trips) entry->least_trips = trips;
+    if (cycles > entry->most_cycles) entry->most_cycles = cycles;
+    if (trips > entry->most_trips) entry->most_trips = trips;
+    entry->runs++;
+    entry->cycles += cycles;
+}
+
+/* Accesses come here in program order, each with the cycle in which the hardware makes it. An element's
+   history is two cells: when it was last read, and when written. */
+static void check(word *history, int stores, word time, word claim)
+{
+    if (history[1] >= time) refuse("claim", claim, stores ? "WAW" : "RAW");
+    if (stores && history[0] > time) refuse("claim", claim, "WAR");
+    if (time > history[stores]) history[stores] = time;
+}
+
+#define TO cell[at->to]
+#define A cell[at->a]
+#define B cell[at->b]
+#define C cell[at->c]
+#define MASKED(name, value) case name: TO = (((word)(value) & at->number) ^ at->sign) - at->sign; break
+
+static void run(const instruction *code, word entry, word *restrict cell, tally *tallies, word deadline)
+{
+    for (const instruction *next = code + entry;;) {
+        const instruction *at = next++;
+        switch (at->op) {
+        MASKED(COPY, A);
+        MASKED(ADD, A + B);
+        MASKED(SUB, A - B);
+        MASKED(MUL, A * B);
+        MASKED(DIV, B ? A / B : 0);
+        MASKED(REM, B ? A % B : 0);
+        MASKED(AND, A & B);
+        MASKED(OR, A | B);
+        MASKED(XOR, A ^ B);
+        MASKED(EQ, A == B);
+        MASKED(LT, A < B);
+        MASKED(LT_SIGNED, (int64_t)A < (int64_t)B);
+        MASKED(SHL, A << B);
+        MASKED(SHR, A >> B);
+        MASKED(SHR_SIGNED, (int64_t)A >> B);
+        MASKED(SELECT, A ? B : C);
+        MASKED(LOAD, cell[A + B]);
+        case ADDRESS: TO = B + (A & C) * at->number; break;
+        case STORE: if (B) cell[A + at->number] = C; break;
+        case JUMP: next = code + at->number; break;
+        case JUMP_UNLESS: if (!A) next = code + at->number; break;
+        case REPEAT: TO++; cell[NOW] += A; next = code + at->number; break;
+        case CALL: TO = (word)(next - code); next = code + at->number; break;
+        case RETURN: next = code + A; break;
+        case TALLY: count(tallies + at->number, cell[NOW] - cell[OVERLAP] - A, B); break;
+        case CHECK_LOAD:
+        case CHECK_STORE: if (B) check(cell + A, at->op == CHECK_STORE, cell[NOW] + at->number, C); break;
+        case CHECK_LIMIT: if (cell[NOW] > deadline) refuse("limit", 0, ""); break;
+        case STOP: return;
+        default: __builtin_unreachable();
+        }
+    }
+}
+
+int main(int argc, char **argv)
+{
+    header sizes;
+    if (argc != 2 || !(image = fopen(argv[1], "rb"))) return 2;
+    take(&sizes, sizeof sizes, 1);
+    const instruction *code = take(calloc(sizes.instructions, sizeof *code), sizeof *code, sizes.instructions);
+    word *cell = calloc(sizes.cells, sizeof *cell);
+    tally *tallies = calloc(sizes.tallies, sizeof *tallies);
+    if (!cell || !tallies) return 2;
+    for (word left = sizes.initial_values, pair[2]; left; left--) {
+        take(pair, sizeof *pair, 2);
+        cell[pair[0]] = pair[1];
+    }
+    for (word left = sizes.cases; left; left--) {
+        const word start = cell[NOW] - cell[OVERLAP];
+        take(cell + sizes.first_input, sizeof *cell, sizes.inputs);
+        run(code, sizes.entry, cell, tallies, cell[NOW] + sizes.cycle_limit);
+        printf("case %" PRIu64 "\n", cell[NOW] - cell[OVERLAP] - start - 1);
+    }
+    for (const tally *entry = tallies; entry < tallies + sizes.tallies; entry++)
+        printf("tally %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", entry->runs,
+               entry->cycles, entry->least_cycles, entry->most_cycles, entry->least_trips, entry->most_trips);
+    return 0;
+}

@@ -1,0 +1,267 @@
+"""Writes the program that walks a design's regions, adding up each one's timing rule."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from dse.hls.cycles.machine import ALL_BITS, NOW, OVERLAP, Assembly, Op
+from dse.hls.cycles.slicing import checked_accesses, control_slice, predicates
+from dse.hls.ir.regions import Block, Branch, Call, Claim, Fork, Loop, Module, Region
+from dse.hls.ir.storage import Bank, Memory
+from dse.hls.ir.values import Node, Variable, low_mask
+
+_OPS = {op.name.lower(): op for op in Op} | {"merge": Op.OR, "wrap": Op.COPY, "assume": Op.COPY}
+
+
+def words_in(thing: Variable | Bank) -> int:
+    """A bank is padded to its whole address range, which an unused read may reach."""
+    return thing.memory.lanes << thing.memory.address_width if isinstance(thing, Bank) else 1
+
+
+class _Place(NamedTuple):
+    """The cells that hold where a bank starts, and the mask of its addresses."""
+
+    start: int
+    mask: int
+
+
+class _Routine(NamedTuple):
+    entry: int
+    return_address: int
+    parameters: list[Variable | Bank]
+
+
+class ModelWriter:
+    """`modules` has callees first, and the top last."""
+
+    def __init__(self, modules: list[Module]) -> None:
+        self._slice = control_slice(modules)
+        self.assembly = code = Assembly()
+        self._cells: dict[Node | Variable | tuple[Node, int], int] = {}
+        self._bits: dict[int, int] = {}
+        """For some cells, the only bits that can be set. A copy that would mask no others is left out."""
+        self._places: dict[Bank, _Place] = {}
+        self._histories: dict[tuple[Block, Bank], int] = {}
+        self._routines: dict[Module, _Routine] = {}
+        self.tallies: list[Module | Loop] = []
+        self.claims: list[Claim] = []
+        for module in modules:
+            self._function(module)
+        top = self._routines[modules[-1]]
+        self.inputs = top.parameters
+        """What a case gives, in order."""
+        size = sum(map(words_in, self.inputs))
+        at = code.cells(size)
+        self.input_cells, self.entry = range(at, at + size), code.here
+        for each in self.inputs:
+            if isinstance(each, Bank):
+                self._pass_bank(each, self._fixed_place(each, at))
+            else:
+                self._assign(each, at)
+            at += words_in(each)
+        code.emit(Op.CALL, top.return_address, number=top.entry)
+        code.emit(Op.STOP)
+
+    def _variable(self, variable: Variable) -> int:
+        if variable not in self._cells:
+            cell = self._cells[variable] = self.assembly.cells()
+            is_own = variable.kind != "external" and variable.facts.lo >= 0
+            self._bits[cell] = variable.live if is_own else ALL_BITS
+        return self._cells[variable]
+
+    def _assign(self, variable: Variable, value: int, enable: int | None = None) -> None:
+        cell = self._variable(variable)
+        if enable is None:
+            self.assembly.emit(Op.COPY, cell, value, number=self._bits[cell])
+        else:
+            self.assembly.emit(Op.SELECT, cell, enable, value, cell, self._bits[cell])
+
+    def _operand(self, node: Node) -> int:
+        if node.op == "const" or not node.live:
+            return self.assembly.constant(node.constant or 0)
+        return self._cells[node]
+
+    def _fixed_place(self, bank: Bank, start: int) -> _Place:
+        return _Place(*map(self.assembly.constant, (start, low_mask(bank.memory.address_width))))
+
+    def _pass_bank(self, parameter: Bank, given: _Place) -> None:
+        for theirs, ours in zip(self._places[parameter], given, strict=True):
+            self.assembly.emit(Op.COPY, theirs, ours)
+
+    def _elapsed(self) -> int:
+        return self.assembly.compute(Op.SUB, NOW, OVERLAP)
+
+    def _spend(self, cycles: int) -> None:
+        if cycles:
+            self.assembly.emit(Op.ADD, NOW, NOW, self.assembly.constant(cycles))
+
+    def _tally(self, thing: Module | Loop, begun: int, trips: int) -> None:
+        self.assembly.emit(Op.TALLY, 0, begun, trips, number=len(self.tallies))
+        self.tallies.append(thing)
+
+    def _function(self, module: Module) -> None:
+        code = self.assembly
+        for bank in (bank for memory in module.memories if memory in self._slice for bank in memory.banks):
+            start = code.cells(words_in(bank), bank.contents() if bank.memory.kind == "rom" else ())
+            self._places[bank] = self._fixed_place(bank, start)
+        views = [view for view in module.views if isinstance(view, Memory) and view in self._slice]
+        banks = [bank for view in views for bank in view.banks]
+        self._places |= {bank: _Place(code.cells(), code.cells()) for bank in banks}
+        scalars = [each for each in (*module.inputs, *module.externals()) if each in self._slice]
+        routine = self._routines[module] = _Routine(code.here, code.cells(), [*scalars, *banks])
+        # A module's latency is one less than its cycles.
+        begun = code.compute(Op.ADD, self._elapsed(), code.constant(1))
+        self._sequence(module.body)
+        self._tally(module, begun, code.constant(0))
+        code.emit(Op.RETURN, 0, routine.return_address)
+
+    def _sequence(self, regions: list[Region]) -> None:
+        for region in regions:
+            if isinstance(region, Block):
+                self._block(region)
+                self._spend(region.schedule.length)
+            elif isinstance(region, Loop):
+                self._loop(region)
+            elif isinstance(region, Branch):
+                self._branch(region)
+            elif isinstance(region, Call):
+                self._call(region)
+            else:
+                self._fork(region)
+
+    def _branch(self, branch: Branch) -> None:
+        code = self.assembly
+        assert branch.test.choice is not None
+        to_otherwise = code.emit(Op.JUMP_UNLESS, 0, self._operand(branch.test.choice))
+        self._sequence(branch.then)
+        to_end = code.emit(Op.JUMP)
+        code.land(to_otherwise)
+        self._sequence(branch.otherwise)
+        code.land(to_end)
+
+    def _loop(self, loop: Loop) -> None:
+        code = self.assembly
+        begun, trips = self._elapsed(), code.compute(Op.COPY, code.constant(0))
+        top, step = code.here, loop.ii or loop.header.schedule.length
+        leaving = self._block(loop.header)
+        if loop.rest:
+            self._spend(step)
+        self._sequence(loop.rest)
+        if not loop.counters:
+            code.emit(Op.CHECK_LIMIT)
+        code.emit(Op.REPEAT, trips, code.constant(0 if loop.rest else step), number=top)
+        if leaving is not None:
+            code.land(leaving)
+        self._spend(loop.exit_cycles)
+        self._tally(loop, begun, trips)
+
+    def _fork(self, fork: Fork) -> None:
+        code = self.assembly
+        forked, longest = self._elapsed(), code.constant(0)
+        for path in fork.paths:
+            self._sequence(path)
+            taken = code.compute(Op.SUB, self._elapsed(), forked)
+            longest = code.compute(Op.SELECT, code.compute(Op.LT, longest, taken), taken, longest)
+            code.emit(Op.SUB, OVERLAP, NOW, forked)
+        code.emit(Op.SUB, OVERLAP, OVERLAP, longest)
+
+    def _call(self, call: Call) -> None:
+        code, routine = self.assembly, self._routines[call.callee]
+        assert call.instance is not None
+        results = [(call.result, call.callee.result)] if call.result in self._slice else []
+        for each in routine.parameters:
+            if isinstance(each, Bank):
+                self._pass_bank(each, self._places[call.memories[each.memory].banks[each.number]])
+                continue
+            ours = call.instance.inputs[each] if each.kind == "input" else call.registers[each]
+            self._assign(each, self._variable(ours))
+            if each.kind == "external":
+                # Aliased arguments are one view, so copying in and out is as good as a reference.
+                results.insert(0, (ours, each))
+        code.emit(Op.CALL, routine.return_address, number=routine.entry)
+        for target, source in results:
+            if target and source:
+                self._assign(target, self._variable(source))
+
+    def _block(self, block: Block) -> int | None:
+        """Gives the jump that leaves, in a loop's header."""
+        code, checked, leaving = self.assembly, set(checked_accesses(block)), None
+        nodes = [
+            node for node in block.nodes() if node.op != "const" and (node in self._slice or node in checked)
+        ]
+        # The test reads no memory, and nothing may happen once it has failed.
+        first_access = next((at for at, node in enumerate(nodes) if node.op in ("load", "store")), len(nodes))
+        for at, node in enumerate([*nodes, None]):
+            if at == first_access and block.stay:
+                leaving = code.emit(Op.JUMP_UNLESS, 0, self._operand(block.stay))
+            if node in checked and node:
+                self._check(block, node)
+            if node in self._slice and node:
+                if node.op in ("load", "store"):
+                    self._access(node)
+                else:
+                    self._cells[node] = self._value(node)
+        self._write_variables(block)
+        return leaving
+
+    def _write_variables(self, block: Block) -> None:
+        writes = {each: value for each, value in block.writes.items() if each in self._slice}
+        enables = {each: block.enables[each] for each in writes if each in block.enables}
+        overwritten = set(map(self._variable, writes))
+        # A read may stand for its variable's cell, whose old value is needed beyond the first write.
+        for node in (*writes.values(), *enables.values(), block.choice):
+            if node and self._operand(node) in overwritten:
+                self._cells[node] = self.assembly.compute(Op.COPY, self._cells[node])
+        for each, value in writes.items():
+            self._assign(
+                each, self._operand(value), self._operand(enables[each]) if each in enables else None
+            )
+
+    def _check(self, block: Block, access: Node) -> None:
+        code, bank, memory = self.assembly, access.attr.bank, access.attr.bank.memory
+        if (block, bank) not in self._histories:
+            self._histories[block, bank] = code.cells(2 * words_in(bank))
+        claim = block.schedule.relied_on[memory]
+        if claim not in self.claims:
+            self.claims.append(claim)
+        op = Op.CHECK_LOAD if access.op == "load" else Op.CHECK_STORE
+        for lane, predicate in zip(access.attr.lanes, predicates(access), strict=True):
+            place = self._fixed_place(bank, self._histories[block, bank] + 2 * lane)
+            history = code.compute(Op.ADDRESS, self._operand(access.args[0]), *place, 2 * memory.lanes)
+            number = code.constant(self.claims.index(claim))
+            code.emit(op, 0, history, self._operand(predicate), number, block.schedule.times[access])
+
+    def _access(self, access: Node) -> None:
+        code, bank, lanes = self.assembly, access.attr.bank, access.attr.lanes
+        word = code.compute(Op.ADDRESS, self._operand(access.args[0]), *self._places[bank], bank.memory.lanes)
+        if access.op == "load":
+            live = bank.memory.live if bank.memory.facts.lo >= 0 else ALL_BITS
+            for lane in lanes:
+                cell = self._cells[access, lane] = code.compute(Op.LOAD, word, code.constant(lane), 0, live)
+                self._bits[cell] = live
+            return
+        for lane, predicate, value in zip(lanes, predicates(access), access.args[2::2], strict=True):
+            code.emit(Op.STORE, 0, word, self._operand(predicate), self._operand(value), lane)
+
+    def _value(self, node: Node) -> int:
+        """The cell that holds a node's live bits, with its sign extended if that is among them."""
+        assert node.width <= 64
+        code, (op, operands) = self.assembly, self._instruction(node)
+        a, b, c = (*operands, 0, 0)[:3]
+        extends = node.facts.extends_sign(node.width) and node.width < 64
+        if op is Op.COPY and not extends and not self._bits.get(a, ALL_BITS) & ~node.live:
+            return a
+        cell = code.compute(op, a, b, c, node.live, sign=1 << node.width - 1 if extends else 0)
+        self._bits[cell] = ALL_BITS if extends else node.live
+        return cell
+
+    def _instruction(self, node: Node) -> tuple[Op, list[int]]:
+        if node.op == "read":
+            return Op.COPY, [self._variable(node.attr)]
+        if node.op == "lane":
+            return Op.COPY, [self._cells[node.args[0], node.attr]]
+        operands = [self._operand(arg) for arg in node.args]
+        if node.op in ("shl", "shr"):
+            operands.append(self.assembly.constant(min(node.attr, 63)))
+        signed = node.op in ("lt", "shr") and any(arg.signed for arg in node.args)
+        return _OPS[node.op + "_signed" * signed], operands

@@ -1,0 +1,45 @@
+"""All of a program that the modules of one function can depend on."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from dse.hls.frontend.parse import location
+from dse.hls.frontend.program import Program
+
+
+class Fingerprints:
+    """Equal fingerprints, in any two programs, promise equal modules for equal arguments and targets."""
+
+    def __init__(self, program: Program, top: str) -> None:
+        self._program, self._top = program, top
+        self._pieces: dict[str, set[str]] = {}
+        """By name, where it is defined. A tag counts as its name."""
+        for name, node in (*program.functions.items(), *program.globals.items()):
+            self._pieces.setdefault(name.rpartition(" ")[2], set()).add(location(node).file)
+        # Any function can shape a global's memory: by a pragma, or by passing it to one that has a pragma.
+        self._shaped_anywhere = {
+            name for name, node in program.globals.items() if program.is_shaped_by_pragmas(node)
+        }
+        self._known: dict[str, Hashable] = {}
+
+    def of(self, function: str) -> Hashable:
+        if function not in self._known:
+            self._known[function] = self._fingerprint(function)
+        return self._known[function]
+
+    def _fingerprint(self, function: str) -> Hashable:
+        program, names, pending = self._program, {function}, [function]
+        while pending:
+            name = pending.pop()
+            reached = {self._top} if name in self._shaped_anywhere else set()
+            for piece in self._pieces[name]:
+                reached |= self._pieces.keys() & program.unit.words[piece]
+            pending += reached - names
+            names |= reached
+        definitions = frozenset(
+            (name, piece, name in program.allocated, tuple(program.unlabelled_loops.get(piece, ())))
+            for name in names
+            for piece in self._pieces[name]
+        )
+        return definitions, self._top if names & self._shaped_anywhere else None
