@@ -11,6 +11,10 @@ class DseError(Exception):
 
     exit_status = 1
 
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows in place of a traceback."""
+        return [f"error: {self}"]
+
 
 class InputError(DseError):
     """The user's command line, files or machine set-up cannot be used as they are."""

@@ -15,7 +15,9 @@ from dse.backends.vitis.script import CSIM_VECTORS, bench_file
 from dse.config import Config
 from dse.errors import DseError, MachineFault
 from dse.search.candidate import Candidate
+from dse.search.setup import code_hash
 from dse.store import variant_ids
+from dse.store.record import RECORD_NAME, read_record
 from dse.verify import Verdict, run_gate
 from dse.verify.bench import bench_source, vector_text
 
@@ -55,6 +57,17 @@ def _files(config: Config, job: Job, verdict: Verdict, notify: Callable[[str], N
     }
 
 
+def _has_changed(folder: Path, candidate: Candidate, job: Job) -> bool:
+    """Whether that sweep measured the variant, but never with this C."""
+    if not (folder / RECORD_NAME).is_file():
+        return False
+    with read_record(folder) as record:
+        builds = record.builds()
+    wanted = candidate.variant.operation, candidate.variant.id
+    measured = {each.code_hash for each in builds if (each.operation, each.variant) == wanted} - {""}
+    return bool(measured) and code_hash(job.kernel) not in measured
+
+
 def _description(config: Config, candidate: Candidate) -> dict[str, object]:
     variant = candidate.variant
     return {
@@ -83,6 +96,11 @@ def export_variant(
     check_can_be_folder(folder)
     candidate = choice.resolve(config, operation, notify)
     job = Job(config.kernel(candidate.variant), config.part, candidate.clock_ns, "cosim", config.cosim_budget)
+    if choice.folder and _has_changed(choice.folder, candidate, job):
+        notify(
+            f"today's templates no longer render the C that {choice.folder} measured for "
+            f"{candidate.variant.id}, so its figures do not apply to this export."
+        )
     verdict = _verdict(config, job)
     files = _files(config, job, verdict, notify)
     write_folder(folder, files, MANIFEST, _description(config, candidate), force)

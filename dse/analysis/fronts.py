@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import moocore
@@ -11,6 +11,8 @@ import pandas as pd
 
 from dse.backends.contract import STAGES
 
+SWEEP = "sweep"
+"""The column that keeps the rows of several folders apart."""
 _VARIANT_ON_BACKEND = ["design", "param_set", "operation", "backend", "variant"]
 
 
@@ -36,15 +38,30 @@ class Comparison:
 
     basis: Basis
     rows: pd.DataFrame
+    sweep: str | None = None
 
     @property
     def front(self) -> pd.DataFrame:
-        """The feasible rows that none beats, smallest first. Equal points all stay, presets first."""
-        feasible = self.rows[self.rows["status"] == "ok"]
+        return self.front_over("area", "wall_us")
+
+    def front_over(self, x: str, y: str) -> pd.DataFrame:
+        """The feasible rows that none beats, least `x` first. Equal points all stay, presets first."""
+        feasible = self.rows[self.rows["status"] == "ok"].dropna(subset=[x, y])
         if not feasible.empty:
-            objectives = feasible[["wall_us", "area"]].to_numpy(dtype=float)
+            objectives = feasible[[x, y]].to_numpy(dtype=float)
             feasible = feasible[moocore.is_nondominated(objectives, keep_weakly=True)]
-        return feasible.sort_values(["area", "preset", "variant"])
+        return feasible.sort_values([x, "preset", "variant"])
+
+    def within(self, limits: Mapping[str, float]) -> Comparison:
+        """With limits on top of the sweep's own. An unknown figure is not known to meet one."""
+        rows = self.rows.copy()
+        for name, limit in limits.items():
+            rows.loc[~(rows[name].to_numpy(dtype=float) <= limit), "status"] = "infeasible"
+        return replace(self, rows=rows)
+
+    @property
+    def tools(self) -> str:
+        return "; ".join(self.rows["tool_version"].dropna().unique())
 
     @property
     def best(self) -> pd.Series[Any] | None:
@@ -70,19 +87,22 @@ def comparisons(table: pd.DataFrame) -> Iterator[Comparison]:
     """Split a table of results, in the order of its operations and then of the stages."""
     if "stale" in table:
         table = table[table["stale"].isna()]
-    variants = pd.MultiIndex.from_frame(table[_VARIANT_ON_BACKEND])
+    apart = [SWEEP] if SWEEP in table else []
+    variants = pd.MultiIndex.from_frame(table[_VARIANT_ON_BACKEND + apart])
     found_wrong = variants.isin(variants[(table["status"] == "wrong").to_numpy(dtype=bool)])
     scored = table[~found_wrong & table["status"].isin(["ok", "infeasible"]) & table["lap"].notna()]
-    groups = [
-        Comparison(Basis(*map(str, key)), rows)
-        for key, rows in scored.groupby(list(Basis._fields), dropna=False)
-    ]
+    groups = []
+    for key, rows in scored.groupby([*Basis._fields, *apart], dropna=False):
+        words = list(map(str, key))
+        sweep = words.pop() if apart else None
+        groups.append(Comparison(Basis(*words), rows, sweep))
     operations = list(table["operation"].unique())
     stages: list[str] = list(STAGES)
     yield from sorted(
         groups,
         key=lambda group: (
             group.basis.param_set,
+            group.sweep or "",
             operations.index(group.basis.operation),
             group.basis.backend,
             stages.index(group.basis.stage),

@@ -14,6 +14,14 @@ def readable(value: float | None) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
+def span(least: int | None, most: int | None) -> str:
+    return readable(most) if least == most else f"{readable(least)}..{readable(most).replace(UNKNOWN, '?')}"
+
+
+def percent(share: float | None) -> str:
+    return UNKNOWN if share is None else f"{share:.1%}"
+
+
 def megahertz(period_ns: float | None) -> float | None:
     return 1000 / period_ns if period_ns else None
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import math
+import textwrap
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -20,11 +21,11 @@ from numpy.typing import NDArray
 
 from dse.analysis.fronts import Comparison
 from dse.analysis.labels import place_labels
-from dse.analysis.metrics import AREA_UNITS
+from dse.analysis.measures import describe_targets, measure_titles
 from dse.analysis.numbers import compact, readable, times
 from dse.store.files import replace_file
 
-BLUE, ORANGE, VERMILION, GREEN, _GREY = "#0072B2", "#E69F00", "#D55E00", "#009E73", "#A0A0A0"
+BLUE, ORANGE, VERMILION, GREEN, GREY = "#0072B2", "#E69F00", "#D55E00", "#009E73", "#A0A0A0"
 STYLE: dict[Any, Any] = {
     "font.size": 8,
     "axes.axisbelow": True,
@@ -41,22 +42,44 @@ _MAX_CHART_ROWS = 14
 _RASTER_ABOVE = 2000
 
 
-def _figure(comparison: Comparison, height_in: float) -> tuple[Figure, Axes]:
+class Plot(Figure):
+    """Shows in a notebook without pyplot, and keeps its style wherever it is saved."""
+
+    def __init__(self, width_in: float, height_in: float) -> None:
+        super().__init__(figsize=(width_in, height_in), dpi=120, layout="constrained")
+        FigureCanvasAgg(self)
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with mpl.rc_context(STYLE):
+            super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> bytes:
+        content = io.BytesIO()
+        self.savefig(content, format="png", dpi=144)
+        return content.getvalue()
+
+
+def add_heading(axes: Axes, comparison: Comparison) -> None:
+    """What was built and how, so that the plot can stand alone."""
     basis = comparison.basis
-    figure = Figure(figsize=(_WIDTH_IN, height_in), dpi=120, layout="constrained")
-    FigureCanvasAgg(figure)
-    axes = figure.subplots()
-    clocks = sorted(comparison.rows["target_clock_ns"].unique())
-    span = f"{clocks[0]:g}" if len(clocks) == 1 else f"{clocks[0]:g} to {clocks[-1]:g}"
-    title = f"{basis.param_set} {basis.operation}, target clock {span} ns"
-    axes.set_title(title, loc="left", y=1, pad=18, fontsize=10, parse_math=False)
+    title = f"{basis.param_set} {basis.operation}, target clock {describe_targets(comparison.rows)}"
+    axes.set_title(title, loc="left", y=1, pad=27, fontsize=10, parse_math=False)
     where: dict[str, Any] = {
         "xy": (0, 1),
         "xycoords": "axes fraction",
-        "xytext": (0, 7),
+        "xytext": (0, 6),
         "textcoords": "offset points",
     }
-    axes.annotate(basis.describe(), **where, fontsize=7, color="0.3", parse_math=False)
+    routed = "routed" if basis.stage == "route" else "not routed"
+    tools = textwrap.shorten(comparison.tools, 70, placeholder=" ...")
+    lines = f"{basis.describe()}\n{tools}; clock {routed}"
+    axes.annotate(lines, **where, fontsize=7, color="0.3", parse_math=False)
+
+
+def _figure(comparison: Comparison, height_in: float) -> tuple[Figure, Axes]:
+    figure = Plot(_WIDTH_IN, height_in)
+    axes = figure.subplots()
+    add_heading(axes, comparison)
     return figure, axes
 
 
@@ -83,57 +106,74 @@ def _drawable(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[rows["lap"] > 0]
 
 
-def _along_steps(front: pd.DataFrame) -> NDArray[np.float64]:
+def _along_steps(axes: Axes, front: NDArray[np.float64]) -> NDArray[np.float64]:
     """Points along the front's line, for labels to avoid."""
-    corners = np.repeat(front[["area", "wall_us"]].to_numpy(dtype=float), 2, axis=0)
+    corners = np.repeat(axes.transData.transform(front), 2, axis=0)
     corners = np.column_stack([corners[1:, 0], corners[:-1, 1]])
-    return np.geomspace(corners[:-1], corners[1:], 12).reshape(-1, 2)
+    steps = np.linspace(corners[:-1], corners[1:], 12).reshape(-1, 2)
+    return np.asarray(axes.transData.inverted().transform(steps), dtype=float)
 
 
 def _name(row: pd.Series[Any]) -> str:
     return str(row["variant"]) if pd.isna(row["preset"]) else str(row["preset"]).replace(";", ", ")
 
 
-def front_plot(comparison: Comparison) -> Figure:
-    """Wall time against area, on log axes."""
-    rows, front, best = _drawable(comparison.rows), _drawable(comparison.front), comparison.best
-    presets = _drawable(comparison.presets)
+def _scale(axes: Axes, axis: Axis, values: pd.Series[float]) -> None:
+    """Logarithmic, unless there is a zero to show."""
+    name = "x" if axis is axes.xaxis else "y"
+    if values.min() > 0:
+        axes.set(**{f"{name}scale": "log", f"{name}lim": log_range(values, 0.1, 0.1)})
+        tick_log_axis(axis, readable if values.name == "wall_us" and name == "y" else compact)
+    else:
+        most = max(float(values.max()), 1)
+        axes.set(**{f"{name}lim": (-0.08 * most, 1.1 * most)})
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
+        axis.set_major_formatter(FuncFormatter(lambda value, _: compact(value)))
+
+
+def front_plot(comparison: Comparison, x: str = "area", y: str = "wall_us") -> Figure:
+    """The front over two measures, among all the variants."""
+    rows = comparison.rows.dropna(subset=[x, y])
+    front, best = comparison.front_over(x, y), comparison.best
+    presets = comparison.presets.dropna(subset=[x, y])
+
+    def places(points: pd.DataFrame) -> NDArray[np.float64]:
+        return points[[x, y]].to_numpy(dtype=float)
+
     with mpl.rc_context(STYLE):
-        figure, axes = _figure(comparison, 3.9)
+        figure, axes = _figure(comparison, 4)
 
         def mark(points: pd.DataFrame, label: str, **style: Any) -> None:
             if not points.empty:
                 many = len(points) > _RASTER_ABOVE
                 style = {"linestyle": "none", "rasterized": many, **style}
-                axes.plot(points["area"], points["wall_us"], label=label, **style)
+                axes.plot(*places(points).T, label=label, **style)
 
         others = rows.drop(front.index)
-        mark(others[others["status"] == "ok"], "dominated", marker="o", ms=3.5, color=_GREY, mew=0)
+        mark(others[others["status"] == "ok"], "dominated", marker="o", ms=3.5, color=GREY, mew=0)
         mark(others[others["status"] != "ok"], "over a limit", marker="x", ms=4, color="0.35", mew=0.8)
         mark(front, "Pareto front", marker="o", ms=4.5, color=BLUE, linestyle="-", lw=1, ds="steps-post")
         mark(presets, "preset", marker="D", ms=7.5, mfc="none", mec=ORANGE, mew=1.3)
         names: dict[tuple[float, float], list[str]] = {}
         for _, row in presets.iterrows():
             clock = f" ({row['target_clock_ns']:g} ns)" if rows["target_clock_ns"].nunique() > 1 else ""
-            names.setdefault((row["area"], row["wall_us"]), []).append(_name(row) + clock)
-        if best is not None and best["lap"] > 0:
+            names.setdefault((row[x], row[y]), []).append(_name(row) + clock)
+        if best is not None and best.name in rows.index:
             mark(
                 rows.loc[[best.name]], "lowest LAP", marker="*", ms=10, color=VERMILION, mec="white", mew=0.4
             )
-            names.setdefault((best["area"], best["wall_us"]), [_name(best)])
+            names.setdefault((best[x], best[y]), [_name(best)])
 
-        axes.set_xlabel(f"Area ({AREA_UNITS[comparison.basis.area_metric]})")
-        axes.set_ylabel("Wall time (µs)")
+        titles = measure_titles(comparison.basis.area_metric)
+        axes.set(xlabel=titles[x], ylabel=titles[y])
         if rows.empty:
             return figure
-        axes.set(xscale="log", xlim=log_range(rows["area"], 0.1, 0.1))
-        axes.set(yscale="log", ylim=log_range(rows["wall_us"], 0.1, 0.1))
-        tick_log_axis(axes.xaxis)
-        tick_log_axis(axes.yaxis, readable)
+        _scale(axes, axes.xaxis, rows[x])
+        _scale(axes, axes.yaxis, rows[y])
         axes.grid()
         figure.legend(loc="outside lower center", ncols=5, columnspacing=1.2, handletextpad=0.4)
         freeze_layout(figure)
-        obstacles = np.vstack([rows[["area", "wall_us"]].to_numpy(dtype=float), _along_steps(front)])
+        obstacles = np.vstack([places(rows), _along_steps(axes, places(front))])
         place_labels(axes, [(", ".join(texts), *at) for at, texts in names.items()], obstacles)
     return figure
 
@@ -146,10 +186,8 @@ def lap_chart(comparison: Comparison) -> Figure:
     unnamed = front[front["preset"].isna()].nsmallest(max(_MAX_CHART_ROWS - len(presets), 1), "lap")
     shown = pd.concat([presets, unnamed]).sort_values("lap")
     with mpl.rc_context(STYLE):
-        figure, axes = _figure(comparison, 1.3 + 0.2 * max(len(shown), 3))
-        axes.set_xlabel(
-            f"Latency-area product (µs \N{MULTIPLICATION SIGN} {AREA_UNITS[comparison.basis.area_metric]})"
-        )
+        figure, axes = _figure(comparison, 1.4 + 0.2 * max(len(shown), 3))
+        axes.set_xlabel(measure_titles(comparison.basis.area_metric)["lap"])
         if shown.empty:
             return figure
         left, right = log_range(shown["lap"], 0.1, 0.55)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pandas as pd
 
 from dse.analysis import metrics
 from dse.analysis.fronts import mark_fronts
+from dse.backends.contract import STAGES
 from dse.errors import InputError
 from dse.store.builds import Build, Context
 from dse.store.files import replace_file
@@ -52,14 +54,31 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     replace_file(path, csv_text(table))
 
 
+def _check_rows(table: pd.DataFrame) -> None:
+    """Refuses a file that was cut short, or edited into what no backend gives."""
+    figures = table[["wall_us", "area", "lap"]]
+    if (
+        table[["param_set", "operation", "variant", "status", "target_clock_ns"]].isna().any(axis=None)
+        or not table["stage"].isin(STAGES).all()
+        or not table["area_metric"].isin(list(metrics.AREA_UNITS)).all()
+        or ((figures < 0) | (figures == math.inf)).any(axis=None)
+        or figures.dropna(subset="lap").isna().any(axis=None)
+    ):
+        raise ValueError("a row is incomplete")
+
+
 def read_csv(path: Path) -> pd.DataFrame:
     texts = [name for name, kind in metrics.COLUMN_TYPES.items() if kind == "string"]
     try:
         # A switch's value may be the word "none" or "null", so only an empty cell is unknown.
         table = pd.read_csv(path, dtype=dict.fromkeys(texts, "string"), keep_default_na=False, na_values=[""])
-        return typed(table.replace(r"^'", "", regex=True))
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path} is not a table of results that pqc-dse wrote.") from error
+        table = typed(table.replace(r"^'", "", regex=True))
+        _check_rows(table)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}.") from error
+    except (ValueError, KeyError, TypeError, OverflowError) as error:
+        raise InputError(f"{path} is not a whole table of results as pqc-dse writes it.") from error
+    return table
 
 
 def load(source: Path, *, stale: bool = False) -> pd.DataFrame:

@@ -6,18 +6,10 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
-from dse.analysis.numbers import UNKNOWN, readable
+from dse.analysis.numbers import percent, readable, span
 from dse.analysis.profile import FunctionCost, LoopCost, Profile
 from dse.terminal.consoles import print_table
 from dse.terminal.figures import RESOURCE_HEADERS
-
-
-def _span(least: int | None, most: int | None) -> str:
-    return readable(most) if least == most else f"{readable(least)}..{readable(most).replace(UNKNOWN, '?')}"
-
-
-def _percent(share: float | None) -> str:
-    return UNKNOWN if share is None else f"{share:.1%}"
 
 
 def _units(entry: FunctionCost | LoopCost) -> str:
@@ -32,8 +24,8 @@ def _print_functions(out: Console, functions: Sequence[FunctionCost], counted: b
         [
             each.name,
             _units(each),
-            _span(each.latency_min, each.latency_max),
-            *([readable(each.calls), readable(each.cycles), _percent(each.share)] if counted else []),
+            span(each.latency_min, each.latency_max),
+            *([readable(each.calls), readable(each.cycles), percent(each.share)] if counted else []),
             *(readable(getattr(each, name)) for name in resources),
         ]
         for each in functions
@@ -50,10 +42,10 @@ def _print_loops(out: Console, loops: Sequence[LoopCost], counted: bool) -> None
             each.name,
             each.function,
             _units(each),
-            _span(each.trips_min, each.trips_max),
+            span(each.trips_min, each.trips_max),
             readable(each.ii),
             readable(each.depth),
-            *([readable(each.cycles), _percent(each.share)] if counted else [readable(each.latency_max)]),
+            *([readable(each.cycles), percent(each.share)] if counted else [readable(each.latency_max)]),
         ]
         for number, each in enumerate(loops, 1)
     ]

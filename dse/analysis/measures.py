@@ -1,0 +1,59 @@
+"""The columns that can be an axis or have a limit. In each, less is better."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from dse.analysis.metrics import AREA_UNITS
+from dse.errors import InputError
+from dse.reading.spelling import match_name, parse_number
+
+HEADERS = {
+    "cycles": "Cycles",
+    "clock_ns": "Clock ns",
+    "wall_us": "Wall µs",
+    "lut": "LUT",
+    "ff": "FF",
+    "dsp": "DSP",
+    "bram_18k": "BRAM18",
+    "uram": "URAM",
+    "area": "Area",
+    "lap": "LAP",
+}
+
+
+def measure_titles(area_metric: str) -> dict[str, str]:
+    """For an axis, with the unit."""
+    unit = AREA_UNITS[area_metric]
+    return {
+        "cycles": "Latency (cycles)",
+        "clock_ns": "Clock period (ns)",
+        "wall_us": "Wall time (µs)",
+        "lut": "LUTs",
+        "ff": "Flip-flops",
+        "dsp": "DSP slices",
+        "bram_18k": "Block RAMs (18 Kb)",
+        "uram": "UltraRAMs",
+        "area": f"Area ({unit})",
+        "lap": f"Latency-area product (µs \N{MULTIPLICATION SIGN} {unit})",
+    }
+
+
+def parse_measure(spelt: str) -> str:
+    return match_name("measure", spelt, HEADERS, "")
+
+
+def parse_limits(limits: Mapping[str, float] | None) -> dict[str, float]:
+    if not isinstance(limits, Mapping | None):
+        raise InputError(f"limits must be a dict such as {{'lut': 20000}}, not {limits!r}.")
+    return {
+        parse_measure(name): parse_number(str(most), f"the limit on {name}")
+        for name, most in (limits or {}).items()
+    }
+
+
+def describe_targets(rows: pd.DataFrame) -> str:
+    low, high = rows["target_clock_ns"].min(), rows["target_clock_ns"].max()
+    return f"{low:g} ns" if low == high else f"{low:g} to {high:g} ns"

@@ -1,0 +1,54 @@
+"""Picks comparisons out of a table by name, and says what there is when nothing matches."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from dse.analysis.fronts import SWEEP, Basis, Comparison, comparisons
+from dse.analysis.metrics import COLUMN_TYPES
+from dse.errors import InputError
+from dse.reading.spelling import match_name, match_operation
+
+_KEYS = (SWEEP, *Basis._fields)
+
+
+def key_of(comparison: Comparison) -> dict[str, str]:
+    return ({SWEEP: comparison.sweep} if comparison.sweep else {}) | comparison.basis._asdict()
+
+
+def select(table: pd.DataFrame, stage: str | None, where: Mapping[str, str]) -> list[Comparison]:
+    """At least one. The whole table is split first, so a variant that is wrong anywhere stays out."""
+    if not isinstance(table, pd.DataFrame) or not set(COLUMN_TYPES) <= set(table.columns):
+        raise InputError("this is not a table of results with all its columns. Get one from dse.load.")
+    return narrow(list(comparisons(table.reset_index(drop=True))), {"stage": stage, **where})
+
+
+def narrow(found: list[Comparison], where: Mapping[str, str | None]) -> list[Comparison]:
+    if not found:
+        raise InputError(
+            "no variant has both a wall time and an area. The columns 'status' and 'reason' say why."
+        )
+    wanted = {match_name("keyword", name, _KEYS, ""): value for name, value in where.items()}
+    for name in _KEYS:
+        if (spelt := wanted.get(name)) is not None:
+            values = list(dict.fromkeys(key_of(each).get(name, "") for each in found))
+            if values == [""]:
+                raise InputError(f"this table is of one sweep, so leave out '{name}'.")
+            if name == "operation":
+                value = match_operation(str(spelt), values)
+            else:
+                value = match_name(name, str(spelt), values)
+            found = [each for each in found if key_of(each)[name] == value]
+    return found
+
+
+def only(found: Sequence[Comparison]) -> Comparison:
+    for name in (*Basis._fields[1:], SWEEP):
+        values = list(dict.fromkeys(key_of(each).get(name, "") for each in found))
+        if len(values) > 1:
+            raise InputError(
+                f"more than one front matches. Choose one with {name}=, from: {', '.join(values)}."
+            )
+    return found[0]

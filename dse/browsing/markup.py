@@ -1,0 +1,32 @@
+"""The HTML templates and the scripts in `assets`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+_ASSETS = Path(__file__).with_name("assets")
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(_ASSETS),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def fill(template: str, /, **values: object) -> str:
+    """Every value is escaped."""
+    return _TEMPLATES.get_template(f"{template}.j2").render(values)
+
+
+def asset(name: str) -> str:
+    return (_ASSETS / name).read_text(encoding="utf-8")
+
+
+def script(host: str) -> str:
+    """Plotly, the browser, and the script that joins it to its host: the page or the widget."""
+    from plotly.offline import get_plotlyjs
+
+    return ";\n".join([get_plotlyjs(), asset("browser.js"), asset(host)])
