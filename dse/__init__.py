@@ -74,6 +74,7 @@ def sweep(
     clock: str | float | Sequence[str | float] | None = None,
     fmax: bool = False,
     fmax_tries: int | None = None,
+    directives_only: bool = False,
     quiet: bool = False,
 ) -> pd.DataFrame:
     """Run or resume a sweep, and return what `load` would. None leaves a choice to the config."""
@@ -98,6 +99,7 @@ def sweep(
         preset_clocks=clock is None,
         fmax=fmax,
         fmax_tries=fmax_tries,
+        directives_only=directives_only,
     )
     with SweepProgress(quiet=quiet) as progress:
         return run_sweep(loaded, options, progress).table

@@ -5,10 +5,8 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
-from pathlib import Path
 
-from dse.actions.folders import check_can_be_folder, write_folder
+from dse.actions.schemes import Request, set_up, write_files
 from dse.analysis import documents
 from dse.analysis.metrics import Row
 from dse.analysis.paper_plots import latency_area_plot, wall_time_plot
@@ -16,38 +14,15 @@ from dse.analysis.plots import figure_bytes
 from dse.analysis.reproduction import PRESETS, as_frame, operation_rows
 from dse.analysis.sheet import Sheet, describe_basis, make_sheet
 from dse.analysis.table import csv_text
-from dse.backends.contract import Stage
-from dse.config import Config
-from dse.errors import DseError, InputError, unknown_choice
+from dse.errors import DseError
 from dse.search.dispatch import Dispatcher
 from dse.search.fmax import FmaxSearch
-from dse.search.options import backend_name
 from dse.search.reporter import Reporter
 from dse.search.setup import Setup
 from dse.search.site import Site, open_site
 from dse.store import cache_size
-from dse.verify.toolchain import c_compiler
 
-PAPER_CONFIGS = ("saber", "kyber", "dilithium", "ntru")
 MANIFEST = "reproduce.json"
-_FORMAT = 1
-
-
-@dataclass(frozen=True)
-class Request:
-    configs: Sequence[Config]
-    operations: Sequence[str]
-    """As they were spelt. With none, each config's own."""
-    backend: str | None
-    stage: Stage
-    fmax_tries: int
-    jobs: int | None
-    preset_clocks: bool
-    folder: Path
-    force: bool
-    command: str
-    """Kept with the files."""
-    scheduler: str | None = None
 
 
 @dataclass(frozen=True)
@@ -60,45 +35,6 @@ class Reproduced:
         if bad := [row for row in self.rows if row["status"] in ("wrong", "failed")]:
             names = ", ".join(f"{row['param_set']} {row['operation']} {row['preset']}" for row in bad)
             raise DseError(f"these rows are wrong or failed, for the reasons in their notes: {names}.")
-
-
-def _operations(request: Request) -> list[tuple[str, ...]]:
-    """For each config, those of the named operations that its design has."""
-    words = [word.strip() for text in request.operations for word in text.split(",")]
-    if not words:
-        return [config.operations for config in request.configs]
-    found: list[dict[str, str]] = [{} for _ in request.configs]
-    for word in words:
-        for own, config in zip(found, request.configs, strict=True):
-            with contextlib.suppress(InputError):
-                own[word] = config.operation(word)
-        if not any(word in own for own in found):
-            known = dict.fromkeys(name for config in request.configs for name in config.design.operations)
-            raise unknown_choice("operation", word, known, "--operation")
-    return [tuple(dict.fromkeys(own.values())) for own in found]
-
-
-def _set_up(request: Request, site: Site) -> list[Setup]:
-    """Checks all that can be checked before anything is built."""
-    check_can_be_folder(request.folder)
-    c_compiler()
-    setups = []
-    for config in request.configs:
-        backend = site.backend(backend_name(config, request.backend), request.stage, config.vitis)
-        setups.append(Setup(config, backend, preset_clocks=request.preset_clocks))
-    for what, remedy, values in (
-        ("backends", "Choose one with --backend", {each.backend.name for each in setups}),
-        ("parts", "Choose one with --part", {each.config.part.name for each in setups}),
-        ("area metrics", "Give them the same 'area'", {each.config.area for each in setups}),
-    ):
-        if len(values) > 1:
-            raise InputError(
-                f"one table cannot mix the configs' {what}: {', '.join(sorted(values))}. {remedy}."
-            )
-    schemes = [f"{config.design.name} {config.param_set}" for config in request.configs]
-    if twice := [scheme for scheme in schemes if schemes.count(scheme) > 1]:
-        raise InputError(f"two of the configs are of {twice[0]}. Leave one out.")
-    return setups
 
 
 def _searches(setup: Setup, operation: str, request: Request) -> dict[str, FmaxSearch]:
@@ -128,11 +64,11 @@ def _files(rows: Sequence[Row], tried: Sequence[Row], sheet: Sheet, request: Req
 
 
 def _build(request: Request, site: Site, reporter: Reporter) -> list[tuple[Setup, Mapping[str, FmaxSearch]]]:
-    operations, setups = _operations(request), _set_up(request, site)
+    setups = set_up(request, site)
     groups: list[tuple[Setup, Mapping[str, FmaxSearch]]] = [
         (setup, _searches(setup, operation, request))
-        for setup, own in zip(setups, operations, strict=True)
-        for operation in own
+        for setup in setups
+        for operation in setup.config.operations
     ]
     searches = list(dict.fromkeys(search for _, group in groups for search in group.values()))
     backend = setups[0].backend.name
@@ -161,10 +97,4 @@ def reproduce(request: Request, reporter: Reporter) -> Reproduced:
 
 
 def write(reproduced: Reproduced, request: Request) -> None:
-    described = {
-        "format": _FORMAT,
-        "command": request.command,
-        "pqc_dse": version("pqc-dse"),
-        "tools": sorted({row["tool_version"] for row in reproduced.rows}),
-    }
-    write_folder(request.folder, reproduced.files, MANIFEST, described, request.force)
+    write_files(request, reproduced.files, MANIFEST, reproduced.rows)

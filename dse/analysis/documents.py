@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from dse.analysis.sheet import HEADERS, TEXT_COLUMNS, TITLE, Cell, Line, Section, Sheet
+from dse.analysis.sheet import Cell, Line, Section, Sheet
 
-_NUMBER_COLUMNS = len(HEADERS) - TEXT_COLUMNS
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -29,6 +28,10 @@ _PREAMBLE = r"""% Each table* stands alone, and needs only booktabs and graphicx
 \begin{document}"""
 
 
+def _alignment(section: Section) -> str:
+    return ("l" * section.text_columns).ljust(len(section.columns), "r")
+
+
 def _markdown_text(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&#~$]", r"\\\g<0>", " ".join(text.split()))
 
@@ -45,7 +48,8 @@ def _markdown_section(section: Section) -> Iterator[str]:
 
     yield f"## {_markdown_text(section.title)}"
     yield from map(_markdown_text, filter(None, (section.basis, section.credit)))
-    lines = [row(HEADERS), row(["---"] * TEXT_COLUMNS + ["---:"] * _NUMBER_COLUMNS)]
+    rules = ("---" if side == "l" else "---:" for side in _alignment(section))
+    lines = [row(section.columns.values()), row(rules)]
     for group in section.groups:
         lines += [row(_markdown_cell(cell, line.is_printed) for cell in line.cells) for line in group]
     yield "\n".join(lines)
@@ -54,7 +58,7 @@ def _markdown_section(section: Section) -> Iterator[str]:
 
 
 def markdown(sheet: Sheet) -> str:
-    blocks = [f"# {TITLE}", *map(_markdown_text, sheet.legend)]
+    blocks = [f"# {sheet.title}", *map(_markdown_text, sheet.legend)]
     blocks += [block for section in sheet.sections for block in _markdown_section(section)]
     return "\n\n".join(blocks) + "\n"
 
@@ -79,10 +83,10 @@ def _latex_section(section: Section) -> Iterator[str]:
     yield r"\begin{table*}[!htp]"
     yield rf"\caption{{{_latex_text(f'{section.title}. {section.basis}')}}}"
     yield r"\smallskip\footnotesize\setlength{\tabcolsep}{4pt}"
-    yield r"\resizebox{\linewidth}{!}{%"
-    yield rf"\begin{{tabular}}{{@{{}}{'l' * TEXT_COLUMNS}{'r' * _NUMBER_COLUMNS}@{{}}}}"
+    yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+    yield rf"\begin{{tabular}}{{@{{}}{_alignment(section)}@{{}}}}"
     yield r"\toprule"
-    yield " & ".join(map(_latex_text, HEADERS)) + r" \\"
+    yield " & ".join(map(_latex_text, section.columns.values())) + r" \\"
     for group in section.groups:
         yield r"\midrule"
         yield from map(_latex_line, group)
@@ -97,6 +101,6 @@ def _latex_section(section: Section) -> Iterator[str]:
 
 
 def latex(sheet: Sheet) -> str:
-    blocks = [_PREAMBLE, rf"\section*{{{TITLE}}}", *map(_latex_text, sheet.legend)]
+    blocks = [_PREAMBLE, rf"\section*{{{sheet.title}}}", *map(_latex_text, sheet.legend)]
     blocks += ["\n".join(_latex_section(section)) for section in sheet.sections]
     return "\n\n".join([*blocks, r"\end{document}"]) + "\n"

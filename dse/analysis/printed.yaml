@@ -113,3 +113,39 @@ notes:
       Inferred: this looks like a worst-case estimate. Table 4's 4,916,113 cycles for one product are
       701 x (2 x 701 x 5 + 3), both triangular loops at their longest, which is twice the work done and inflates
       the printed speed-ups.
+
+# Each version's time and DSPs, over the optimized version's.
+unit_claims:
+  - about: saber saber
+    title: the multiplier
+    function: toom_cook
+    credit: Guerrieri et al., Section VI.A, from Vitis HLS. It does not say which directives their best version has.
+    ratios:
+      baseline: [4.85, null]
+      best with directives: [2.3, 15]
+
+# From the authors' abstracts and repositories. The paper's Figures 1 and 2 sketch such designs, and name none.
+rtl_records:
+  - about: kyber kyber768
+    authors: Xing and Li
+    work: >-
+      "A Compact Hardware Implementation of CCA-Secure Key Exchange Mechanism CRYSTALS-KYBER on FPGA" (TCHES 2021), the
+      server core
+    device: an Artix-7
+    cycles: {keygen: 6316, enc: 7925, dec: 10049}
+    mhz: 161
+    lut: 7412
+    ff: 4644
+    dsp: 2
+    bram_36k: 3
+  - about: saber saber
+    authors: Roy and Basso
+    work: >-
+      "High-speed Instruction-set Coprocessor for Lattice-based Key Encapsulation Mechanism: Saber in Hardware" (TCHES 2020)
+    device: an xczu9eg
+    cycles: {keygen: 5453, enc: 6618, dec: 8034}
+    mhz: 250
+    lut: 23686
+    ff: 9805
+    dsp: null
+    bram_36k: 2

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 import pandas as pd
 
@@ -18,22 +19,23 @@ from dse.store.builds import Build, Context
 PRESETS = (BASELINE, "paper", "directives", "best")
 CHANGED = ("bram_18k", "dsp", "ff", "lut")
 _CYCLE_FIELDS = ("cycles", "cycles_min", "cycles_max", "cycles_source")
+_Key = TypeVar("_Key")
 
 
-def _on_one_basis(builds: Mapping[str, Build]) -> dict[str, Build]:
+def on_one_basis(builds: Mapping[_Key, Build]) -> dict[_Key, Build]:
     """Where only some were simulated, all keep the cycles of `hls`, since a ratio never mixes the two."""
     lasts = [build.results[-1] for build in builds.values() if build.results[-1].status == "ok"]
     if len({(last.stage, last.cycles_source) for last in lasts}) < 2:
         return dict(builds)
     any_at_hls = any(last.stage == "hls" for last in lasts)
     levelled = {}
-    for preset, build in builds.items():
+    for key, build in builds.items():
         first, last = build.results[0], build.results[-1]
         if last.status == "ok" and any_at_hls:
             last = first.model_copy(update={"rtl_verified": last.rtl_verified})
         elif last.status == "ok":
             last = last.model_copy(update={name: getattr(first, name) for name in _CYCLE_FIELDS})
-        levelled[preset] = build.model_copy(update={"results": (first, last)})
+        levelled[key] = build.model_copy(update={"results": (first, last)})
     return levelled
 
 
@@ -58,7 +60,7 @@ def operation_rows(builds: Mapping[str, Build], context: Context) -> list[Row]:
     """A row per preset, from its build. `builds` are those of one operation, the baseline among them."""
     rows: dict[str, Row] = {
         preset: metrics.rows(build, context)[-1] | {"preset": preset}
-        for preset, build in _on_one_basis(builds).items()
+        for preset, build in on_one_basis(builds).items()
     }
     return [
         row

@@ -1,9 +1,9 @@
-"""Table 5 as cells and footnotes, which the terminal, Markdown and LaTeX each set in their own way."""
+"""Tables as cells and footnotes, which the terminal, Markdown and LaTeX each set in their own way."""
 
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from string import ascii_lowercase
@@ -15,8 +15,6 @@ from dse.analysis.printed import PREFIX, printed
 from dse.analysis.reproduction import CHANGED
 from dse.designs import BASELINE, value_text
 
-TITLE = "Table 5, reproduced"
-TEXT_COLUMNS = 3
 _HEADERS = {
     "operation": "Operation",
     "preset": "Design",
@@ -32,7 +30,6 @@ _HEADERS = {
     "lut": "LUT",
     "lap": "LAP",
 }
-HEADERS = tuple(_HEADERS.values())
 _PRINTED_NAMES = {name: name.removesuffix("_18k") for name in CHANGED}
 
 
@@ -55,12 +52,16 @@ class Line(NamedTuple):
 
 @dataclass
 class Section:
-    """One scheme."""
+    """One table."""
 
     title: str
     basis: str
     """How our rows were built, so that the section can stand alone."""
     credit: str | None
+    columns: Mapping[str, str]
+    """Each one's name, to its header."""
+    text_columns: int
+    """How many of them, from the left, hold no figures."""
     groups: list[list[Line]] = field(default_factory=list)
     """One per operation."""
     notes: dict[str, str] = field(default_factory=dict)
@@ -68,11 +69,11 @@ class Section:
 
     def line(self, texts: dict[str, str], notes: Iterable[tuple[str, str]], is_printed: bool) -> Line:
         """`notes` are (column, text). A text gets its mark when it first appears."""
-        marks: dict[str, list[str]] = {name: [] for name in _HEADERS}
-        for column, text in sorted(notes, key=lambda note: list(_HEADERS).index(note[0])):
+        marks: dict[str, list[str]] = {name: [] for name in self.columns}
+        for column, text in sorted(notes, key=lambda note: list(self.columns).index(note[0])):
             marks[column].append(self.notes.setdefault(text, _mark(len(self.notes))))
         return Line(
-            [Cell(texts.get(name, ""), ",".join(sorted(marks[name]))) for name in _HEADERS], is_printed
+            [Cell(texts.get(name, ""), ",".join(sorted(marks[name]))) for name in self.columns], is_printed
         )
 
 
@@ -80,6 +81,7 @@ class Section:
 class Sheet:
     sections: list[Section]
     legend: list[str]
+    title: str
 
 
 def _with_change(count: int | None, percent: float | None) -> str:
@@ -88,11 +90,11 @@ def _with_change(count: int | None, percent: float | None) -> str:
     return f"{readable(count)} ({round(percent):+,}%)" if round(percent) else f"{readable(count)} (0%)"
 
 
-def _factor(gain: float | None) -> str:
+def factor_text(gain: float | None) -> str:
     return UNKNOWN if gain is None else f"{gain:,.0f}" if gain >= 99.95 else f"{gain:#.3g}".rstrip(".")
 
 
-def _rounded(value: float | None) -> str:
+def rounded_text(value: float | None) -> str:
     return UNKNOWN if value is None else f"{value:,.0f}" if value >= 100 else readable(value)
 
 
@@ -102,13 +104,13 @@ def _our_texts(row: Row) -> dict[str, str]:
         return texts | {"cycles": row["status"]}
     lap = UNKNOWN if row["lap"] is None else compact(row["lap"])
     return texts | {
-        "cycles": _rounded(row["cycles"]),
-        "fmax_mhz": _rounded(row["clock_mhz"]),
+        "cycles": rounded_text(row["cycles"]),
+        "fmax_mhz": rounded_text(row["clock_mhz"]),
         "clock_source": row["clock_source"] or UNKNOWN,
-        "wall_us": _rounded(row["wall_us"]),
-        "speedup": "" if row["preset"] == BASELINE else _factor(row["speedup"]),
+        "wall_us": rounded_text(row["wall_us"]),
+        "speedup": "" if row["preset"] == BASELINE else factor_text(row["speedup"]),
         **{column: _with_change(row[name], row[f"{name}_pct"]) for name, column in _PRINTED_NAMES.items()},
-        "lap": lap if row["lap_gain"] is None else f"{lap} (/{_factor(row['lap_gain'])})",
+        "lap": lap if row["lap_gain"] is None else f"{lap} (/{factor_text(row['lap_gain'])})",
     }
 
 
@@ -170,6 +172,8 @@ def _section(rows: Sequence[Row], stage: str, fmax_tries: int) -> Section:
         rows[0]["param_set"],
         f"{basis} {describe_clock(stage)}",
         credit if any(row[PREFIX + "source"] for row in rows) else None,
+        _HEADERS,
+        3,
     )
     for operation, members in groupby(rows, key=lambda row: row["operation"]):
         lines: list[Line] = []
@@ -198,4 +202,4 @@ def make_sheet(rows: Sequence[Row], stage: str, fmax_tries: int) -> Sheet:
             "Printed rows are the paper's data, errors included, and no input to ours. The paper prints no "
             "LAP, and says neither the size of its BRAMs nor the stage of its figures.",
         )
-    return Sheet(sections, legend)
+    return Sheet(sections, legend, "Table 5, reproduced")

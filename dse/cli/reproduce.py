@@ -37,7 +37,8 @@ def command(
     """
     import shlex
 
-    from dse.actions.reproduce import PAPER_CONFIGS, Request, reproduce, write
+    from dse.actions.reproduce import reproduce, write
+    from dse.actions.schemes import PAPER_CONFIGS, Request
     from dse.config import load_config
     from dse.search.options import check_at_least, clock_tries, parse_stage
     from dse.terminal.consoles import console

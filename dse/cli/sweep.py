@@ -46,6 +46,9 @@ def command(
     ] = None,
     fmax: shared.Fmax = False,
     fmax_tries: shared.FmaxTries = None,
+    directives_only: Annotated[
+        bool, typer.Option("--directives-only", help="Keep the baseline's C, and search its pragmas alone.")
+    ] = False,
 ) -> None:
     """Search for each operation's front of wall time against area.
 
@@ -74,6 +77,7 @@ def command(
         preset_clocks=not clock,
         fmax=fmax,
         fmax_tries=fmax_tries,
+        directives_only=directives_only,
     )
     with SweepProgress() as progress:
         swept = run_sweep(loaded, options, progress)

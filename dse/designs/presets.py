@@ -29,6 +29,10 @@ class Preset:
     """Later ones win."""
     where: str = ""
 
+    @classmethod
+    def of_operations(cls, name: str, values: Mapping[str, Mapping[str, Value]]) -> Preset:
+        return cls(name, "", tuple(_Level(None, operation, own, None) for operation, own in values.items()))
+
     def values(self, param_set: str, operation: str) -> dict[str, Value]:
         levels = self._levels(param_set, operation)
         return {name: value for level in levels for name, value in level.values.items()}

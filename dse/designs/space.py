@@ -121,6 +121,15 @@ class Space:
         """The variant that leaves each switch in turn at its default if it can."""
         return self.build(lambda switch, values: switch.default if switch.default in values else values[0])
 
+    def nearest(self, wanted: Mapping[str, Value]) -> Variant:
+        """Each switch in turn has its wanted value, or else the closest in its list that is left."""
+
+        def closest(switch: Switch, offered: tuple[Value, ...]) -> Value:
+            place = switch.values.index(wanted.get(switch.name, switch.default))
+            return min(offered, key=lambda value: abs(switch.values.index(value) - place))
+
+        return self.build(closest)
+
     def candidates(self, switch: Switch) -> tuple[Value, ...]:
         """The values that the config and the backend leave to a switch, before its `allow` rule."""
         return tuple(

@@ -33,6 +33,7 @@ class SweepOptions:
     fmax_tries: int = 1
     """Targets per confirmed variant. One is no search."""
     scheduler: str | None = None
+    directives_only: bool = False
 
 
 def check_at_least(flag: str, value: int | None, least: int) -> None:
@@ -61,8 +62,8 @@ def operations(config: Config, spelt: str | Sequence[str] | None) -> tuple[str, 
     return tuple(dict.fromkeys(names)) or config.operations
 
 
-def default_folder(config: Config) -> Path:
-    return Path("results", config.param_set)
+def default_folder(config: Config, directives_only: bool = False) -> Path:
+    return Path("results", config.param_set + "-directives" * directives_only)
 
 
 def sweep_options(
@@ -81,6 +82,7 @@ def sweep_options(
     fmax: bool = False,
     fmax_tries: int | None = None,
     scheduler: str | None = None,
+    directives_only: bool = False,
 ) -> SweepOptions:
     search = config.search
     for flag, value, least in (("--trials", trials, 1), ("--jobs", jobs, 1), ("--seed", seed, 0)):
@@ -98,8 +100,9 @@ def sweep_options(
         sampler=match_name("sampler", sampler or search.sampler or SAMPLERS[0], SAMPLERS, sampler_where),
         confirm=confirm,
         stage=parse_stage(stage),
-        folder=default_folder(config) if out is None else Path(out).expanduser(),
+        folder=default_folder(config, directives_only) if out is None else Path(out).expanduser(),
         preset_clocks=preset_clocks,
         fmax_tries=tries,
         scheduler=scheduler,
+        directives_only=directives_only,
     )

@@ -24,6 +24,7 @@ from dse.search.exploration import Exploration
 from dse.search.fmax import FmaxSearch
 from dse.search.options import SweepOptions
 from dse.search.reporter import Reporter
+from dse.search.restriction import directives_only, without_code_presets
 from dse.search.setup import Setup, design_hash
 from dse.search.site import Site, open_site
 from dse.search.task import TaskSource
@@ -157,11 +158,13 @@ def _search_clocks(
 
 
 def run_sweep(config: Config, options: SweepOptions, reporter: Reporter) -> Swept:
+    if options.directives_only:
+        config = without_code_presets(directives_only(config))
     with contextlib.closing(open_site(config, options.scheduler, options.jobs, reporter.notice)) as site:
-        return _sweep(config, options, site, reporter)
+        return sweep_at(site, config, options, reporter)
 
 
-def _sweep(config: Config, options: SweepOptions, site: Site, reporter: Reporter) -> Swept:
+def sweep_at(site: Site, config: Config, options: SweepOptions, reporter: Reporter) -> Swept:
     folder = options.folder
     # A new folder is made only once the input has proved good.
     setup = None if (folder / RECORD_NAME).is_file() else _set_up(config, options, site, None)

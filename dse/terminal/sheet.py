@@ -1,10 +1,10 @@
-"""Table 5 on a terminal."""
+"""A sheet of tables on a terminal."""
 
 from __future__ import annotations
 
 from rich.console import Console
 
-from dse.analysis.sheet import HEADERS, TEXT_COLUMNS, Cell, Sheet
+from dse.analysis.sheet import Cell, Sheet
 from dse.terminal.consoles import print_table
 
 _SPARE = ("FF", "BRAM", "DSP", "MHz", "Clock", "LUT", "LAP")
@@ -19,7 +19,7 @@ def print_sheet(out: Console, sheet: Sheet) -> None:
         out.print(section.title, style="bold")
         out.print(section.basis)
         rows = [[_marked(cell) for cell in line.cells] for group in section.groups for line in group]
-        print_table(out, HEADERS, rows, texts=TEXT_COLUMNS, spare=_SPARE)
+        print_table(out, list(section.columns.values()), rows, texts=section.text_columns, spare=_SPARE)
         for text, mark in section.notes.items():
             out.print(f"[{mark}] {text}")
         out.print()
