@@ -27,6 +27,8 @@ COMMANDS: tuple[str, ...] = (
     "verify",
     "export",
     "reproduce",
+    "thesis",
+    "report",
     "switches",
     "hls",
     "parse",
