@@ -41,13 +41,17 @@ def load(folder: str | Path, *more: str | Path, stale: bool = False) -> pd.DataF
     With `stale`, outdated rows are included, and the column `stale` says why they are.
     """
     from dse.analysis import folders, table
+    from dse.search import edits
+    from dse.terminal.consoles import notify
 
     path = Path(folder).expanduser()
     if not more and list(folders.find_results([path]).values()) == [path] and folders.is_sweep(path):
-        return table.load(path, stale=stale)
+        whole = table.load(path, stale=stale)
+        if edited := edits.notice(path):
+            notify(edited)
+        return whole
 
     from dse.browsing.results import read_results
-    from dse.terminal.consoles import notify
 
     results = read_results([folder, *more], stale=stale)
     whole = results.table()

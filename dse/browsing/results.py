@@ -12,7 +12,7 @@ from dse.analysis.folders import find_results, is_sweep, joined
 from dse.analysis.table import load, results_table
 from dse.backends.contract import STAGES, StageResult
 from dse.errors import DseError, InputError
-from dse.search import origin
+from dse.search import edits, origin
 from dse.store.builds import Build
 from dse.store.record import RECORD_NAME, read_record
 
@@ -68,7 +68,8 @@ class Results:
         return joined({name: sweep.table for name, sweep in self.sweeps.items()})
 
     def notices(self) -> list[str]:
-        return [f"{name} is left out: {error}" for name, error in self.unreadable.items()]
+        left_out = [f"{name} is left out: {error}" for name, error in self.unreadable.items()]
+        return [*left_out, *filter(None, (edits.notice(sweep.folder) for sweep in self.sweeps.values()))]
 
 
 def read_results(folders: Iterable[str | Path], *, stale: bool = False) -> Results:

@@ -45,6 +45,12 @@ def _file_stamps(top: Path) -> Iterator[tuple[str, int, int, int]]:
                 yield str(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
+def source_files(config: Config) -> list[Path]:
+    """The config's file, and those in its design's folders."""
+    found = [Path(stamp[0]) for folder in config.design.folders for stamp in _file_stamps(folder)]
+    return [config.path, *found] if config.path else found
+
+
 def design_hash(config: Config) -> str:
     """Changes whenever any variant might render otherwise, and often when none does."""
     package = Path(__file__).parents[1]

@@ -17,7 +17,7 @@ from dse.backends import select
 from dse.config import Config
 from dse.designs import BASELINE
 from dse.errors import DseError, InputError, MachineFault
-from dse.search import origin, staleness
+from dse.search import edits, origin, staleness
 from dse.search.candidate import Candidate
 from dse.search.dispatch import DesignEdited, Dispatcher
 from dse.search.exploration import Exploration
@@ -25,7 +25,7 @@ from dse.search.fmax import FmaxSearch
 from dse.search.options import SweepOptions
 from dse.search.reporter import Reporter
 from dse.search.restriction import directives_only, without_code_presets
-from dse.search.setup import Setup, design_hash
+from dse.search.setup import Setup, design_hash, source_files
 from dse.search.site import Site, open_site
 from dse.search.task import TaskSource
 from dse.store import cache_size
@@ -173,6 +173,7 @@ def sweep_at(site: Site, config: Config, options: SweepOptions, reporter: Report
             setup = _set_up(config, options, site, record)
         stored = _review(record, setup, reporter)
         origin.remember(config, record, folder)
+        edits.remember(source_files(config), record, folder)
         if options.backend == select.AUTO and not record.note(_AUTO_BACKEND):
             record.set_note(_AUTO_BACKEND, setup.backend.name)
         writer = _Writer(record, setup.context, folder)

@@ -18,6 +18,7 @@ from dse.backends.contract import ModuleReport, Resources, StageResult, stages_t
 from dse.cli import main
 from dse.errors import MachineFault
 from dse.process import run_tool
+from dse.store import cache
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,14 @@ class Double:
             os.kill(os.getpid(), signal.SIGKILL)
         if misdeed in ("fault", "passing fault"):
             raise MachineFault("no licence is free", retryable=misdeed == "passing fault")
+        if misdeed == "edit":
+            template = self.script.parent / "tiny" / "main.c.j2"
+            template.write_text(template.read_text().replace("PIPELINE II=1", "PIPELINE II=2"))
+        if misdeed == "upgrade":
+            self.script.write_text(json.dumps({"version": "2"}))
+        if misdeed == "full cache":
+            (cache.entries_folder() / "blocked").touch()
+            cache.save("blocked", cache.content_key(), b"")
         if misdeed == "bug":
             raise KeyError("oops")
         return {
@@ -58,11 +67,19 @@ class Double:
             "timeout": {"status": "failed", "reason": "timed out", "transient": True},
         }.get(misdeed)
 
+    def _sleep(self, seconds):
+        """`spans.log` gets the time of its start and of its end, to tell how many builds overlap."""
+        if seconds:
+            started = time.monotonic()
+            time.sleep(seconds)
+            with (self.script.parent / "spans.log").open("a") as log:
+                log.write(f"{started} +1\n{time.monotonic()} -1\n")
+
     def build(self, job):
         (source,) = job.kernel.sources.values()
         with (self.script.parent / "builds.log").open("a") as log:
             log.write(f"{job.kernel.top} {job.stage}\n")
-        time.sleep(self._plan().get("seconds", 0))
+        self._sleep(self._plan().get("seconds", 0))
         lanes = int(factor[1]) if (factor := re.search(r"factor=(\d+)", source)) else 1
         pipelined, adds = "PIPELINE" in source, source.count("+ a[i]")
         cycles = 32 // lanes + 3 if pipelined else 96

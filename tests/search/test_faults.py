@@ -156,3 +156,9 @@ def test_a_second_sweep_on_one_folder_is_refused(lab):
     with write_record(lab.out):
         assert "another sweep is running in results/small" in lab.sweep(status=2).err
     lab.sweep("--trials", 1)
+
+
+def test_a_result_that_the_cache_has_no_room_for_is_recorded_all_the_same(lab):
+    lab.script({"do": "full cache"})
+    assert "cannot write to the cache" in lab.sweep(status=1).err
+    assert list(lab.rows()["status"]) == ["ok"]

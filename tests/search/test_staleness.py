@@ -74,3 +74,37 @@ def test_a_new_switch_outdates_nothing(swept):
     swept.sweep("--trials", 10)
     assert swept.builds() == []
     assert swept.rows(stage="hls")["switch.extra"].tolist() == [False] * 10
+
+
+@pytest.mark.parametrize("confirm", ["none", "best"])
+def test_an_edit_during_a_sweep_is_noticed_and_nothing_is_confirmed_from_other_c(lab, confirm):
+    lab.configure(switches={"form": "product"})
+    lab.script({"matches": "factor=8", "do": "edit", "times": 1})
+    words = ["--sampler", "exhaustive", "--confirm", confirm]
+    assert "edited during the sweep" in lab.sweep(*words, status=1).err
+    assert stale_reasons(lab) == {"its sources have changed": 4}
+    assert len(lab.lines("results/small/results.csv")) == 1 + 1
+    assert lab.builds() == ["scale hls"] * 5
+    lab.sweep(*words)
+    assert len(lab.rows(stage="hls")) == 5
+
+
+def test_a_tool_that_changes_during_a_sweep_stops_it(lab):
+    lab.script({"do": "upgrade"})
+    assert "was release 1 at the start, and is now release 2" in lab.sweep(status=1).err
+    assert len(lab.builds()) == len(lab.rows()) == 1
+
+
+def test_a_reader_is_told_of_edits_since_the_sweep(swept, capsys):
+    def said():
+        swept.rows()
+        return " ".join(capsys.readouterr().err.split())
+
+    swept.edit_template("each:", "each:")
+    assert not said()
+    swept.edit_template("each:", "every:")
+    swept.configure(clock_ns=5)
+    assert "small was swept before a change to config.yaml, main.c.j2" in said()
+    swept.script(version="builtin of old")
+    swept.sweep("--trials", 1, "--confirm", "none")
+    assert "a change to the built-in compiler, so" in said()
