@@ -15,6 +15,7 @@ import psutil
 
 import dse
 from dse.errors import InputError
+from tests.cluster.harness import Dask
 from tests.search.harness import ROOT, TINY, wait_until
 
 CLOCKS = [f"--clock={3 + step / 10:g}" for step in range(100)]
@@ -39,12 +40,12 @@ def alive(processes):
     return False
 
 
-def check(kills, seed, folder):
+def check(kills, seed, folder, words=()):
     draw, out = random.Random(seed), folder / "out"
     (folder / "script.json").write_text(json.dumps({"seconds": 0.05}))
     environment = {**os.environ, "DOUBLE_SCRIPT": str(folder / "script.json"), "PQC_DSE_CACHE": str(folder)}
     command = [sys.executable, "-m", "tests.search.doubles", "sweep", TINY, "--backend", "builtin"]
-    command += [*CLOCKS, "--trials", "300", "--jobs", "2", "--out", out]
+    command += [*CLOCKS, "--trials", "300", "--jobs", "2", "--out", out, *words]
     quiet = {"cwd": ROOT, "env": environment, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
     log, before = folder / "builds.log", set()
     for _ in range(kills):
@@ -72,6 +73,17 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=50)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--dask", action="store_true", help="build on a Dask worker on loopback")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory(prefix="pqc-dse-kills-") as scratch:
-        check(arguments.kills, arguments.seed, Path(scratch))
+    with (
+        tempfile.TemporaryDirectory(prefix="pqc-dse-kills-") as scratch,
+        contextlib.closing(Dask(Path(scratch, "dask"))) as dask,
+    ):
+        if arguments.dask:
+            dask.start().add_worker("node", cores=2)
+        check(
+            arguments.kills,
+            arguments.seed,
+            Path(scratch),
+            ["--scheduler", dask.address] if arguments.dask else [],
+        )

@@ -68,6 +68,7 @@ class _Job:
     next_look: float
     last_busy: float | None = None
     """None until its worker has connected."""
+    has_built: bool = False
 
 
 def _security() -> tuple[Any, dict[str, str], list[str]]:
@@ -130,19 +131,23 @@ class BatchJobs:
         self.address: str = self._scheduler.scheduler_address
 
     @property
-    def has_jobs(self) -> bool:
-        return bool(self._jobs)
+    def count(self) -> int:
+        return len(self._jobs)
 
     def tend(self, connected: Set[str], busy: Set[str], *, wanted: int) -> None:
-        """The sets hold workers' names. Jobs are submitted until there are `wanted`."""
+        """The sets hold workers' names. Jobs are topped up to `wanted`; at 0, idle ones may go."""
         now = time.monotonic()
         for name, job in list(self._jobs.items()):
             if name in connected:
-                if name in busy or job.last_busy is None:
+                if name in busy or wanted or job.last_busy is None:
                     job.last_busy = now
-                self._failures *= name not in busy
+                if name in busy and not job.has_built:
+                    job.has_built, self._failures = True, 0
                 if now - job.last_busy > _RELEASE_IDLE_S and len(self._jobs.keys() & connected) > 1:
                     self._cancel(name)
+            elif job.has_built:
+                self._cancel(name)
+                self._failures = 0
             elif job.last_busy is not None:
                 self._cancel(name)
             elif now >= job.next_look and self._has_ended(job):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import threading
 import time
 from collections.abc import Callable, Collection
@@ -56,6 +57,7 @@ class Cluster:
         self, name: str, stage: Stage, settings: VitisSettings, used: Collection[str] = ()
     ) -> Backend:
         if self._present is None:
+            self._demand = demand_of(self._admission, name)
             self._connect()
         while True:
             self._check()
@@ -74,10 +76,9 @@ class Cluster:
         return _Slots(partial(self._slots, self._demand), self._submit)
 
     def describe(self, executor: Executor) -> str:
-        workers, slots = len(self._ledger.machines()), executor.slots
-        return (
-            f"{slots} job{'s' * (slots > 1)} on {workers} worker{'s' * (workers != 1)} of "
-            f"{self._settings.batch or self._link.address}"
+        workers, slots = len(self._ledger.machines()), self._ledger.slots(self._demand)
+        return f"{slots} job{'s' * (slots != 1)} on {workers} worker{'s' * (workers != 1)} of " + (
+            f"{self._settings.batch} so far" if self._batch else self._link.address
         )
 
     def close(self) -> None:
@@ -121,7 +122,7 @@ class Cluster:
                 if self._batch:
                     self._tend(self._batch, present)
                 usable = self._ledger.machines() if self._is_building else present
-                if usable or self._roster.is_vetting() or (self._batch and self._batch.has_jobs):
+                if usable or self._roster.is_vetting() or (self._batch and self._batch.count):
                     last_served = time.monotonic()
                 elif time.monotonic() - last_served > self._settings.wait_s:
                     raise MachineFault(
@@ -139,15 +140,19 @@ class Cluster:
         for worker, reason in list(self._roster.refused.values()):
             if worker.name not in busy:
                 batch.reject(worker.name, reason)
-        # No more jobs than --jobs and the licence seats can keep busy.
-        per_job = self._demand.fits(self._job_room)
-        useful = min(self._settings.workers * per_job, self._ledger.most(licensed=self._demand.licensed))
-        is_short = not self._is_building or len(self._builds) >= self._slots(self._demand)
-        wanted = int(-(-useful // per_job)) if is_short and not self._failure else 0
+        is_short = not self._is_building or len(self._builds) > self._ledger.slots(self._demand)
+        wanted = self._useful_jobs() if is_short and not self._failure else 0
         batch.tend({worker.name for worker in present.values()}, busy, wanted=wanted)
 
+    def _useful_jobs(self) -> int:
+        """No more than --jobs and the licence seats can keep busy."""
+        builds = self._ledger.most(licensed=self._demand.licensed)
+        return math.ceil(min(self._settings.workers, builds / self._demand.fits(self._job_room)))
+
     def _slots(self, demand: Demand) -> int:
-        return max(self._ledger.slots(demand), 1)
+        # A build that finds no room shows that more jobs are worth submitting.
+        may_grow = self._batch is not None and self._batch.count < self._useful_jobs()
+        return max(self._ledger.slots(demand) + may_grow, 1)
 
     def _submit(self, work: Work) -> Future[Done]:
         future = in_background(partial(self._cached_build, work))
