@@ -1,23 +1,18 @@
 """Measures sweeps. Run it on an otherwise idle machine.
 
 main           the main job from an empty cache, and the same command again
-workers        variants per minute with two workers against one
 samplers       the lowest LAP and the hypervolume that each sampler reaches on the real backend
-orchestration  what a variant costs with a backend that does nothing, in a short sweep and in a long one
 """
 
 import argparse
 import contextlib
 import os
-import pickle
-import random
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
-from unittest import mock
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -27,10 +22,6 @@ import psutil
 
 import dse
 from dse.analysis.fronts import comparisons
-from dse.analysis.plots import front_plot, save_figure
-from dse.backends.contract import Resources, StageResult
-from dse.backends.evaluate import Evaluated, Evaluation
-from dse.store.cache import content_key
 
 
 def timed_sweep(config, folder, *words):
@@ -61,12 +52,6 @@ def main(config, scratch):
             print(f"{each.basis.operation}: {points} points on the front, LAP {gain:.0f}x below the baseline")
 
 
-def workers(config, scratch):
-    words = ["--confirm", "none", "--sampler", "random", "--jobs"]
-    one, two = (timed_sweep(config, scratch / jobs, *words, jobs)[0] for jobs in "12")
-    print(f"1 worker: {one:.0f} s; 2 workers: {two:.0f} s; {one / two:.2f} times the variants per minute")
-
-
 def samplers(config, scratch, seeds=3):
     """Against the best that any of the runs found, with the usual cache, since samplers share variants."""
     found = {}
@@ -91,31 +76,8 @@ def samplers(config, scratch, seeds=3):
             )
 
 
-def _made_up(evaluation):
-    draw = random.Random(content_key(evaluation.job.kernel.sources)).randint
-    resources = Resources(lut=draw(1000, 100_000), ff=0, dsp=0, bram_18k=0, uram=0)
-    figures = {"cycles": draw(1000, 10**6), "cycles_source": "schedule", "achieved_clock_ns": 1}
-    return Evaluated((StageResult(stage="hls", tool_version="none", resources=resources, **figures),))
-
-
-def orchestration(config, scratch):
-    costs = []
-    with (
-        mock.patch.object(Evaluation, "__call__", _made_up),
-        mock.patch("dse.search.executor.LocalPool._call", lambda _, request: pickle.loads(request)()),
-    ):
-        for trials in (500, 5000):
-            started, out = time.process_time(), scratch / str(trials)
-            dse.sweep(config, operations="enc", trials=trials, backend="builtin", confirm="none", out=out)
-            costs.append((time.process_time() - started) / trials)
-            print(f"{trials} variants: {costs[-1] * 1000:.0f} CPU ms each")
-    started = time.process_time()
-    save_figure(front_plot(next(comparisons(dse.load(out)))), scratch / "front.png")
-    print(f"ratio {costs[1] / costs[0]:.2f}; load and plot: {time.process_time() - started:.1f} CPU s")
-
-
 if __name__ == "__main__":
-    measures = {each.__name__: each for each in (main, workers, samplers, orchestration)}
+    measures = {each.__name__: each for each in (main, samplers)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
