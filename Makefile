@@ -80,3 +80,31 @@ switch-effects: .venv/installed-test
 .PHONY: benchmark-netlist
 benchmark-netlist: .venv/installed-test
 	$(BIN)/python -m benchmarks.netlist
+
+.PHONY: clusters
+clusters: .venv/installed-test
+	$(BIN)/python -m pytest -n 2 checks/clusters.py
+
+.PHONY: benchmark-scaling
+benchmark-scaling: .venv/installed-test
+	$(BIN)/python -m benchmarks.scaling $(PARTS)
+
+# The notebooks and the report, on REFERENCE: a folder of sweeps, with paper/ and thesis/. The clicks need Chromium.
+REFERENCE ?= results/reference
+BROWSING = --reference "$(REFERENCE)" $(if $(SCREENSHOTS),--screenshots "$(SCREENSHOTS)")
+
+.PHONY: lab notebooks check-notebooks check-lab check-report
+lab: .venv/installed-notebooks
+	$(BIN)/jupyter lab notebooks
+
+notebooks: .venv/installed-browser-checks
+	$(BIN)/python -m checks.notebooks $(BROWSING) --store notebooks
+
+check-notebooks: .venv/installed-browser-checks
+	$(BIN)/python -m checks.notebooks $(BROWSING)
+
+check-lab: .venv/installed-browser-checks
+	$(BIN)/python -m checks.jupyter_lab $(BROWSING)
+
+check-report: .venv/installed-browser-checks
+	$(BIN)/python -m checks.report_page $(BROWSING)

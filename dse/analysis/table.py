@@ -57,8 +57,9 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
 def _check_rows(table: pd.DataFrame) -> None:
     """Refuses a file that was cut short, or edited into what no backend gives."""
     figures = table[["wall_us", "area", "lap"]]
+    always = table[["design", "param_set", "operation", "variant", "status", "target_clock_ns", "pareto"]]
     if (
-        table[["param_set", "operation", "variant", "status", "target_clock_ns"]].isna().any(axis=None)
+        always.isna().any(axis=None)
         or not table["stage"].isin(STAGES).all()
         or not table["area_metric"].isin(list(metrics.AREA_UNITS)).all()
         or ((figures < 0) | (figures == math.inf)).any(axis=None)
@@ -77,7 +78,7 @@ def read_csv(path: Path) -> pd.DataFrame:
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}.") from error
     except (ValueError, KeyError, TypeError, OverflowError) as error:
-        raise InputError(f"{path} is not a whole table of results as pqc-dse writes it.") from error
+        raise InputError(f"{path} is not a table of results that pqc-dse wrote, or is cut short.") from error
     return table
 
 

@@ -19,6 +19,7 @@ from dse.browsing.markup import asset, script
 from dse.browsing.results import Results
 from dse.errors import InputError
 
+_KEY = "{front}:{picked}"
 _WITHOUT_A_KERNEL = "Run this cell in Jupyter to browse the fronts. The cells below show its opening view."
 
 
@@ -35,12 +36,16 @@ class Browser:
 
     def __init__(self, results: Results, config: str | Path | None, where: Mapping[str, str | None]) -> None:
         self._fronts = find_fronts(results, config)
-        self._widget = _Widget(data=for_browser(results, self._fronts))
-        self._widget.observe(self._send_details, "state")
+        state: dict[str, Any] = {}
         if self._fronts:
             front = matching(self._fronts, where)[0]
             opening = {"front": self._fronts.index(front), "picked": front.first_pick}
-            self._widget.state = {"x": "area", "y": "wall_us", "limits": {}, **opening}
+            state = {"x": "area", "y": "wall_us", "limits": {}, **opening}
+        # All at once: JupyterLab can lose an update that follows a widget's creation closely.
+        self._widget = _Widget(
+            data=for_browser(results, self._fronts), state=state, details=self._answer(state) if state else {}
+        )
+        self._widget.observe(self._send_details, "state")
 
     def _shown(self) -> Front:
         if not self._fronts:
@@ -50,10 +55,13 @@ class Browser:
     def _limited(self) -> Comparison:
         return self._shown().comparison.within(self._widget.state["limits"])
 
+    def _answer(self, state: Mapping[str, Any]) -> dict[str, Any]:
+        details = look_into(self._fronts[state["front"]], state["picked"])
+        return {"key": _KEY.format(**state), **details.for_browser()}
+
     def _send_details(self, _: object) -> None:
-        key = "{front}:{picked}".format(**self._widget.state)
-        if self._widget.details.get("key") != key:
-            self._widget.details = {"key": key, **self.details().for_browser()}
+        if self._widget.details["key"] != _KEY.format(**self._widget.state):
+            self._widget.details = self._answer(self._widget.state)
 
     def front(self) -> pd.DataFrame:
         """The rows on the front, over the chosen axes and within the limits."""

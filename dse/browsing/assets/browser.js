@@ -5,6 +5,9 @@ const COLOURS = { front: "#0072B2", preset: "#E69F00", best: "#D55E00", dominate
 const MENUS = ["Scheme", "Operation", "Stage"];
 const LIMITED = ["lut", "ff", "dsp", "bram_18k", "uram", "area", "wall_us"];
 const MOST_TABLE_ROWS = 200;
+const MOST_OPEN_NOTICES = 2;
+const WHOLE = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0, roundingMode: "halfEven" });
+const FOUR_DIGITS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 4, roundingMode: "halfEven" });
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -18,8 +21,8 @@ function escaped(text) {
 
 function readable(value) {
   if (value == null) return "-";
-  const digits = Math.abs(value) >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 };
-  return value.toLocaleString("en-US", digits);
+  // Given all its digits, Intl rounds a number as Python does.
+  return (Math.abs(value) >= 1000 ? WHOLE : FOUR_DIGITS).format(value.toPrecision(30));
 }
 
 function makeChoosable(row, choose) {
@@ -117,7 +120,15 @@ function createBrowser(root, data, opening, changed) {
   let listening = false;
 
   root.classList.add("pqc-dse");
-  root.replaceChildren(...data.notices.map((notice) => element("p", { className: "note" }, notice)));
+  // Or JupyterLab takes Enter, which applies a limit, for a shortcut of its own.
+  root.dataset.lmSuppressShortcuts = "true";
+  const notices = data.notices.map((notice) => element("p", { className: "note" }, notice));
+  if (notices.length > MOST_OPEN_NOTICES && fronts.length) {
+    const heading = element("summary", { className: "note" }, `${notices.length} notices about these results`);
+    root.replaceChildren(element("details", {}, heading, ...notices));
+  } else {
+    root.replaceChildren(...notices);
+  }
   if (!fronts.length) return { showDetails() {}, open() {}, close() {} };
 
   const labelled = (text, control) => {

@@ -1,0 +1,3 @@
+from tests.search.harness import lab
+
+__all__ = ["lab"]
