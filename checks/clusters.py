@@ -1,5 +1,6 @@
 """Sweeps on real Dask processes and on doubles of SLURM and LSF, all on loopback. Run it with pytest."""
 
+import asyncio
 import contextlib
 import os
 import shutil
@@ -70,6 +71,17 @@ def stuck(lab, *words):
             process.kill()
 
 
+def certificates(folder):
+    """Their files, and Dask's settings that name them."""
+    made, files = Security.temporary(), {name: folder / f"{name}.pem" for name in ("cert", "key")}
+    files["cert"].write_text(made.tls_worker_cert)
+    files["key"].write_text(made.tls_worker_key)
+    keys = {f"{role}.{name}": files[name] for role in ("client", "scheduler", "worker") for name in files}
+    return files, {
+        f"distributed.comm.tls.{k}": str(v) for k, v in (keys | {"ca-file": files["cert"]}).items()
+    }
+
+
 def most_at_once(lab):
     changes = sorted((float(at), step) for at, step in (line.split() for line in lab.lines("spans.log")))
     (lab.folder / "spans.log").unlink()
@@ -95,7 +107,7 @@ def test_only_workers_with_the_agreed_tools_and_code_build(dask, vitis_sweep, tm
     absent = tmp_path / "no release" / "dse"
     absent.mkdir(parents=True)
     (absent / "__init__.py").touch()
-    dask.start()
+    dask.start(PYTHONPATH=str(absent.parent))
     releases = {"new": "2025.1", "old": "2022.2", "edited": "2025.1", "without": "2025.1", "bare": None}
     paths = {"edited": {"PYTHONPATH": str(other)}, "without": {"PYTHONPATH": str(absent.parent)}}
     workers = {
@@ -236,17 +248,14 @@ def test_no_scheduler_and_no_worker_are_errors(tiny, dask):
 
 
 def test_dasks_tls_settings_pass_through_and_reproduce_resumes_without_the_workers_cache(tiny, dask):
-    made, files = Security.temporary(), {name: tiny.folder / f"{name}.pem" for name in ("cert", "key")}
-    files["cert"].write_text(made.tls_worker_cert)
-    files["key"].write_text(made.tls_worker_key)
+    files, settings = certificates(tiny.folder)
     options = ["--tls-ca-file", files["cert"], "--tls-cert", files["cert"], "--tls-key", files["key"]]
     dask.start(*options).add_worker("node", *options)
     words = ["reproduce", "config.yaml", "--scheduler", dask.address]
     assert dask.address.startswith("tls://")
     assert "distributed.comm.tls.ca-file" in tiny(*words).err
 
-    tls = {"ca-file": files["cert"], "client.cert": files["cert"], "client.key": files["key"]}
-    with dask_config.set({f"distributed.comm.tls.{k}": str(v) for k, v in tls.items()}):
+    with dask_config.set(settings):
         assert [(tiny(*words).status, len(tiny.builds())) for _ in range(2)] == [(0, 2), (0, 0)]
     assert len(tiny.lines("results/paper/table5.csv")) == 1 + 2
 
@@ -289,9 +298,14 @@ def test_lsf_gets_no_more_jobs_than_can_be_used_and_idle_ones_are_given_back(tin
             os.kill(int(tiny.lines("tools.log")[0]), signal.SIGKILL)
 
     monkeypatch.setattr(batch.BatchJobs, "_cancel", end_the_hang)
-    tiny.sweep(*SEARCH)
+
+    async def as_in_a_notebook():
+        tiny.sweep(*SEARCH)
+
+    with dask_config.set(certificates(tiny.folder)[1]):
+        asyncio.run(as_in_a_notebook())
     assert_complete(tiny)
-    assert "#BSUB -W 12:00\n" in queue.script(101)
+    assert "#BSUB -W 12:00\n" in queue.script(101) and "a lab/key.pem" in queue.script(101)
     assert max(counts) == 2 and not any(map(queue.is_running, queue.jobs()))
 
 

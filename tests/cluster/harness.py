@@ -37,10 +37,10 @@ class Dask:
         self._processes.append(process)
         return process
 
-    def start(self, *words):
+    def start(self, *words, **environment):
         described = self.folder / "scheduler.json"
         self.scheduler = self._start(
-            "scheduler", ["scheduler", "--port", 0, "--scheduler-file", described, *words]
+            "scheduler", ["scheduler", "--port", 0, "--scheduler-file", described, *words], **environment
         )
         wait_until(lambda: described.exists() and described.read_text().rstrip().endswith("}"))
         self.address = json.loads(described.read_text())["address"]

@@ -11,8 +11,9 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Set
+from collections.abc import Callable, Coroutine, Iterator, Mapping, Set
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from dask_jobqueue.lsf import LSFJob
@@ -20,6 +21,7 @@ from dask_jobqueue.slurm import SLURMJob
 from distributed import Scheduler, Security, SpecCluster
 
 from dse.errors import DseError, InputError, MachineFault
+from dse.search.cluster.link import in_background
 from dse.site_settings import ClusterSettings
 
 _MOST_FAILURES = 3
@@ -101,6 +103,11 @@ def _exported(variables: Mapping[str, str]) -> Iterator[None]:
         os.environ.update(before)
 
 
+def _run(step: Coroutine[Any, Any, None]) -> None:
+    """In another thread, since a notebook's own has an event loop running."""
+    in_background(partial(asyncio.run, step)).result()
+
+
 class BatchJobs:
     """Keeps as many jobs as the sweep has use for, up to `workers`. One thread at a time may use it."""
 
@@ -116,7 +123,7 @@ class BatchJobs:
         self._submitted = self._failures = 0
         self._next_submission = 0.0
         self._trouble: DseError | None = None
-        self.security, self._environment, self._tls_options = _security()
+        self.security, environment, self._tls_options = _security()
         options = {"protocol": "tls", "port": 0, "interface": settings.interface, "security": self.security}
         options |= {"dashboard": False, "dashboard_address": _NO_WEB_PAGE}
         try:
@@ -129,6 +136,9 @@ class BatchJobs:
                 "Check cluster.interface, and Dask's TLS settings if there are any."
             ) from error
         self.address: str = self._scheduler.scheduler_address
+        self._exits = contextlib.ExitStack()
+        self._exits.callback(self._scheduler.close)
+        self._exits.enter_context(_exported(environment))
 
     @property
     def count(self) -> int:
@@ -169,9 +179,9 @@ class BatchJobs:
             )
 
     def close(self) -> None:
-        for name in list(self._jobs):
-            self._cancel(name)
-        self._scheduler.close()
+        with self._exits:
+            for name in list(self._jobs):
+                self._cancel(name)
 
     def _new_job(self, name: str) -> Any:
         settings = self._settings
@@ -199,8 +209,7 @@ class BatchJobs:
         name = f"pqc-dse-{self._submitted + 1}"
         handle = self._new_job(name)
         try:
-            with _exported(self._environment):
-                asyncio.run(handle.start())
+            _run(handle.start())
         except (OSError, RuntimeError, ValueError) as error:
             said = " ".join(str(error).rpartition("stderr:")[2].split()).rstrip(".") or "it gave no reason"
             message = f"{handle.submit_command} refused a job: {said}. Check the config's 'cluster'."
@@ -217,7 +226,7 @@ class BatchJobs:
 
     def _cancel(self, name: str) -> None:
         with contextlib.suppress(OSError):
-            asyncio.run(self._jobs.pop(name).handle.close())
+            _run(self._jobs.pop(name).handle.close())
 
     def _has_ended(self, job: _Job) -> bool:
         """dask-jobqueue does not notice a job that never connects. No answer counts as still queued."""
