@@ -12,23 +12,35 @@ PAGES = Path(__file__).parents[1] / "docs" / "schemes"
 HEADING = "## Measured effects"
 METHOD = """Each row is `{param_set}`'s `paper` preset with one switch set, on the `builtin` backend at stage
 `hls` ({part}, {clock:g} ns): exact cycles and estimated resources.
-"With" lists what else had to change for the switch to apply. LAP is relative to the
-switch's first row. `make switch-effects` rewrites this table."""
+"With" lists what else was changed, for the switch to apply or to have an effect. LAP is relative to the
+switch's first row, so below 1 is better. `make switch-effects` rewrites this table."""
+COMPANIONS = {
+    "coefficient_lanes": {
+        "pipeline": False,
+        "auto_pipeline": True,
+        "ntt_independent": True,
+        "ntt_unroll": True,
+    },
+    "sampler_lanes": {"keccak_core": "per_hash", "stream_partition": True},
+}
+"""What a switch is meant to be used with, beyond what it needs in order to apply."""
+OPERATIONS = {("ntru", "loop_merge"): "keygen"}
+"""Where a switch matters most, if that is not the second operation."""
 
 
 def nearest_to_paper(config, operation, switch, value):
     space = config.space(operation, vitis=False).requiring(switch, [value])
     if not space.count():
         return None
-    paper = config.variant(operation, "paper").values
-    return space.build(lambda each, offered: paper[each.name] if paper[each.name] in offered else offered[-1])
+    return space.nearest({**config.variant(operation, "paper").values, **COMPANIONS.get(switch.name, {})})
 
 
 def table(config, jobs):
     entries = []
     for switch in config.design.switches.values():
         # The second operation where it can be: it has every kind of work, and is the one most often quoted.
-        for operation in sorted(switch.operations, key=lambda name: name != config.operations[1]):
+        preferred = OPERATIONS.get((config.design.name, switch.name), config.operations[1])
+        for operation in sorted(switch.operations, key=lambda name: name != preferred):
             variants = [
                 (value, nearest_to_paper(config, operation, switch, value)) for value in switch.values
             ]
