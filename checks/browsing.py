@@ -86,8 +86,8 @@ class Clicker:
 
     def limit(self, label: str, value: object) -> None:
         box = self.root.get_by_label(label, exact=True)
-        box.fill(str(value))
-        box.press("Enter")
+        box.clear()
+        box.press_sequentially(str(value))
 
     def open(self, sweep: str, operation: str, stage: str = "hls") -> dict[str, str]:
         param_set = self._table.loc[self._table["sweep"] == sweep, "param_set"].iloc[0]
@@ -96,15 +96,20 @@ class Clicker:
         self.choose("Stage", stage)
         return {"sweep": sweep, "operation": operation, "stage": stage}
 
-    def expect_front(self, **view: object) -> pd.DataFrame:
-        front = dse.front(self._table, **view)
-        expect(self.root.locator(".summary")).to_contain_text(f"{len(front):,} on the front")
+    def _listed_front(self) -> list[list[str]]:
         cells = self.root.locator(".points tbody tr").evaluate_all(
             "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
         )
-        listed = sorted((row[0], row[5]) for row in cells if "front" in row[2])
-        wanted = sorted(zip(front["variant"], map(readable, front["wall_us"]), strict=True))
-        assert listed == wanted, (listed, wanted)
+        return sorted([row[0], row[5]] for row in cells if "front" in row[2])
+
+    def expect_front(self, **view: object) -> pd.DataFrame:
+        front = dse.front(self._table, **view)
+        wanted = sorted(map(list, zip(front["variant"], map(readable, front["wall_us"]), strict=True)))
+        deadline = time.monotonic() + _PATIENCE_MS / 1000
+        while (listed := self._listed_front()) != wanted:
+            assert time.monotonic() < deadline, (listed, wanted)
+            self.page.wait_for_timeout(100)
+        expect(self.root.locator(".summary")).to_contain_text(f"{len(front):,} on the front")
         return front
 
     def hover(self, row: pd.Series, x: str = "area", y: str = "wall_us") -> str:

@@ -26,7 +26,11 @@ def asset(name: str) -> str:
 
 
 def script(host: str) -> str:
-    """Plotly, the browser, and the script that joins it to its host: the page or the widget."""
+    """The browser, and the script that joins it to its host: the page or the widget."""
+    return f"{asset('browser.js')}\n{asset(host)}"
+
+
+def plotly() -> str:
     from plotly.offline import get_plotlyjs
 
-    return ";\n".join([get_plotlyjs(), asset("browser.js"), asset(host)])
+    return str(get_plotlyjs())

@@ -19,7 +19,7 @@ from dse.analysis.numbers import UNKNOWN, compact, readable, times
 from dse.browsing.details import look_into
 from dse.browsing.documents import read_document
 from dse.browsing.fronts import Front, find_fronts, for_browser
-from dse.browsing.markup import asset, fill, script
+from dse.browsing.markup import asset, fill, plotly, script
 from dse.browsing.results import Results, read_results
 from dse.errors import DseError, InputError
 from dse.reading.spelling import match_name
@@ -110,7 +110,7 @@ def write_page(
     for caveat in dict.fromkeys(filter(None, (front.templates.caveat for front in fronts))):
         notify(caveat)
 
-    code = script("page.js").replace("</script", r"<\/script").replace("\r\n", "\n")
+    code = f"{plotly()};\n{script('page.js')}".replace("</script", r"<\/script").replace("\r\n", "\n")
     lines = [_overview_line(one, own["labels"][0]) for one, own in zip(fronts, data["fronts"], strict=True)]
     html = fill(
         "page.html",

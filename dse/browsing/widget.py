@@ -15,7 +15,7 @@ from dse.analysis.fronts import Comparison
 from dse.analysis.plots import front_plot
 from dse.browsing.details import Details, look_into
 from dse.browsing.fronts import Front, find_fronts, for_browser, matching
-from dse.browsing.markup import asset, script
+from dse.browsing.markup import asset, plotly, script
 from dse.browsing.results import Results
 from dse.errors import InputError
 
@@ -26,6 +26,7 @@ _WITHOUT_A_KERNEL = "Run this cell in Jupyter to browse the fronts. The cells be
 class _Widget(anywidget.AnyWidget):
     _esm = script("widget.js")
     _css = asset("browser.css")
+    plotly = traitlets.Bytes(plotly().encode()).tag(sync=True)
     data: traitlets.Dict[str, Any] = traitlets.Dict().tag(sync=True)
     state: traitlets.Dict[str, Any] = traitlets.Dict().tag(sync=True)
     details: traitlets.Dict[str, Any] = traitlets.Dict().tag(sync=True)

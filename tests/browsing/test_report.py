@@ -15,7 +15,7 @@ from tests.browsing.samples import write_sweep
 @pytest.fixture
 def report(lab, monkeypatch):
     """`make check-report` runs the scripts, in a browser."""
-    monkeypatch.setattr(page, "script", lambda _: "")
+    monkeypatch.setattr(page, "plotly", lambda: "")
     return lambda *words: lab("report", *words)
 
 

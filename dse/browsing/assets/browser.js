@@ -5,6 +5,7 @@ const COLOURS = { front: "#0072B2", preset: "#E69F00", best: "#D55E00", dominate
 const MENUS = ["Scheme", "Operation", "Stage"];
 const LIMITED = ["lut", "ff", "dsp", "bram_18k", "uram", "area", "wall_us"];
 const MOST_TABLE_ROWS = 200;
+const PAUSE_MS = 300;
 const MOST_OPEN_NOTICES = 2;
 const WHOLE = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0, roundingMode: "halfEven" });
 const FOUR_DIGITS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 4, roundingMode: "halfEven" });
@@ -102,8 +103,7 @@ function diffView(diff) {
 }
 
 // `changed` gets the state whenever it changes, and is to answer by calling `showDetails`.
-function createBrowser(root, data, opening, changed) {
-  const Plotly = window.Plotly;
+function createBrowser(Plotly, root, data, opening, changed) {
   const { headers } = data;
   const measures = Object.keys(headers);
   const fronts = data.fronts.map((front) => ({
@@ -117,10 +117,11 @@ function createBrowser(root, data, opening, changed) {
   let sorting = null;
   let details = null;
   let tab = "Switches";
+  let typing = null;
   let listening = false;
 
   root.classList.add("pqc-dse");
-  // Or JupyterLab takes Enter, which applies a limit, for a shortcut of its own.
+  // Keys pressed here are not JupyterLab's shortcuts.
   root.dataset.lmSuppressShortcuts = "true";
   const notices = data.notices.map((notice) => element("p", { className: "note" }, notice));
   if (notices.length > MOST_OPEN_NOTICES && fronts.length) {
@@ -141,7 +142,7 @@ function createBrowser(root, data, opening, changed) {
     return menu;
   });
   const limits = LIMITED.map((name) =>
-    element("input", { type: "number", min: 0, step: "any", value: state.limits[name] ?? "", onchange: readLimits }),
+    element("input", { type: "number", min: 0, step: "any", value: state.limits[name] ?? "", oninput: awaitPause }),
   );
   const listed = element(
     "select",
@@ -186,6 +187,11 @@ function createBrowser(root, data, opening, changed) {
   function open(front) {
     const { points } = fronts[front];
     update({ front, picked: (classify(points, state).best ?? lowestLap(points)).position });
+  }
+
+  function awaitPause() {
+    clearTimeout(typing);
+    typing = setTimeout(readLimits, PAUSE_MS);
   }
 
   function readLimits() {
@@ -399,6 +405,7 @@ function createBrowser(root, data, opening, changed) {
       drawPicked();
     },
     close() {
+      clearTimeout(typing);
       resizing.disconnect();
       Plotly.purge(plot);
     },

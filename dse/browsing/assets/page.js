@@ -17,7 +17,7 @@ const NOT_ON_THE_PAGE = {
 (async () => {
   const root = document.getElementById("browser");
   try {
-    const browser = createBrowser(root, await unpack(root), {}, async (state) => {
+    const browser = createBrowser(window.Plotly, root, await unpack(root), {}, async (state) => {
       const key = `${state.front}:${state.picked}`;
       const holder = document.getElementById(`details-${key}`);
       const details = await (holder ? unpack(holder) : NOT_ON_THE_PAGE);
