@@ -1,4 +1,4 @@
-"""Builds every variant of the spaces in benchmarks/spaces/, and keeps the results for benchmarks/samplers.py."""
+"""Builds every variant of the spaces in benchmarks/spaces/, for benchmarks/samplers.py to replay."""
 
 import argparse
 import json

@@ -79,6 +79,8 @@ def sweep(
     fmax: bool = False,
     fmax_tries: int | None = None,
     directives_only: bool = False,
+    screen: int | None = None,
+    near_front: float | None = None,
     quiet: bool = False,
 ) -> pd.DataFrame:
     """Run or resume a sweep, and return what `load` would. None leaves a choice to the config."""
@@ -104,6 +106,8 @@ def sweep(
         fmax=fmax,
         fmax_tries=fmax_tries,
         directives_only=directives_only,
+        screen=screen,
+        near_front=near_front,
     )
     with SweepProgress(quiet=quiet) as progress:
         return run_sweep(loaded, options, progress).table

@@ -52,6 +52,20 @@ class Comparison:
             feasible = feasible[moocore.is_nondominated(objectives, keep_weakly=True)]
         return feasible.sort_values([x, "preset", "variant"])
 
+    def near_front(self, margin: float) -> pd.DataFrame:
+        """The rows off the front that a gain of `margin` in both figures would put on it, nearest first.
+
+        There are no more of them than the front has points. Rows with equal figures count once.
+        """
+        front, figures = self.front, ["area", "wall_us"]
+        feasible = pd.concat([front, self.rows[self.rows["status"] == "ok"]]).drop_duplicates(figures)
+        others = feasible.drop(front.index, errors="ignore")
+        if others.empty:
+            return others
+        ratios = others[figures].to_numpy(dtype=float)[:, None] / front[figures].to_numpy(dtype=float)
+        behind = pd.Series(ratios.min(axis=2).max(axis=1) - 1, others.index)
+        return others.loc[behind[behind < margin].nsmallest(len(feasible) - len(others)).index]
+
     def within(self, limits: Mapping[str, float]) -> Comparison:
         """With limits on top of the sweep's own. An unknown figure is not known to meet one."""
         rows = self.rows.copy()

@@ -41,20 +41,29 @@ def columns(switches: Iterable[str]) -> list[str]:
     return [*fixed[:split], *(SWITCH_PREFIX + name for name in switches), *fixed[split:]]
 
 
+def area_weights(resources: Resources, metric: str, part: Part) -> dict[str, float]:
+    """What one of each resource adds to the area of a design that uses these."""
+    if metric == "lut":
+        return {"lut": 1}
+    if metric == "utilization":
+        present = (name for name in RESOURCES if getattr(part, name))
+        scarcest = max(present, key=lambda name: (getattr(resources, name) or 0) / getattr(part, name))
+        return {scarcest: 1 / getattr(part, scarcest)}
+    logic = {"lut": 1.0} if (resources.lut or 0) >= (resources.ff or 0) / 2 else {"ff": 0.5}
+    return logic | {"dsp": 100, "bram_18k": 150, "uram": 2400}
+
+
 def area(resources: Resources, metric: str, part: Part) -> float | None:
     if metric == "lut":
         return resources.lut
-    used: dict[str, int] = {}
-    for name in RESOURCES:
-        count = getattr(resources, name)
-        # A report has no column for a resource that the part lacks.
-        if count is None and getattr(part, name):
-            return None
-        used[name] = count or 0
+    # A report has no column for a resource that the part lacks.
+    if any(getattr(resources, name) is None and getattr(part, name) for name in RESOURCES):
+        return None
+    weights = area_weights(resources, metric, part)
     if metric == "utilization":
-        return float(max(used[name] / getattr(part, name) for name in RESOURCES if getattr(part, name)))
-    logic = max(used["lut"], used["ff"] / 2)
-    return logic + 100 * used["dsp"] + 150 * used["bram_18k"] + 2400 * used["uram"]
+        (scarcest,) = weights
+        return float(getattr(resources, scarcest) / getattr(part, scarcest))
+    return float(sum(weight * (getattr(resources, name) or 0) for name, weight in weights.items()))
 
 
 def _product(left: float | None, right: float | None) -> float | None:

@@ -10,9 +10,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from dse.analysis.agreement import AGREEMENT_NAME, agreement
 from dse.analysis.fronts import Comparison, comparisons
+from dse.analysis.table import write_csv
 from dse.store.cache import content_key
+from dse.store.files import replace_file
 from dse.store.record import Record
+
+STUDY_NAME = "study.log"
 
 _SUFFIXES = [f"-{kind}.{extension}" for kind in ("front", "lap") for extension in ("png", "pdf")]
 _DRAWN_COLUMNS = ["variant", "preset", "status", "target_clock_ns", "wall_us", "area"]
@@ -68,3 +73,22 @@ def write_plots(table: pd.DataFrame, folder: Path, record: Record) -> list[Path]
                 save_figure(figures[path.stem.rpartition("-")[2]], path)
     record.set_note("plots", json.dumps(digests))
     return written
+
+
+def write_study(table: pd.DataFrame, folder: Path, record: Record) -> None:
+    digest = content_key(pd.util.hash_pandas_object(table).to_numpy().tobytes())
+    if table.empty:
+        (folder / STUDY_NAME).unlink(missing_ok=True)
+    elif record.note("study") != digest or not (folder / STUDY_NAME).exists():
+        # Optuna is slow to import, and a finished sweep has no use for it.
+        from dse.analysis.study import journal_text
+
+        replace_file(folder / STUDY_NAME, journal_text(table))
+        record.set_note("study", digest)
+
+
+def write_agreement(table: pd.DataFrame, folder: Path) -> None:
+    if table["backend"].nunique() > 1 and not (rows := agreement(table)).empty:
+        write_csv(rows, folder / AGREEMENT_NAME)
+    else:
+        (folder / AGREEMENT_NAME).unlink(missing_ok=True)

@@ -84,7 +84,7 @@ def _names(modules: Sequence[ModuleReport]) -> dict[str, str]:
     return names
 
 
-def _side_by_side(modules: Sequence[ModuleReport]) -> dict[str, int]:
+def side_by_side(modules: Sequence[ModuleReport]) -> dict[str, int]:
     """By module. Instances must overlap where their cycles add up to more than their callers'."""
 
     @cache
@@ -101,7 +101,7 @@ def _side_by_side(modules: Sequence[ModuleReport]) -> dict[str, int]:
 
 
 def _functions(hls: StageResult, mapped: StageResult, names: Mapping[str, str]) -> Iterator[FunctionCost]:
-    top, overlaps = hls.modules[0], _side_by_side(hls.modules)
+    top, overlaps = hls.modules[0], side_by_side(hls.modules)
     areas = {module.name: module.resources for module in mapped.modules} | {top.name: mapped.resources}
     for module in hls.modules:
         if _VITIS_LOOP_MODULE not in module.name:
@@ -147,7 +147,7 @@ def _inner_loops(loops: Sequence[LoopReport], at: int) -> Iterator[LoopReport]:
 def _loops(hls: StageResult, names: Mapping[str, str], finder: CallFinder) -> Iterator[LoopCost]:
     """A loop around a call of a function with loops is left out: its cycles are those loops'."""
     looping = {module.function for module in hls.modules if module.loops}
-    overlaps = _side_by_side(hls.modules)
+    overlaps = side_by_side(hls.modules)
     for module in hls.modules:
         for at, loop in enumerate(module.loops):
             inner = list(_inner_loops(module.loops, at))

@@ -12,6 +12,7 @@ EXAMPLES = (
     "pqc-dse sweep ntru --operation enc --trials 100 --clock 3.3 --clock 5",
     "pqc-dse sweep ntru --confirm front --stage netlist",
     "pqc-dse sweep ntru --stage netlist --fmax",
+    "pqc-dse sweep ntru --backend vitis --screen 300 --trials 20",
     "pqc-dse sweep ntru --backend vitis --scheduler tls://head:8786",
 )
 
@@ -34,6 +35,16 @@ def command(
     confirm: Annotated[
         str, typer.Option(metavar="none|best|front", help="Which variants are verified and go on to --stage.")
     ] = "best",
+    near_front: Annotated[
+        float | None,
+        typer.Option(
+            metavar="PERCENT", help="With --confirm front, variants this near it go too. Default: 10."
+        ),
+    ] = None,
+    screen: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Build N variants with the built-in flow first, to choose Vitis's."),
+    ] = None,
     stage: shared.Stage = "cosim",
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The sweep's folder. Default: results/<param_set>.")
@@ -78,6 +89,8 @@ def command(
         fmax=fmax,
         fmax_tries=fmax_tries,
         directives_only=directives_only,
+        screen=screen,
+        near_front=near_front,
     )
     with SweepProgress() as progress:
         swept = run_sweep(loaded, options, progress)

@@ -176,6 +176,28 @@ class Space:
                 found[self.at(generator.randrange(total))] = None
         return list(found)
 
+    def decisions(self) -> Iterator[list[list[tuple[Value | None, int]]]]:
+        """The space as a layered graph, with a path for each variant.
+
+        For each switch: the states that the choices before it can lead to, and from each state the values
+        on offer, with the state that follows. An idle switch offers None.
+        """
+        states: list[dict[str, Value]] = [{}]
+        for position, switch in enumerate(self.switches):
+            needed = self._still_needed[position + 1] if position + 1 < len(self.switches) else []
+            following: dict[tuple[Value, ...], tuple[int, dict[str, Value]]] = {}
+            layer = []
+            for chosen in states:
+                offers = []
+                for step, _ in self._steps(position, chosen):
+                    key = tuple(step.get(name, self._defaults[name]) for name in needed)
+                    offers.append(
+                        (step.get(switch.name), following.setdefault(key, (len(following), step))[0])
+                    )
+                layer.append(offers)
+            yield layer
+            states = [step for _, step in following.values()]
+
     def __contains__(self, variant: Variant) -> bool:
         return not self.conflicts(variant)
 

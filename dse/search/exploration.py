@@ -10,17 +10,19 @@ from typing import TYPE_CHECKING
 from dse.analysis import metrics
 from dse.analysis.fronts import comparisons
 from dse.analysis.table import results_table
-from dse.backends.contract import stages_through
+from dse.backends.contract import Stage, StageResult, stages_through
 from dse.backends.evaluate import Evaluated, Evaluation
 from dse.designs import value_text
 from dse.search import staleness
 from dse.search.candidate import Candidate
 from dse.search.options import SweepOptions
 from dse.search.setup import Setup
+from dse.search.shares import Shares, shares
 from dse.search.task import Task
 from dse.store import variant_ids
 from dse.store.builds import Build, Point
 from dse.store.cache import content_key
+from dse.store.record import Record
 
 if TYPE_CHECKING:
     from dse.search.proposer import Proposer
@@ -32,16 +34,23 @@ class Exploration:
         setup: Setup,
         options: SweepOptions,
         operation: str,
+        record: Record,
         stored: Iterable[Build],
         notify: Callable[[str], None],
     ) -> None:
+        self._record = record
+        self._screened: list[Build] = []
         self.operation = operation
         self._setup, self._options, self._notify = setup, options, notify
         self._space = setup.space(operation)
         own: list[Build] = []
         self._refuted: list[Build] = []
         for build in stored:
-            if (build.operation, build.backend) != (operation, setup.backend.name):
+            if build.operation != operation:
+                continue
+            if build.backend != setup.backend.name:
+                if options.screen and not (build.stale or build.wrong or build.fmax_from_ns):
+                    self._screened.append(build)
                 continue
             # The targets of an Fmax search are no trials, but a wrong answer at one of them counts.
             if build.fmax_from_ns is None or setup.is_searched(operation, build.point):
@@ -116,7 +125,7 @@ class Exploration:
             }
         build = task.build.model_copy(update=update)
         if not task.confirms:
-            self._proposer.observe(task.candidate, metrics.rows(build, self._setup.context)[0])
+            self._proposer.observe(task.candidate, self._row(build), self._shares(build.results[0]))
         self._running.remove(build.point)
         self._builds[build.point] = build.without_modules()
         return build
@@ -148,13 +157,26 @@ class Exploration:
         # With the same seed, a resumed sampler would propose its first points again.
         seed = int(content_key(options.seed, self.operation, len(self._builds))[:8], 16)
         grid = Grid(self._space, setup.config.clocks_ns)
+        screened = [(self._candidate(build), self._row(build)) for build in self._screened]
         proposer = Proposer(
-            grid, options.sampler, seed=seed, trials=options.trials, limits=setup.config.limits
+            grid,
+            options.sampler,
+            seed=seed,
+            trials=options.trials,
+            limits=setup.config.limits,
+            screened=screened,
         )
         for build in self._builds.values():
-            row = metrics.rows(build, setup.context)[0]
-            proposer.recall(self._candidate(build), row | {"lap": None} if build.wrong else row)
+            result = build.results[0].model_copy(update={"modules": self._record.modules(build, "hls")})
+            proposer.recall(self._candidate(build), self._row(build), self._shares(result))
         return proposer
+
+    def _row(self, build: Build) -> metrics.Row:
+        row = metrics.rows(build, self._setup.context)[0]
+        return row | {"lap": None} if build.wrong else row
+
+    def _shares(self, result: StageResult) -> Shares:
+        return shares(result, self._setup.config.area, self._setup.config.part)
 
     def _presets(self) -> dict[str, Candidate]:
         presets = {}
@@ -199,9 +221,17 @@ class Exploration:
             for comparison in comparisons(results_table([*self._builds.values(), *self._refuted], context)):
                 if comparison.basis.stage == "hls":
                     front = comparison.front.sort_values("lap", kind="stable")
-                    chosen = front if self._options.confirm == "front" else front.head(1)
-                    points += map(Point, chosen["variant"], chosen["target_clock_ns"])
+                    whole = [front, comparison.near_front(self._margin)]
+                    for chosen in whole if self._options.confirm == "front" else [front.head(1)]:
+                        points += map(Point, chosen["variant"], chosen["target_clock_ns"])
         return [self._builds[point] for point in dict.fromkeys(points)]
+
+    @property
+    def _margin(self) -> float:
+        """The built-in flow's simulation changes no figure, so it cannot reorder a front."""
+        last_exact_stage: Stage = "cosim" if self._setup.backend.name == "builtin" else "hls"
+        can_reorder = self._options.stage not in stages_through(last_exact_stage)
+        return self._options.near_front_percent / 100 if can_reorder else 0
 
     def _needs_confirming(self, build: Build) -> bool:
         if build.point in self._confirmed:

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from optuna.distributions import BaseDistribution, CategoricalDistribution, IntDistribution
 
 from dse.designs import Space, Switch, Value
 from dse.search.candidate import Candidate
 
 Position = tuple[int, ...]
+Positions = NDArray[np.int64]
+"""A row for each position."""
 
 
 @dataclass(frozen=True)
@@ -30,10 +34,17 @@ class Axis:
         return self.values.index(self.nearest(value, self.values))
 
 
-def _switch_axis(space: Space, switch: Switch) -> Axis:
-    values = space.candidates(switch) or (switch.default,)
+def _switch_axis(switch: Switch, offered: Set[Value | None]) -> Axis:
+    values = tuple(value for value in switch.values if value in offered) or (switch.default,)
     ordered = all(type(value) is int for value in switch.values)
     return Axis(f"switch.{switch.name}", tuple(sorted(values)) if ordered else values, ordered)
+
+
+def _moves(switch: Switch, axis: Axis, offers: Sequence[tuple[Value | None, int]]) -> list[tuple[int, int]]:
+    """For each index wanted in one state, the index taken and the next state."""
+    following = {switch.default if value is None else value: state for value, state in offers}
+    taken = (axis.nearest(wanted, list(following)) for wanted in axis.values)
+    return [(axis.index(value), following[value]) for value in taken]
 
 
 class Grid:
@@ -41,9 +52,15 @@ class Grid:
 
     def __init__(self, space: Space, clocks_ns: Sequence[float]) -> None:
         self._space = space
-        self._switch_axes = {switch.name: _switch_axis(space, switch) for switch in space.switches}
+        self._switch_axes: dict[str, Axis] = {}
+        self._moves: list[Positions] = []
+        for switch, layer in zip(space.switches, space.decisions(), strict=True):
+            axis = _switch_axis(switch, {value for offers in layer for value, _ in offers})
+            self._switch_axes[switch.name] = axis
+            self._moves.append(np.array([_moves(switch, axis, offers) for offers in layer]))
         self._clock_axis = Axis("clock_ns", tuple(sorted(set(clocks_ns))), ordered=True)
         self.axes = (*self._switch_axes.values(), self._clock_axis)
+        self.size = space.count() * len(self._clock_axis.values)
         self.distributions: dict[str, BaseDistribution] = {
             axis.name: IntDistribution(0, len(axis.values) - 1)
             if axis.ordered
@@ -63,6 +80,16 @@ class Grid:
             return axis.nearest(wanted[axis.name], offered)
 
         return Candidate(self._space.build(choose), wanted[self._clock_axis.name])
+
+    def rows(self, positions: Iterable[Position]) -> Positions:
+        return np.array(list(positions), dtype=np.int64).reshape(-1, len(self.axes))
+
+    def settled(self, positions: Positions) -> Positions:
+        """Each as the position of its `candidate`, without making that."""
+        settled, states = positions.copy(), np.zeros(len(positions), dtype=np.int64)
+        for axis, moves in enumerate(self._moves):
+            settled[:, axis], states = moves[states, positions[:, axis]].T
+        return settled
 
     def position(self, candidate: Candidate) -> Position:
         values = candidate.variant.values

@@ -1,76 +1,51 @@
-"""The default sampler: it models what has been built, and tries the most promising neighbour of the front.
-
-Turn about, it seeks a lower LAP and a larger hypervolume, both on log axes. Neighbours are mutations and
-crossings of the front's points, so the presets, which are built first, show it where to start.
-"""
+"""The default sampler: it forecasts unbuilt variants function by function, and takes the most promising."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container
-from dataclasses import dataclass
+from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
-import moocore
 import numpy as np
 from optuna import Study
 from optuna.distributions import BaseDistribution
 from optuna.samplers import BaseSampler
-from optuna.trial import FrozenTrial, TrialState
+from optuna.trial import FrozenTrial
+from threadpoolctl import ThreadpoolController
 
-from dse.search.grid import Grid, Position
-from dse.search.surrogate import (
-    Array,
-    Positions,
-    Surrogate,
-    chance_below,
-    distance_table,
-    distances,
-    expected_shortfall,
-)
-from dse.store.builds import Point
+from dse.search.correction import CorrectedScreen
+from dse.search.forecast import Forecast, Forecaster, SumOfShares
+from dse.search.gain import expected_gain
+from dse.search.grid import Grid, Position, Positions
+from dse.search.history import History
+from dse.search.surrogate import Array
 
-_MODELLED = 120
-"""The most builds in one model, which bounds the cost of a proposal however long the sweep."""
-_NEIGHBOURS = 600
-_SHORTLIST = 30
-_NOVELTY_EVERY = 3
-_FRONT_MARGIN = 0.15
-"""How far past the front's ends, in decades, a new point still counts."""
-
-
-@dataclass(frozen=True)
-class _Seen:
-    positions: Positions
-    objectives: Array
-    """Log wall time and log area; infinite where the build gave none."""
-    excess: Array
-    """The worst constraint: above 0 is infeasible."""
-
-    @property
-    def scored(self) -> np.typing.NDArray[np.bool_]:
-        return np.asarray(np.isfinite(self.objectives).all(axis=1))
-
-    def subset(self, chosen: Any) -> _Seen:
-        return _Seen(self.positions[chosen], self.objectives[chosen], self.excess[chosen])
-
-    def front(self) -> np.typing.NDArray[np.intp]:
-        """Indices, lowest LAP first. While nothing is feasible, of the builds that come closest."""
-        feasible = np.flatnonzero(self.excess <= 0)
-        if not len(feasible):
-            return np.argsort(np.where(self.scored, self.excess, np.inf), kind="stable")[:3]
-        front = feasible[moocore.is_nondominated(self.objectives[feasible])]
-        return np.asarray(front[np.argsort(self.objectives[front].sum(axis=1), kind="stable")])
+_WHOLE_SPACE = 1500
+"""Up to this size, every variant is weighed."""
+_NEIGHBOURS = 250
+_CLIMBS = 3
+_CLIMBERS = 8
+_EXPLORE_EVERY = 2
+_WORTHWHILE = 0.03
+"""The expected gain below which exploring is as good a use of a build."""
 
 
 class GuidedSampler(BaseSampler):
-    def __init__(self, grid: Grid, taken: Container[Point], seed: int) -> None:
+    """`screened` gives the logarithms of wall time and area that a cheaper backend found."""
+
+    def __init__(
+        self, grid: Grid, seed: int, screened: Mapping[Position, tuple[float, float]] | None = None
+    ) -> None:
         self._grid = grid
-        self._taken = taken
         self._random = np.random.default_rng(seed)
+        self._history = History(grid)
+        self._model = SumOfShares(grid, self._random)
+        self._screen = CorrectedScreen(grid, self._random, screened) if screened else None
         self._sizes = np.array([len(axis.values) for axis in grid.axes])
         self._ordered = np.array([axis.ordered for axis in grid.axes])
-        self._tables = [distance_table(len(axis.values), axis.ordered) for axis in grid.axes]
-        self._finished: dict[int, tuple[Position, list[float], float]] = {}
+        self._pool: tuple[Positions, Forecast] | None = None
+        self._events_at_fit = 0
+        self._threads = ThreadpoolController()
 
     def infer_relative_search_space(self, study: Study, trial: FrozenTrial) -> dict[str, BaseDistribution]:
         return self._grid.distributions
@@ -83,139 +58,103 @@ class GuidedSampler(BaseSampler):
     def sample_relative(
         self, study: Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
     ) -> dict[str, Any]:
-        seen = self._read(study)
-        if not seen.scored.any():
-            return self._grid.to_params(tuple(self._uniform(1)[0].tolist()))
-        running = study.get_trials(deepcopy=False, states=[TrialState.RUNNING])
-        pending = [self._grid.from_params(other.params) for other in running if other.number != trial.number]
-        tried = np.vstack([seen.positions, self._as_array(pending)])
-        for_lap = len(tried) % 2 == 0
-        promise = self._promise(seen, self._as_array(pending), for_lap)
-        neighbours = self._neighbours(seen, for_lap)
-        ranked = neighbours[np.argsort(-promise(neighbours), kind="stable")]
-        shortlist = self._novel(ranked, tried) if len(tried) % _NOVELTY_EVERY == 0 else ranked[:0]
-        shortlist = shortlist if len(shortlist) else self._first_new(ranked)
-        choice = shortlist[promise(shortlist).argmax()] if len(shortlist) else self._uniform(1)[0]
+        self._history.read(study.get_trials(deepcopy=False)[: trial.number])
+        # The matrices are small, and the builds need the other cores.
+        with self._threads.limit(limits=1):
+            choice = self._from_screen()
+            choice = self._from_model() if choice is None else choice
         return self._grid.to_params(tuple(choice.tolist()))
 
-    def _novel(self, ranked: Positions, tried: Positions) -> Positions:
-        """Those with an untried value, or in an untried third of an ordered axis: no model foresees these."""
+    def _from_screen(self) -> Positions | None:
+        history, screen = self._history, self._screen
+        if screen is None or not len(positions := self._unbuilt(screen.positions)):
+            return None
+        screen.fit(history.most_telling(self._random) if history.leaders else history.seen)
+        # Where the screen misleads, the best variants may be among those that it never tried.
+        if history.leaders and len(history.tried) % screen.trusted_turns() == 0:
+            return None
+        return np.asarray(positions[self._promise(screen, screen.predict(positions)).argmax()])
 
-        def coarse(positions: Positions) -> Positions:
-            return np.where(self._ordered, positions * 3 // self._sizes, positions)
+    def _from_model(self) -> Positions:
+        history = self._history
+        if len(history.seen) < 2 or not history.leaders:
+            return self._explore()
+        # With many builds under way, one more result changes little, and one fit serves several proposals.
+        events = len(history.tried) + len(history.seen)
+        if self._pool is None or events - self._events_at_fit > len(history.running) // 2:
+            self._events_at_fit = events
+            self._model.fit(history.most_telling(self._random))
+            self._pool = self._candidates()
+        positions, forecast = self._pool
+        is_new = np.array([tuple(each) not in history.tried for each in positions.tolist()])
+        promise = np.where(is_new, self._promise(self._model, forecast), -1)
+        if len(history.tried) % _EXPLORE_EVERY == 0:
+            if (novel := is_new & (history.coverage.new_values(positions) > 0)).any():
+                return np.asarray(positions[np.where(novel, promise, -1).argmax()])
+            if not (promise > _WORTHWHILE).any():
+                return self._explore()
+        return np.asarray(positions[promise.argmax()]) if is_new.any() else self._explore()
 
-        def novel(positions: Positions) -> Positions:
-            columns = zip(coarse(positions).T, coarse(tried).T, strict=True)
-            return positions[np.any([~np.isin(new, old) for new, old in columns], axis=0)]
+    def _explore(self) -> Positions:
+        """However poor as a whole, a variant unlike the others teaches something of every function."""
+        drawn = self._uniform(_NEIGHBOURS)
+        positions = unbuilt if len(unbuilt := self._unbuilt(drawn)) else drawn
+        return np.asarray(positions[self._history.coverage.new_pairs(positions).argmax()])
 
-        return novel(self._first_new(novel(ranked)[: _NEIGHBOURS // 4], _NEIGHBOURS // 4))
+    def _promise(self, forecaster: Forecaster, forecast: Forecast) -> Array:
+        history = self._history
+        if history.leaders and history.leaders[0].excess > 0:
+            # Where all seem too large, the smallest has the best chance.
+            return np.asarray((forecast.feasible - 1e-9 * forecast.objectives[1]).mean(axis=0))
+        front = np.array([each.objectives for each in history.leaders]).reshape(-1, 2)
+        if history.running:
+            # Taking the builds under way to turn out as forecast sends the next one elsewhere.
+            expected = forecaster.predict(self._grid.rows(history.running.values()))
+            front = np.vstack(
+                [front, np.median(expected.objectives, axis=1).T[expected.feasible.mean(axis=0) >= 0.5]]
+            )
+        return expected_gain(front, forecast)
 
-    def _as_array(self, positions: list[Position]) -> Positions:
-        return np.array(positions, dtype=np.int64).reshape(-1, len(self._sizes))
+    def _candidates(self) -> tuple[Positions, Forecast]:
+        """In a large space, neighbours of the front, then neighbours of the most promising of those."""
+        if self._grid.size <= _WHOLE_SPACE:
+            positions = self._unbuilt(self._every_position)
+            return positions, self._model.predict(positions)
+        parents = self._grid.rows(each.position for each in self._history.leaders)
+        positions, forecast = parents[:0], self._model.predict(parents[:0])
+        for _ in range(_CLIMBS):
+            new = self._unbuilt(np.vstack([positions, self._neighbours(parents)]))[len(positions) :]
+            pairs = zip(forecast, self._model.predict(new), strict=True)
+            positions = np.vstack([positions, new])
+            forecast = Forecast(*(np.concatenate(pair, axis=-1) for pair in pairs))
+            if len(positions):
+                parents = positions[
+                    np.argsort(-self._promise(self._model, forecast), kind="stable")[:_CLIMBERS]
+                ]
+        return positions, forecast
 
-    def _read(self, study: Study) -> _Seen:
-        for trial in study.get_trials(deepcopy=False, states=[TrialState.COMPLETE]):
-            if trial.number not in self._finished:
-                position = self._grid.from_params(trial.params)
-                self._finished[trial.number] = position, trial.values, max(trial.constraints.values())
-        finished = self._finished.values()
-        return _Seen(
-            self._as_array([position for position, _, _ in finished]),
-            np.array([values for _, values, _ in finished], dtype=float).reshape(-1, 2),
-            np.array([excess for _, _, excess in finished], dtype=float),
-        )
+    @cached_property
+    def _every_position(self) -> Positions:
+        return self._grid.rows(map(self._grid.position, self._grid))
 
     def _uniform(self, count: int) -> Positions:
-        return self._random.integers(self._sizes, size=(count, len(self._sizes)))
+        return self._grid.settled(self._random.integers(self._sizes, size=(count, len(self._sizes))))
 
-    def _neighbours(self, seen: _Seen, for_lap: bool) -> Positions:
-        random, shape = self._random, (_NEIGHBOURS, len(self._sizes))
-        front = seen.positions[seen.front()]
-        weights = 0.5 ** np.arange(len(front)) if for_lap else np.ones(len(front))
-        children = front[random.choice(len(front), _NEIGHBOURS, p=weights / weights.sum())]
+    def _unbuilt(self, positions: Positions) -> Positions:
+        distinct = dict.fromkeys(map(tuple, positions.tolist()))
+        return self._grid.rows(each for each in distinct if each not in self._history.tried)
 
-        mates = seen.positions[random.integers(len(seen.positions), size=_NEIGHBOURS)]
+    def _neighbours(self, parents: Positions) -> Positions:
+        random, shape, seen = self._random, (_NEIGHBOURS, len(self._sizes)), self._history.seen
+        children = parents[random.integers(len(parents), size=_NEIGHBOURS)]
+        mates = self._grid.rows(seen[at].position for at in random.integers(len(seen), size=_NEIGHBOURS))
         # A share of 1 starts from the mate alone: a design too large may be one step from the best.
-        crossed = random.random(shape) < random.choice([0, 0, 0.2, 0.5, 1], (_NEIGHBOURS, 1))
+        crossed = random.random(shape) < random.choice([0, 0, 0, 0.2, 0.5, 1], (_NEIGHBOURS, 1))
         children = np.where(crossed, mates, children)
 
         free = max(int((self._sizes > 1).sum()), 1)
-        mutated = random.random(shape) < random.choice([1, 2, 4], (_NEIGHBOURS, 1)) / free
+        mutated = random.random(shape) < random.choice([1, 2, 4, 8], (_NEIGHBOURS, 1)) / free
         jumps = (children + random.integers(1, np.maximum(self._sizes, 2), size=shape)) % self._sizes
         steps = np.clip(children + random.choice([-1, 1], shape), 0, self._sizes - 1)
         changes = np.where(self._ordered & (random.random(shape) < 0.6), steps, jumps)
-        return np.unique(np.where(mutated, changes, children), axis=0)
-
-    def _first_new(self, ranked: Positions, count: int = _SHORTLIST) -> Positions:
-        """The first few that are still unbuilt once the design's rules have had their say."""
-        found: dict[Position, None] = {}
-        for position in ranked.tolist():
-            candidate = self._grid.candidate(tuple(position))
-            if candidate.point not in self._taken:
-                found[self._grid.position(candidate)] = None
-                if len(found) == count:
-                    break
-        return self._as_array(list(found))
-
-    def _most_telling(self, seen: _Seen) -> _Seen:
-        """Of a long sweep: some of the front, then the latest builds, which lie near it."""
-        front = seen.front()
-        kept = [
-            front[0],
-            *self._random.permutation(front)[: _MODELLED // 2],
-            *range(len(seen.positions))[::-1],
-        ]
-        return seen.subset(list(dict.fromkeys(kept))[:_MODELLED])
-
-    def _promise(self, seen: _Seen, pending: Positions, for_lap: bool) -> Callable[[Positions], Array]:
-        """A function from positions to the improvement expected of building them."""
-        front = seen.objectives[seen.front()]
-        any_feasible = bool((seen.excess <= 0).any())
-        seen = self._most_telling(seen)
-        scored = seen.subset(seen.scored)
-        between = distances(self._tables, scored.positions, scored.positions)
-        wall, area = (Surrogate(between, values) for values in scored.objectives.T)
-        # Constraints are logs of use over limit, like the objectives. Far within a limit, all is alike.
-        excess = Surrogate(between, np.maximum(scored.excess, -1)) if scored.excess.max() > -0.5 else None
-        failure = None
-        if not seen.scored.all():
-            failure = Surrogate(
-                distances(self._tables, seen.positions, seen.positions), np.where(seen.scored, 0.0, 1.0)
-            )
-        if len(pending):
-            # Taking the builds under way to turn out as predicted sends the next one elsewhere.
-            to_scored = distances(self._tables, pending, scored.positions)
-            front = np.vstack(
-                [front, np.column_stack([wall.predict(to_scored)[0], area.predict(to_scored)[0]])]
-            )
-
-        def promise(positions: Positions) -> Array:
-            to_scored = distances(self._tables, positions, scored.positions)
-            gain = _lap_gain if for_lap else _hypervolume_gain
-            value = gain(front, wall.predict(to_scored), area.predict(to_scored))
-            if excess:
-                value = (value if any_feasible else 1) * chance_below(0, *excess.predict(to_scored))
-            if failure:
-                value *= chance_below(
-                    0.5, *failure.predict(distances(self._tables, positions, seen.positions))
-                )
-            if len(pending):
-                value *= 1 - wall.likeness(distances(self._tables, positions, pending)).max(axis=1) ** 4
-            return value
-
-        return promise
-
-
-def _lap_gain(front: Array, wall: tuple[Array, Array], area: tuple[Array, Array]) -> Array:
-    return expected_shortfall(front.sum(axis=1).min(), wall[0] + area[0], np.hypot(wall[1], area[1]))
-
-
-def _hypervolume_gain(front: Array, wall: tuple[Array, Array], area: tuple[Array, Array]) -> Array:
-    """The expected area that a point adds to what the front dominates, summed over vertical strips."""
-    front = front[moocore.is_nondominated(front)]
-    front = front[np.argsort(front[:, 0])]
-    reference = front.max(axis=0) + _FRONT_MARGIN
-    right_edges = np.append(front[:, 0], reference[0])[:, None]
-    ceilings = np.append(reference[1], front[:, 1])[:, None]
-    widths = np.diff(expected_shortfall(right_edges, *wall), axis=0, prepend=0)
-    return np.asarray((widths * expected_shortfall(ceilings, *area)).sum(axis=0))
+        return self._grid.settled(np.where(mutated, changes, children))

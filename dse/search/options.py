@@ -15,6 +15,7 @@ from dse.reading.spelling import match_name
 SAMPLERS = ("guided", "tpe", "nsga2", "random", "exhaustive")
 CONFIRMATIONS = ("none", "best", "front")
 DEFAULT_FMAX_TRIES = 8
+DEFAULT_NEAR_FRONT_PERCENT = 10
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,9 @@ class SweepOptions:
     """Targets per confirmed variant. One is no search."""
     scheduler: str | None = None
     directives_only: bool = False
+    screen: int = 0
+    """Variants per operation that the built-in flow builds first, to guide Vitis."""
+    near_front_percent: float = DEFAULT_NEAR_FRONT_PERCENT
 
 
 def check_at_least(flag: str, value: int | None, least: int) -> None:
@@ -83,21 +87,37 @@ def sweep_options(
     fmax_tries: int | None = None,
     scheduler: str | None = None,
     directives_only: bool = False,
+    screen: int | None = None,
+    near_front: float | None = None,
 ) -> SweepOptions:
     search = config.search
-    for flag, value, least in (("--trials", trials, 1), ("--jobs", jobs, 1), ("--seed", seed, 0)):
+    for flag, value, least in (
+        ("--trials", trials, 1),
+        ("--jobs", jobs, 1),
+        ("--seed", seed, 0),
+        ("--screen", screen, 0),
+    ):
         check_at_least(flag, value, least)
     confirm, tries = match_name("choice", confirm, CONFIRMATIONS, "--confirm"), clock_tries(fmax, fmax_tries)
     if tries > 1 and confirm == "none":
         raise InputError("--fmax searches the clocks of the confirmed variants. Use --confirm best or front.")
     sampler_where = search.sampler_where if sampler is None else "--sampler"
+    sampler = match_name("sampler", sampler or search.sampler or SAMPLERS[0], SAMPLERS, sampler_where)
+    if screen and sampler != SAMPLERS[0]:
+        raise InputError(
+            f"--screen needs the sampler '{SAMPLERS[0]}', not '{sampler}'. Leave one of them out."
+        )
+    if near_front is not None and confirm != "front":
+        raise InputError("--near-front adds to the confirmed front. Use it with --confirm front.")
+    if near_front is not None and not 0 <= near_front <= 100:
+        raise InputError(f"--near-front is a percentage from 0 to 100, not {near_front:g}.")
     return SweepOptions(
         operations=operations(config, operation),
         trials=trials or search.trials,
         jobs=jobs or search.jobs,
         seed=search.seed if seed is None else seed,
         backend=backend_name(config, backend),
-        sampler=match_name("sampler", sampler or search.sampler or SAMPLERS[0], SAMPLERS, sampler_where),
+        sampler=sampler,
         confirm=confirm,
         stage=parse_stage(stage),
         folder=default_folder(config, directives_only) if out is None else Path(out).expanduser(),
@@ -105,4 +125,6 @@ def sweep_options(
         fmax_tries=tries,
         scheduler=scheduler,
         directives_only=directives_only,
+        screen=screen or 0,
+        near_front_percent=DEFAULT_NEAR_FRONT_PERCENT if near_front is None else near_front,
     )

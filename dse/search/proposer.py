@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import optuna
 from optuna.samplers import BaseSampler, NSGAIISampler, RandomSampler, TPESampler
 from optuna.trial import Trial, TrialState, create_trial
 
 from dse.analysis.metrics import Row
+from dse.analysis.study import quiet_optuna
 from dse.search.candidate import Candidate
+from dse.search.forecast import FAR_WITHIN
 from dse.search.grid import Grid
 from dse.search.guided import GuidedSampler
+from dse.search.history import SHARES
+from dse.search.shares import Shares
 from dse.store.builds import Point
 
 _ASKS = 4
@@ -23,23 +27,38 @@ _GENERATION = "NSGAIISampler:generation"
 _TINY = 1e-9
 
 
-def _judged(row: Row, limits: Mapping[str, float]) -> tuple[list[float], dict[str, float]]:
+def judged(row: Row, limits: Mapping[str, float]) -> tuple[list[float], dict[str, float]]:
     """Objectives and constraints, as logs. No score is a broken constraint: samplers ignore failures."""
     if row["lap"] is None:
         return [math.inf, math.inf], dict.fromkeys(["scored", *limits], 1.0)
-    objectives = [math.log10(max(row[name], _TINY)) for name in ("wall_us", "area")]
-    return objectives, {"scored": -1.0} | {name: _excess(row[name], limit) for name, limit in limits.items()}
+    objectives = [math.log(max(row[name], _TINY)) for name in ("wall_us", "area")]
+    return objectives, {"scored": FAR_WITHIN} | {
+        name: _excess(row[name], limit) for name, limit in limits.items()
+    }
 
 
 def _excess(used: float | None, limit: float) -> float:
-    """Decades above a limit. The half keeps a limit of 0 within reach of a logarithm."""
-    return math.log10((used + 0.5) / (limit + 0.5)) if used else -1.0
+    """The half keeps a limit of 0 within reach of a logarithm."""
+    return math.log((used + 0.5) / (limit + 0.5)) if used else FAR_WITHIN
 
 
 class Proposer:
     def __init__(
-        self, grid: Grid, sampler: str, *, seed: int, trials: int, limits: Mapping[str, float]
+        self,
+        grid: Grid,
+        sampler: str,
+        *,
+        seed: int,
+        trials: int,
+        limits: Mapping[str, float],
+        screened: Iterable[tuple[Candidate, Row]] = (),
     ) -> None:
+        """`screened` holds the scores that a cheaper backend gave."""
+        screen = {
+            grid.position(candidate): (math.log(row["wall_us"]), math.log(row["area"]))
+            for candidate, row in screened
+            if row["lap"]
+        }
         self._grid = grid
         self._limits = limits
         self._taken: set[Point] = set()
@@ -48,28 +67,27 @@ class Proposer:
         self._in_order = iter(grid)
         self._asks = 0 if sampler == "exhaustive" else _ASKS
         samplers: dict[str, Callable[[], BaseSampler]] = {
-            "guided": lambda: GuidedSampler(grid, self._taken, seed),
+            "guided": lambda: GuidedSampler(grid, seed, screen),
             "tpe": lambda: TPESampler(seed=seed, multivariate=True),
             # The default population of 50 would never leave its first, random generation.
             "nsga2": lambda: NSGAIISampler(seed=seed, population_size=min(max(trials // 5, 8), 50)),
             "random": lambda: RandomSampler(seed),
             "exhaustive": lambda: RandomSampler(seed),
         }
-        verbosity = optuna.logging.get_verbosity()
-        optuna.logging.set_verbosity(optuna.logging.WARNING)
-        self.study = optuna.create_study(directions=["minimize", "minimize"], sampler=samplers[sampler]())
-        optuna.logging.set_verbosity(verbosity)
+        with quiet_optuna():
+            self.study = optuna.create_study(directions=["minimize", "minimize"], sampler=samplers[sampler]())
 
-    def recall(self, candidate: Candidate, row: Row) -> None:
+    def recall(self, candidate: Candidate, row: Row, shares: Shares | None = None) -> None:
         """Learn of an earlier run's build."""
         self._taken.add(candidate.point)
-        values, constraints = _judged(row, self._limits)
+        values, constraints = judged(row, self._limits)
         self.study.add_trial(
             create_trial(
                 params=self._grid.to_params(self._grid.position(candidate)),
                 distributions=self._grid.distributions,
                 values=values,
                 constraints=constraints,
+                user_attrs={SHARES: shares},
                 system_attrs={_GENERATION: 0},
             )
         )
@@ -97,11 +115,12 @@ class Proposer:
             self.expect(candidate)
         return candidate
 
-    def observe(self, candidate: Candidate, row: Row) -> None:
+    def observe(self, candidate: Candidate, row: Row, shares: Shares | None = None) -> None:
         trial = self._running.pop(candidate.point)
-        values, constraints = _judged(row, self._limits)
+        values, constraints = judged(row, self._limits)
         for name, value in constraints.items():
             trial.set_constraint(name, value)
+        trial.set_user_attr(SHARES, shares)
         self.study.tell(trial, values)
 
     def _start(self, candidate: Candidate, trial: Trial) -> None:

@@ -107,6 +107,12 @@ class Setup:
     def design_hash(self) -> str:
         return design_hash(self.config)
 
+    def on(self, backend: Backend) -> Setup:
+        """The same design, as it was loaded, on another backend."""
+        other = Setup(self.config, backend, preset_clocks=self._preset_clocks)
+        other.design_hash = self.design_hash
+        return other
+
     def as_of_now(self) -> Setup:
         return Setup(self.config, self.backend, preset_clocks=self._preset_clocks)
 

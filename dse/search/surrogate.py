@@ -1,26 +1,41 @@
-"""A Gaussian process over switch positions, which learns how much each switch matters.
+"""Gaussian processes over switch positions, many at once, each of which finds the switches that it needs.
 
-Optuna's own needs PyTorch, which is far larger than everything else that this tool installs.
+A function's share depends on a few switches and not at all on the rest, so a switch's weight is one of a
+few levels, 0 among them. A Markov chain per process samples the levels, and carries on from fit to fit.
+Optuna's own process has no such prior, and needs PyTorch.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dse.search.grid import Grid, Positions
+
 Array = NDArray[np.float64]
-Positions = NDArray[np.int64]
 
-_NOISE = 2e-3
-_FIT_STEPS = 25
-_STEP_SIZE = 0.15
-_PRIOR_SPREAD = 1.5
-"""Of a switch's log weight: a few switches are expected to matter far more than the rest."""
+_WEIGHTS = np.array([0, 0.003, 0.03, 0.25, 2])
+_WEIGHT_ODDS = np.array([0.64, 0.09, 0.09, 0.09, 0.09])
+_SPREADS = np.array([0.1, 0.25, 0.5, 1, 2])
+_NOISES = np.array([0.002, 0.005, 0.01, 0.03, 0.1])
+_LEVELS = len(_WEIGHTS)
+_UNKNOWN = 1e6
+"""The noise variance of a build that says nothing of an output."""
+_WORK_PER_FIT = 4e6
+"""Steps x outputs x builds squared, so that a fit costs no more in a long sweep."""
+_MOST_SWEEPS = 4
 
 
-def distance_table(size: int, ordered: bool) -> Array:
+class Output(NamedTuple):
+    name: Hashable
+    values: Array
+    """Per build, on a scale where 1 is a large change. NaN where a build has none."""
+
+
+def _distance_table(size: int, ordered: bool) -> Array:
     """How unlike each two values of one switch are."""
     gaps = np.abs(np.subtract.outer(np.arange(size), np.arange(size))).astype(float)
     if not ordered or size <= 2:
@@ -29,54 +44,78 @@ def distance_table(size: int, ordered: bool) -> Array:
     return np.asarray(2 * (gaps / (size - 1)) ** 1.6)
 
 
-def distances(tables: Sequence[Array], left: Positions, right: Positions) -> Array:
-    """Indexed by switch, row of `left` and row of `right`."""
-    return np.stack([table[left[:, axis]][:, right[:, axis]] for axis, table in enumerate(tables)])
+class Surrogates:
+    def __init__(self, grid: Grid, random: np.random.Generator) -> None:
+        self._axes = [at for at, axis in enumerate(grid.axes) if len(axis.values) > 1]
+        self._tables = [
+            _distance_table(len(grid.axes[at].values), grid.axes[at].ordered) for at in self._axes
+        ]
+        self._random = random
+        self._chains: dict[Hashable, NDArray[np.int64]] = {}
+        """The level of each switch's weight, then of the spread and of the noise."""
+        self._scanned = 0
 
+    def _distances(self, left: Positions, right: Positions) -> Array:
+        """Indexed by switch, row of `left` and row of `right`."""
+        pairs = zip(self._axes, self._tables, strict=True)
+        rows = [table[left[:, axis]][:, right[:, axis]] for axis, table in pairs]
+        return np.array(rows).reshape(len(rows), len(left), len(right))
 
-class Surrogate:
-    def __init__(self, between: Array, values: Array) -> None:
-        """Fit `values`, given the `distances` between the points where they were seen."""
-        self._mean, self._scale = float(values.mean()), max(float(values.std()), 0.1)
-        targets = (values - self._mean) / self._scale
-        switches = len(between)
-        # The last parameter is the variance. The rest weigh the switches.
-        prior = np.append(np.full(switches, np.log(1 / switches)), np.log(1.5))
-        logs, momentum, energy = prior.copy(), np.zeros_like(prior), np.zeros_like(prior)
-        for step in range(1, _FIT_STEPS + 1):
-            covariance = self._condition(logs, between, targets)
-            slope = (np.outer(self._coefficients, self._coefficients) - self._inverse) * covariance / 2
-            likelihood = np.append(-self._weights * np.tensordot(between, slope, 2), slope.sum())
-            gradient = likelihood - (logs - prior) / _PRIOR_SPREAD**2
-            # Adam, up the log posterior.
-            momentum += 0.3 * (gradient - momentum)
-            energy += 0.1 * (gradient**2 - energy)
-            logs += _STEP_SIZE * momentum / (1 - 0.7**step) / np.sqrt(energy / (1 - 0.9**step) + 1e-9)
-        self._condition(logs, between, targets)
+    def fit(self, positions: Positions, outputs: Sequence[Output]) -> None:
+        values = np.array([output.values for output in outputs])
+        self._positions, self._known = positions, ~np.isnan(values)
+        self._means = np.nanmean(values, axis=1, keepdims=True)
+        self._targets = np.where(self._known, values - self._means, 0)
+        between = self._distances(positions, positions)
+        start = np.array([*[2] * len(self._axes), 3, 1])
+        levels = np.array([self._chains.get(output.name, start) for output in outputs])
+        self._levels = self._walk(levels, between)
+        self._chains |= {output.name: each for output, each in zip(outputs, self._levels, strict=True)}
+        self._inverse = np.linalg.inv(self._covariance(self._levels, between))
 
-    def likeness(self, between: Array) -> Array:
-        """The correlation, from 0 to 1, of points at these `distances`."""
-        return np.asarray(np.exp(-np.tensordot(self._weights, between, 1)))
-
-    def _condition(self, logs: Array, between: Array, targets: Array) -> Array:
-        self._weights, self._variance = np.exp(logs[:-1]), float(np.exp(logs[-1]))
-        covariance = self._variance * self.likeness(between)
-        self._inverse = np.linalg.inv(covariance + _NOISE * np.eye(len(targets)))
-        self._coefficients = self._inverse @ targets
+    def _covariance(self, levels: NDArray[np.int64], between: Array) -> Array:
+        covariance = _prior(levels, between)
+        noise = np.where(self._known, _NOISES[levels[:, -1:]] ** 2, _UNKNOWN)
+        np.einsum("bii->bi", covariance)[...] += noise
         return covariance
 
-    def predict(self, to_seen: Array) -> tuple[Array, Array]:
-        """Means and standard deviations, given the `distances` from new points to those seen."""
-        cross = self._variance * self.likeness(to_seen)
-        variance = np.maximum(self._variance - ((cross @ self._inverse) * cross).sum(axis=1), _NOISE)
-        return self._mean + self._scale * (cross @ self._coefficients), self._scale * np.sqrt(variance)
+    def _evidence(self, levels: NDArray[np.int64], between: Array) -> Array:
+        """The log likelihood. With the targets as a last row, one factorization gives both its terms."""
+        count = self._targets.shape[1]
+        bordered = np.empty((len(levels), count + 1, count + 1))
+        bordered[:, :count, :count] = self._covariance(levels, between)
+        bordered[:, count, :count] = bordered[:, :count, count] = self._targets
+        bordered[:, count, count] = 1e15
+        factor = np.linalg.cholesky(bordered)
+        misfit = (factor[:, count, :count] ** 2).sum(axis=1)
+        return np.asarray(-misfit / 2 - np.log(np.einsum("bii->bi", factor)[:, :count]).sum(axis=1))
+
+    def _walk(self, levels: NDArray[np.int64], between: Array) -> NDArray[np.int64]:
+        """Metropolis steps, one level at a time. The proposals come from the prior, which so cancels."""
+        random, (count, width) = self._random, levels.shape
+        affordable = int(_WORK_PER_FIT / (count * self._targets.shape[1] ** 2))
+        evidence = self._evidence(levels, between)
+        for _ in range(min(max(affordable, 4), _MOST_SWEEPS * width)):
+            column = self._scanned = (self._scanned + 1) % width
+            proposed = levels.copy()
+            proposed[:, column] = random.choice(
+                _LEVELS, count, p=_WEIGHT_ODDS if column < width - 2 else None
+            )
+            moved = self._evidence(proposed, between)
+            accepted = np.log(random.random(count)) < moved - evidence
+            levels[accepted], evidence[accepted] = proposed[accepted], moved[accepted]
+        return levels
+
+    def predict(self, positions: Positions) -> tuple[Array, Array]:
+        """Means and standard deviations, by output and position."""
+        cross = _prior(self._levels, self._distances(positions, self._positions))
+        weighted = cross @ self._inverse
+        means = self._means + np.einsum("bpn,bn->bp", weighted, self._targets)
+        variances = _SPREADS[self._levels[:, -2:-1]] ** 2 - np.einsum("bpn,bpn->bp", weighted, cross)
+        return means, np.sqrt(np.maximum(variances, 0) + _NOISES[self._levels[:, -1:]] ** 2)
 
 
-def expected_shortfall(level: Array | float, mean: Array, deviation: Array) -> Array:
-    """E[max(level - Y, 0)], with Y logistic: as good as normal here, and NumPy has no erf."""
-    spread = deviation / 1.7
-    return np.asarray(spread * np.logaddexp(0, (level - mean) / spread))
-
-
-def chance_below(level: float, mean: Array, deviation: Array) -> Array:
-    return np.asarray((1 + np.tanh(0.85 * (level - mean) / deviation)) / 2)
+def _prior(levels: NDArray[np.int64], between: Array) -> Array:
+    covariance: Array = np.exp(np.tensordot(-_WEIGHTS[levels[:, :-2]], between, 1))
+    covariance *= _SPREADS[levels[:, -2], None, None] ** 2
+    return covariance

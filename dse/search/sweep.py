@@ -6,12 +6,13 @@ import contextlib
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
-from dse.analysis.outputs import remove_outdated_plots, write_plots
+from dse.analysis.agreement import AGREEMENT_NAME
+from dse.analysis.outputs import STUDY_NAME, remove_outdated_plots, write_agreement, write_plots, write_study
 from dse.analysis.table import CSV_NAME, results_table, write_csv
 from dse.backends import select
 from dse.config import Config
@@ -81,6 +82,11 @@ def _set_up(config: Config, options: SweepOptions, site: Site, record: Record | 
     for operation in options.operations:
         config.kernel(config.variant(operation))
     backend = site.backend(name, "hls" if options.confirm == "none" else options.stage, config.vitis, used)
+    if options.screen and backend.name != "vitis":
+        raise InputError(
+            "--screen has the built-in flow choose variants for Vitis, but this sweep runs on the built-in "
+            "flow itself. Add --backend vitis, or leave --screen out."
+        )
     setup = Setup(config, backend, preset_clocks=options.preset_clocks)
     setup.design_hash = as_loaded
     for operation in options.operations:
@@ -89,11 +95,11 @@ def _set_up(config: Config, options: SweepOptions, site: Site, record: Record | 
     return setup
 
 
-def _review(record: Record, setup: Setup, reporter: Reporter) -> list[Build]:
+def _review(record: Record, setup: Setup, context: Context, reporter: Reporter) -> list[Build]:
     stored = record.builds()
     reviewed = staleness.review(stored, setup)
     changed = [(old, new) for old, new in zip(stored, reviewed, strict=True) if old != new]
-    record.save((new for _, new in changed), setup.context)
+    record.save((new for _, new in changed), context)
     for reason, count in Counter(new.stale for old, new in changed if new.stale and not old.stale).items():
         reporter.notice(f"{count} earlier result{'s' * (count > 1)} set aside as stale ({reason}).")
     return reviewed
@@ -129,6 +135,8 @@ class _Writer:
             started = time.monotonic()
             table = results_table(self._record.builds(), self._context)
             write_csv(table, self._folder / CSV_NAME)
+            write_study(table, self._folder, self._record)
+            write_agreement(table, self._folder)
             remove_outdated_plots(table, self._folder, self._record)
             cache_size.enforce_cap()
             now = time.monotonic()
@@ -171,7 +179,7 @@ def sweep_at(site: Site, config: Config, options: SweepOptions, reporter: Report
     with write_record(folder) as record:
         if setup is None or record.context():
             setup = _set_up(config, options, site, record)
-        stored = _review(record, setup, reporter)
+        stored = _review(record, setup, setup.context, reporter)
         origin.remember(config, record, folder)
         edits.remember(source_files(config), record, folder)
         if options.backend == select.AUTO and not record.note(_AUTO_BACKEND):
@@ -179,17 +187,12 @@ def sweep_at(site: Site, config: Config, options: SweepOptions, reporter: Report
         writer = _Writer(record, setup.context, folder)
         writer.checkpoint()
 
-        executor = site.executor(setup.backend.name)
-        reporter.notice(
-            f"{config.param_set} on the {setup.backend.name} backend, {config.part.name}, "
-            f"{site.describe(executor)}, in {folder}"
-        )
-        explorations = [
-            Exploration(setup, options, each, stored, reporter.notice) for each in options.operations
-        ]
-        clock_searches: list[FmaxSearch] = []
-        try:
-            with contextlib.closing(executor):
+        def explore(setup: Setup, options: SweepOptions, stored: list[Build]) -> list[FmaxSearch]:
+            with contextlib.closing(site.executor(setup.backend.name)) as executor:
+                reporter.notice(
+                    f"{config.param_set} on the {setup.backend.name} backend, {config.part.name}, "
+                    f"{site.describe(executor)}, in {folder}"
+                )
 
                 def dispatch(sources: Sequence[TaskSource]) -> None:
                     Dispatcher(sources, executor, writer.save, reporter).run()
@@ -197,10 +200,25 @@ def sweep_at(site: Site, config: Config, options: SweepOptions, reporter: Report
                 def start(leader: Candidate) -> FmaxSearch:
                     return FmaxSearch(setup, leader, options.stage, options.fmax_tries, record.builds())
 
+                explorations = [
+                    Exploration(setup, options, each, record, stored, reporter.notice)
+                    for each in options.operations
+                ]
                 dispatch(explorations)
-                if options.fmax_tries > 1:
-                    reporter.counting("target clocks")
-                    clock_searches = _search_clocks(explorations, start, dispatch)
+                if options.fmax_tries == 1:
+                    return []
+                reporter.counting("target clocks")
+                return _search_clocks(explorations, start, dispatch)
+
+        try:
+            if options.screen:
+                screen = setup.on(site.backend("builtin", "hls", config.vitis))
+                screening = replace(options, trials=options.screen, screen=0, confirm="none", fmax_tries=1)
+                reporter.counting("screened variants")
+                explore(screen, screening, _review(record, screen, setup.context, reporter))
+                stored = record.builds()
+                reporter.counting("variants")
+            clock_searches = explore(setup, options, stored)
             _check_unedited(record, setup, writer)
         except BaseException as error:
             with contextlib.suppress(DseError):
@@ -211,5 +229,7 @@ def sweep_at(site: Site, config: Config, options: SweepOptions, reporter: Report
             reporter.notice(f"what was finished is kept in {folder}. The same command resumes the sweep.")
             raise
         table = writer.checkpoint()
-        files = [folder / CSV_NAME, folder / RECORD_NAME, *write_plots(table, folder, record)]
+        files = [folder / CSV_NAME, folder / RECORD_NAME, folder / STUDY_NAME]
+        files += [folder / AGREEMENT_NAME] if (folder / AGREEMENT_NAME).exists() else []
+        files += write_plots(table, folder, record)
     return Swept(table, setup.context, options, files, clock_searches)

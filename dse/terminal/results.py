@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 from rich.console import Console
 
+from dse.analysis.agreement import agreement
 from dse.analysis.causes import causes
 from dse.analysis.fronts import Comparison, comparisons
 from dse.analysis.metrics import AREA_UNITS, describe_clock, rows
@@ -88,6 +89,27 @@ def _print_causes(out: Console, table: pd.DataFrame) -> None:
         out.print(f"  {len(found) - _MAX_CAUSES} more causes are in the columns 'reason' and 'warnings'.")
 
 
+def _print_agreement(out: Console, swept: Swept) -> None:
+    found = agreement(swept.table[swept.table["operation"].isin(swept.options.operations)])
+    out.print("\nScreening: Vitis against the built-in flow, both at the hls stage", style="bold")
+    if found.empty:
+        out.print("No variant has a score on both.")
+        return
+    cells = [
+        [
+            operation,
+            figure,
+            str(count),
+            f"{ratio:.3g}",
+            f"{scatter:.1%}",
+            "" if pd.isna(ranks) else f"{ranks:.2f}",
+        ]
+        for operation, figure, count, ratio, scatter, ranks in found.itertuples(index=False)
+    ]
+    headers = ["operation", "figure", "variants", "median ratio", "median scatter", "rank correlation"]
+    print_table(out, headers, cells, texts=2)
+
+
 def _export_command(swept: Swept, best: Mapping[str, Any], config_words: Sequence[str]) -> str:
     words = [
         "pqc-dse",
@@ -123,6 +145,8 @@ def print_sweep(out: Console, swept: Swept, config_words: Sequence[str]) -> None
         out.print(f"\nLowest LAP (*), in us x {unit}, on the {swept.context.backend} backend", style="bold")
         for comparison in compared:
             _print_best(out, table, comparison)
+    if swept.options.screen:
+        _print_agreement(out, swept)
     _print_causes(out, table)
 
     out.print("\nFiles", style="bold")

@@ -70,7 +70,7 @@ def test_the_best_is_fully_verified_and_simulated(lab):
 
 
 def test_the_whole_front_is_confirmed_and_a_later_run_keeps_its_stages(lab):
-    lab.sweep("--confirm", "front", "--stage", "netlist")
+    lab.sweep("--confirm", "front", "--stage", "netlist", "--near-front", 0)
     front = set(lab.rows(stage="hls", pareto=True)["variant"])
     assert len(front) == 5
     lab.builds()

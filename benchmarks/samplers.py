@@ -1,0 +1,131 @@
+"""Replays the default sampler and its peers on the kept tables (docs/benchmarks.md)."""
+
+import argparse
+import itertools
+import os
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from benchmarks.replay import optuna_search, pymoo_search, table
+from benchmarks.sampler_tables import SPACES
+from dse.analysis.plots import BLUE, GREEN, GREY, ORANGE, STYLE, VERMILION, Plot, save_figure
+
+TARGET_ADRS = 0.01
+KEPT_SPACES = ("saber", "dilithium")
+DEFAULT = "guided"
+_DRAWN = 80
+_POPULATIONS = (8, 16, 32)
+_SEARCHES = {
+    (DEFAULT, ""): partial(optuna_search, sampler="guided"),
+    ("Optuna TPE", "multivariate"): partial(optuna_search, sampler="tpe"),
+    **{
+        ("Optuna NSGA-II", f"population {size}"): partial(optuna_search, sampler="nsga2", trials=5 * size)
+        for size in _POPULATIONS
+    },
+    **{
+        ("pymoo NSGA-II", f"population {size}"): partial(pymoo_search, population=size)
+        for size in _POPULATIONS
+    },
+    ("random", ""): partial(optuna_search, sampler="random"),
+}
+_LINES = [(VERMILION, "-"), (BLUE, "--"), (GREEN, "-."), (ORANGE, (0, (5, 1))), (GREY, ":")]
+
+
+def _replay(space: str, search: tuple[str, str], seed: int) -> dict[str, object]:
+    threadpool_limits(1)
+    known = table(space)
+    variants = _SEARCHES[search](known, seed=seed)
+    built = list(itertools.islice(variants, _DRAWN))
+    while known.adrs(built)[-1] > TARGET_ADRS:
+        built += itertools.islice(variants, 5)
+    adrs = known.adrs(built)
+    return {
+        "space": space,
+        "sampler": search[0],
+        "setting": search[1],
+        "seed": seed,
+        "syntheses": int(np.argmax(adrs <= TARGET_ADRS)) + 1,
+        "adrs": adrs[:_DRAWN],
+        "hypervolume": known.hypervolume(built[:_DRAWN]),
+    }
+
+
+def _at_their_best(runs: pd.DataFrame) -> pd.DataFrame:
+    """Each peer with the setting that, in hindsight, suits each space best."""
+    medians = runs.groupby(["space", "sampler", "setting"], sort=False)["syntheses"].median()
+    best = medians.groupby(["space", "sampler"], sort=False).idxmin()
+    return runs[pd.MultiIndex.from_frame(runs[["space", "sampler", "setting"]]).isin(list(best))]
+
+
+def _plot(runs: pd.DataFrame) -> Plot:
+    spaces = list(runs.groupby("space", sort=False))
+    with mpl.rc_context(STYLE):
+        figure = Plot(max(2.3 * len(spaces), 6), 4.6)
+        rows = figure.subplots(2, len(spaces), sharex=True, sharey="row", squeeze=False)
+        syntheses = np.arange(1, _DRAWN + 1)
+        for (space, own), column in zip(spaces, rows.T, strict=True):
+            for (sampler, seeds), (colour, dashes) in zip(
+                own.groupby("sampler", sort=False), _LINES, strict=True
+            ):
+                for axes, measure in zip(column, ("adrs", "hypervolume"), strict=True):
+                    low, middle, high = 100 * np.percentile(np.stack(seeds[measure]), [25, 50, 75], axis=0)
+                    axes.plot(syntheses, middle, color=colour, linestyle=dashes, linewidth=1.2, label=sampler)
+                    axes.fill_between(syntheses, low, high, color=colour, alpha=0.12, linewidth=0)
+                    axes.grid(visible=True)
+            role = "kept" if space in KEPT_SPACES else "development"
+            column[0].set_title(f"{space} {table(space).operation} ({role})", loc="left")
+            column[0].axhline(100 * TARGET_ADRS, color="black", linewidth=0.5)
+            column[1].set(xlabel="syntheses", xlim=(0, _DRAWN))
+        rows[0, 0].set_yscale("symlog", linthresh=1, linscale=0.4)
+        rows[0, 0].set(
+            ylabel="ADRS (%)", ylim=(-0.1, 300), yticks=[0, 1, 10, 100], yticklabels=[0, 1, 10, 100]
+        )
+        rows[1, 0].set(ylabel="hypervolume (% of the true front's)", ylim=(40, 101))
+        figure.legend(*rows[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=len(_LINES))
+        figure.supxlabel(
+            f"Median and quartiles of {runs['seed'].nunique()} seeds; builtin backend, hls stage", size=8
+        )
+    return figure
+
+
+def _print_summary(runs: pd.DataFrame) -> None:
+    for space, own in runs.groupby("space", sort=False):
+        known = table(space)
+        print(f"\n{space} {known.operation}: {len(known.rows):,} variants, {len(known.front)} on the front")
+        counts = own.groupby(["sampler", "setting"], sort=False)["syntheses"]
+        for (sampler, setting), each in counts:
+            low, middle, high = np.percentile(each, [25, 50, 75])
+            print(f"  {sampler:15} {setting:14} {middle:6.1f} syntheses (quartiles {low:.0f} to {high:.0f})")
+        medians = counts.median().droplevel("setting")
+        print(f"  {DEFAULT} over the best peer: {medians[DEFAULT] / medians.drop(DEFAULT).min():.2f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("spaces", nargs="*", default=SPACES)
+    parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--out", type=Path, default=Path("results", "samplers"))
+    options = parser.parse_args()
+    for space in options.spaces:
+        if idle := table(space).idle_switches():
+            raise SystemExit(f"These switches change nothing in the space {space}: {', '.join(idle)}")
+    work = itertools.product(options.spaces, _SEARCHES, range(options.seeds))
+    with ProcessPoolExecutor(options.jobs) as pool:
+        runs = pd.DataFrame(pool.map(_replay, *zip(*work, strict=True)))
+    print(f"Syntheses to an ADRS of {TARGET_ADRS:.0%}, the median of {options.seeds} seeds")
+    _print_summary(_at_their_best(runs))
+    for suffix in ("pdf", "png"):
+        save_figure(_plot(_at_their_best(runs)), options.out / f"samplers.{suffix}")
+    runs.drop(columns=["adrs", "hypervolume"]).to_csv(options.out / "samplers.csv", index=False)
+    print(f"\nThe plots and each run's count are in {options.out}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""What a sampler knows of its study: the builds that ended, those under way, and the front."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import moocore
+import numpy as np
+from optuna.trial import FrozenTrial, TrialState
+
+from dse.search.coverage import Coverage
+from dse.search.forecast import Observation
+from dse.search.grid import Grid, Position
+from dse.search.shares import WHOLE
+
+SHARES = "shares"
+"""The user attribute of a trial that holds its `Shares`."""
+
+_MODELLED = 96
+"""The most builds in one model, which bounds the cost of a proposal however long the sweep."""
+
+
+class History:
+    def __init__(self, grid: Grid) -> None:
+        self._grid = grid
+        self._trials_read = 0
+        self.running: dict[int, Position] = {}
+        """By the trial's number."""
+        self.tried: set[Position] = set()
+        self.coverage = Coverage(grid)
+        self.seen: list[Observation] = []
+        self.leaders: list[Observation] = []
+        """The front. While nothing is feasible, the builds that come closest."""
+
+    def read(self, trials: Sequence[FrozenTrial]) -> None:
+        """All of the study's trials so far, in order. Only what is new is looked at."""
+        new, self._trials_read = trials[self._trials_read :], len(trials)
+        positions = self._grid.settled(self._grid.rows(self._grid.from_params(trial.params) for trial in new))
+        self.coverage.add(positions)
+        for trial, position in zip(new, map(tuple, positions.tolist()), strict=True):
+            self.running[trial.number] = position
+            self.tried.add(position)
+        for trial in [trials[number] for number in self.running if trials[number].state.is_finished()]:
+            position = self.running.pop(trial.number)
+            if trial.state == TrialState.COMPLETE:
+                self._observe(position, trial)
+
+    def _observe(self, position: Position, trial: FrozenTrial) -> None:
+        shares = trial.user_attrs.get(SHARES) or {"cycles": {WHOLE: 1.0}, "area": {WHOLE: 1.0}}
+        wall, area = trial.values
+        excess = max(trial.constraints.values())
+        self.seen.append(Observation(position, (wall, area), excess, (shares["cycles"], shares["area"])))
+        rivals = [*self.leaders, self.seen[-1]] if math.isfinite(wall) else self.leaders
+        if feasible := [each for each in rivals if each.excess <= 0]:
+            kept = moocore.is_nondominated([each.objectives for each in feasible])
+            self.leaders = [each for each, leads in zip(feasible, kept, strict=True) if leads]
+        else:
+            self.leaders = sorted(rivals, key=lambda each: each.excess)[:3]
+
+    def most_telling(self, random: np.random.Generator) -> list[Observation]:
+        """Of a long sweep: some of the front, the latest builds, which lie near it, and some of the rest."""
+        if len(self.seen) <= _MODELLED:
+            return self.seen
+        third = _MODELLED // 3
+        leaders = [self.leaders[at] for at in random.permutation(len(self.leaders))[:third]]
+        others = [self.seen[at] for at in random.choice(len(self.seen), _MODELLED, replace=False)]
+        kept = {each.position: each for each in (*leaders, *self.seen[-third:], *others)}
+        return list(kept.values())[:_MODELLED]

@@ -1,0 +1,53 @@
+import pytest
+
+from dse.backends.contract import ModuleReport, Resources, StageResult
+from dse.config import load_config
+from dse.search.shares import WHOLE, shares
+
+PART = load_config("ntru").part
+
+
+def split(*modules):
+    """Each as its name, children, instances, LUTs with its children, and other fields."""
+    reports = [
+        ModuleReport(
+            name=name,
+            function=name[0],
+            children=tuple(children),
+            instances=count,
+            resources=Resources(lut=lut),
+            **rest,
+        )
+        for name, children, count, lut, rest in modules
+    ]
+    result = StageResult(stage="hls", tool_version="1", resources=Resources(lut=1000), modules=reports)
+    return shares(result, "equivalent", PART)
+
+
+def test_a_function_s_share_leaves_out_its_callees_and_joins_its_copies():
+    found = split(
+        ("top", ["f1", "f2"], 1, 1000, {"total_cycles": 100}),
+        ("f1", ["g"], 1, 300, {"total_cycles": 50}),
+        ("f2", ["g"], 1, 400, {"total_cycles": 30}),
+        ("g", [], 2, 200, {"total_cycles": 60}),
+    )
+    assert found["cycles"] == pytest.approx({"t": 0.2, "f": 0.2, "g": 0.6})
+    assert found["area"] == pytest.approx({"t": 0.3, "f": 0.3, "g": 0.4})
+
+
+def test_calls_that_overlap_share_their_caller_s_time():
+    found = split(
+        ("top", ["f", "g"], 1, 1000, {"total_cycles": 100}),
+        ("f", [], 1, 300, {"total_cycles": 100}),
+        ("g", [], 1, 300, {"total_cycles": 25}),
+    )
+    assert found["cycles"] == pytest.approx({"t": 0, "f": 0.8, "g": 0.2})
+
+
+def test_vitis_s_latencies_stand_for_one_call_each():
+    found = split(("top", ["f"], 1, 1000, {"latency_max": 100}), ("f", [], 1, 300, {"latency_max": 40}))
+    assert found["cycles"] == pytest.approx({"t": 0.6, "f": 0.4})
+
+
+def test_without_reports_the_design_is_one_function():
+    assert split() == {"cycles": {WHOLE: 1}, "area": {WHOLE: 1}}
