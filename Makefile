@@ -81,6 +81,13 @@ switch-effects: .venv/installed-test
 benchmark-netlist: .venv/installed-test
 	$(BIN)/python -m benchmarks.netlist
 
+.PHONY: benchmark-samplers sampler-tables
+benchmark-samplers: .venv/installed-benchmark
+	$(BIN)/python -m benchmarks.samplers
+
+sampler-tables: .venv/installed
+	$(BIN)/python -m benchmarks.sampler_tables
+
 .PHONY: clusters
 clusters: .venv/installed-test
 	$(BIN)/python -m pytest -n 2 checks/clusters.py
