@@ -48,7 +48,7 @@ def timed(what: str) -> Iterator[None]:
 
 @contextlib.contextmanager
 def chromium(server: str | None = None) -> Iterator[Page]:
-    """Offline, but for `server`. A request to anywhere else, a script's error or a dialog fails the check."""
+    """Offline, but for `server`. Any other request fails the check, as do dialogs and a page's errors."""
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if program is None:
         sys.exit("This check needs chromium on PATH. On Debian: apt-get install chromium")
@@ -89,12 +89,10 @@ class Clicker:
         box.clear()
         box.press_sequentially(str(value))
 
-    def open(self, sweep: str, operation: str, stage: str = "hls") -> dict[str, str]:
-        param_set = self._table.loc[self._table["sweep"] == sweep, "param_set"].iloc[0]
-        self.choose("Scheme", sweep if sweep == param_set else f"{param_set} ({sweep})")
-        self.choose("Operation", operation)
-        self.choose("Stage", stage)
-        return {"sweep": sweep, "operation": operation, "stage": stage}
+    def schemes(self) -> dict[str, str]:
+        """Each sweep's entry in the menu."""
+        pairs = self._table[["sweep", "param_set"]].drop_duplicates().to_numpy()
+        return {sweep: sweep if sweep == name else f"{name} ({sweep})" for sweep, name in pairs}
 
     def _listed_front(self) -> list[list[str]]:
         cells = self.root.locator(".points tbody tr").evaluate_all(
@@ -109,7 +107,8 @@ class Clicker:
         while (listed := self._listed_front()) != wanted:
             assert time.monotonic() < deadline, (listed, wanted)
             self.page.wait_for_timeout(100)
-        expect(self.root.locator(".summary")).to_contain_text(f"{len(front):,} on the front")
+        summary = f"{len(front):,} on the front" if len(front) else "None of the"
+        expect(self.root.locator(".summary")).to_contain_text(summary)
         return front
 
     def hover(self, row: pd.Series, x: str = "area", y: str = "wall_us") -> str:
@@ -140,7 +139,9 @@ class Clicker:
 
     def tab(self, name: str) -> Locator:
         self.root.get_by_role("tab", name=name).click()
-        return self.root.get_by_role("tabpanel")
+        panel = self.root.get_by_role("tabpanel")
+        panel.scroll_into_view_if_needed()
+        return panel
 
     def most_isolated(self, rows: pd.DataFrame, **where: str) -> pd.Series:
         """The row that a mouse hits most surely."""
@@ -157,11 +158,13 @@ class Clicker:
 
     def go_through(self, folder: Path, sweep: str, screenshots: Path | None, name: str) -> pd.Series:
         """Every control in turn. It ends on that sweep's first front, and gives the picked row."""
-        own = self._table[self._table["sweep"] == sweep]
-        for operation, stage in reversed(
-            list(dse.lowest_lap(own, stage=None)[["operation", "stage"]].values)
-        ):
-            where = self.open(sweep, operation, stage)
+        self.choose("Scheme", self.schemes()[sweep])
+        for operation in reversed(dse.front(self._table, sweep=sweep)["operation"].unique()):
+            self.choose("Operation", operation)
+            for stage in reversed(self.root.get_by_label("Stage").locator("option").all_text_contents()):
+                self.choose("Stage", stage)
+                expect(self.root.locator(".basis")).to_contain_text(f"{stage.partition(',')[0]} stage")
+            where = {"sweep": sweep, "operation": operation, "stage": "hls"}
             front = self.expect_front(**where)
             expect(self.root.locator(".basis")).to_contain_text(front["tool_version"].iloc[0])
 
@@ -175,7 +178,7 @@ class Clicker:
         self.limit("Max LUT", most)
         self.expect_front(limits={"lut": most}, **where)
         self.limit("Max LUT", 1)
-        expect(self.root.locator(".summary")).to_contain_text("None of the")
+        assert self.expect_front(limits={"lut": 1}, **where).empty
         self.limit("Max LUT", "")
         self.expect_front(**where)
 

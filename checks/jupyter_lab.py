@@ -24,7 +24,6 @@ from tests.browsing.samples import large_sweep
 _NOTEBOOK = "1-browse-fronts.ipynb"
 _SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-    "notebook-extension/tracker": {"windowingMode": "none"},
 }
 
 

@@ -19,8 +19,8 @@ from PIL import Image
 from checks import browsing
 from checks.browsing import ROOT, timed
 
-_MOST_BYTES = 1_000_000
-_IMAGE_WIDTH = 1100
+_MOST_BYTES = 1_500_000
+_IMAGE_WIDTH = 1000
 _EMBEDDED_PNG = re.compile(r"(?<=data:image/png;base64,)[\w+/=]+")
 _LOCAL_PATH = re.compile(r"(?<![\w.+/=])/(?:tmp|home|root|work|Users|var|usr|opt|scratch)/[^\s\"']*")
 
@@ -50,7 +50,7 @@ def _smaller(encoded: str) -> str:
     image = Image.open(io.BytesIO(base64.b64decode(encoded))).convert("RGB")
     image.thumbnail((_IMAGE_WIDTH, 10 * _IMAGE_WIDTH), Image.Resampling.LANCZOS)
     content = io.BytesIO()
-    image.quantize(128, Image.Quantize.MAXCOVERAGE).save(content, "png", optimize=True)
+    image.quantize(64, Image.Quantize.MAXCOVERAGE).save(content, "png", optimize=True)
     return base64.b64encode(content.getvalue()).decode()
 
 

@@ -58,12 +58,13 @@ def check_reference(page: Page, reference: Path, scratch: Path, screenshots: Pat
     lowest = dse.lowest_lap(table, stage=None)
     with timed(f"each of the {len(lowest)} fronts is that of dse.front"):
         expect(page.locator("#overview tbody tr")).to_have_count(len(lowest))
-        for row in lowest.itertuples():
-            line = page.locator("#overview tbody tr").filter(has_text=row.param_set)
-            line = line.filter(has=page.get_by_text(row.operation, exact=True))
-            line.filter(has=page.get_by_text(row.stage, exact=True)).dispatch_event("click")
-            clicker.expect_picked(row.variant)
-            clicker.expect_front(sweep=row.sweep, operation=row.operation, stage=row.stage)
+        sweeps = {label: sweep for sweep, label in clicker.schemes().items()}
+        for line in page.locator("#overview tbody tr").all():
+            scheme, *basis, _, best = line.locator("td").all_text_contents()[:8]
+            where = dict(zip(("operation", "backend", "stage", "cycles_source", "part"), basis, strict=True))
+            line.click()
+            if len(clicker.expect_front(sweep=sweeps[scheme], **where)):
+                clicker.expect_picked(best)
     with timed("every control works"):
         sweep = table["sweep"].value_counts().sort_index().idxmax()
         row = clicker.go_through(reference, sweep, screenshots, "page")

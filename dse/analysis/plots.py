@@ -46,7 +46,9 @@ class Plot(Figure):
     """Shows in a notebook without pyplot, and keeps its style wherever it is saved."""
 
     def __init__(self, width_in: float, height_in: float) -> None:
-        super().__init__(figsize=(width_in, height_in), dpi=120, layout="constrained")
+        super().__init__(figsize=(width_in, height_in), dpi=120)
+        # Long labels come out a little wider at other resolutions than the layout's.
+        self.set_layout_engine("constrained", w_pad=0.1)
         FigureCanvasAgg(self)
 
     def savefig(self, *arguments: Any, **options: Any) -> None:

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
 _UNBOUNDED = 10_000
+_AS_IT_IS: dict[str, Any] = {"markup": False, "emoji": False, "highlight": False, "soft_wrap": True}
 
 
 def console(*, stderr: bool = False) -> Console:
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    return Console(stderr=stderr, **_AS_IT_IS)
 
 
 def notify(message: str) -> None:
-    console(stderr=True).print(message)
+    # In a notebook Rich would draw one unwrapped line of HTML.
+    Console(stderr=True, force_jupyter=False, **_AS_IT_IS).print(message)
 
 
 def _table(out: Console, columns: Sequence[tuple[str, ...]], texts: int) -> Table:
