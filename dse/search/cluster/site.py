@@ -73,7 +73,7 @@ class Cluster:
         deadline = time.monotonic() + 5
         while self._roster.is_vetting() and time.monotonic() < deadline:
             time.sleep(0.02)
-        return _Slots(partial(self._slots, self._demand), self._submit)
+        return _Slots(partial(self._slots, self._demand), partial(self._submit, self._demand))
 
     def describe(self, executor: Executor) -> str:
         workers, slots = len(self._ledger.machines()), self._ledger.slots(self._demand)
@@ -154,7 +154,8 @@ class Cluster:
         may_grow = self._batch is not None and self._batch.count < self._useful_jobs()
         return max(self._ledger.slots(demand) + may_grow, 1)
 
-    def _submit(self, work: Work) -> Future[Done]:
+    def _submit(self, counted_in: Demand, work: Work) -> Future[Done]:
+        self._demand = counted_in
         future = in_background(partial(self._cached_build, work))
         self._builds.add(future)
         future.add_done_callback(self._builds.discard)
