@@ -114,7 +114,9 @@ def load(options):
         # It resumes the sweeps of `orchestration`, where those were run.
         synthetic_sweep(options, options.folder / str(trials), trials, sampler="random")
         started = time.monotonic()
-        subprocess.run([sys.executable, "-c", LOAD_AND_PLOT, options.folder / str(trials)], check=True)
+        command = [sys.executable, "-c", LOAD_AND_PLOT, options.folder / str(trials)]
+        if (ran := subprocess.run(command, capture_output=True, text=True, check=False)).returncode:
+            sys.exit(ran.stderr)
         seconds.append(time.monotonic() - started)
     (few, many), (short, long) = options.sizes, seconds
     print(f"load: {long:.1f} s to load and plot {many:,}, {short:.1f} s for {few:,}: {long / short:.2f}x")

@@ -69,7 +69,8 @@ class SyntheticBackend:
     name = "builtin"
 
     def version(self):
-        return "synthetic"
+        # The prefix makes a reader check the compiler's version, as after a real sweep.
+        return "builtin synthetic"
 
     def build(self, job):
         (source,) = job.kernel.sources.values()

@@ -22,6 +22,8 @@ CLOCKS = [f"--clock={3 + step / 10:g}" for step in range(100)]
 
 
 def recorded(out):
+    if not out.exists():
+        return set()
     try:
         table = dse.load(out)
     except InputError as error:
