@@ -18,7 +18,7 @@ from dse.search.grid import Grid, Positions
 Array = NDArray[np.float64]
 
 _WEIGHTS = np.array([0, 0.003, 0.03, 0.25, 2])
-_WEIGHT_ODDS = np.array([0.64, 0.09, 0.09, 0.09, 0.09])
+_WEIGHT_ODDS = np.array([0.4, 0.25, 0.25, 0.08, 0.02])
 _SPREADS = np.array([0.1, 0.25, 0.5, 1, 2])
 _NOISES = np.array([0.002, 0.005, 0.01, 0.03, 0.1])
 _LEVELS = len(_WEIGHTS)
