@@ -15,3 +15,21 @@ presets:
       arithmetic: shared
       buffers: reused
       copies: removed
+  directives:
+    description: >-
+      The baseline's C with pragmas alone: the lowest LAP that `pqc-dse thesis` found for dilithium3, on the builtin
+      backend (results/reference/thesis).
+    switches:
+      keccak_allocation: shared
+      ntt_independent: true
+      ntt_unroll: true
+      arithmetic: shared
+      stream_partition: true
+      multipliers: constants_in_fabric
+    operations:
+      keygen:
+        switches: {pipeline: true, keccak_storage: lutram, loop_merge: true, sampler_lanes: 8}
+      sign:
+        switches: {auto_pipeline: true, keccak_storage: lutram, coefficient_lanes: 4, sampler_lanes: 4}
+      verify:
+        switches: {auto_pipeline: true, keccak_storage: partitioned, coefficient_lanes: 4, sampler_lanes: 8}

@@ -16,3 +16,21 @@ presets:
       arithmetic: shared
       buffers: reused
       copies: removed
+  directives:
+    description: >-
+      The baseline's C with pragmas alone: the lowest LAP that `pqc-dse thesis` found for kyber768, on the builtin
+      backend (results/reference/thesis).
+    switches:
+      keccak_storage: lutram
+      keccak_allocation: shared
+      ntt_independent: true
+      ntt_unroll: true
+      loop_merge: true
+      coefficient_lanes: 2
+      arithmetic: shared
+      stream_partition: true
+      sampler_lanes: 2
+      multipliers: constants_in_fabric
+    operations:
+      enc:
+        switches: {pipeline: true}

@@ -16,3 +16,21 @@ presets:
     operations:
       keygen:
         switches: {product_lanes: 1, inversion: fused, inversion_lanes: 32}
+  directives:
+    description: >-
+      The baseline's C with pragmas alone: the lowest LAP that `pqc-dse thesis` found for ntruhrss701, on the builtin
+      backend (results/reference/thesis).
+    switches:
+      product_lanes: 2
+    operations:
+      keygen:
+        switches: {pipeline: true, multiplier: shared, inversion_unroll: 16, loop_merge: true}
+      enc:
+        switches: {pipeline: true, keccak_storage: lutram, keccak_allocation: per_hash}
+      dec:
+        switches:
+          auto_pipeline: true
+          keccak_storage: lutram
+          keccak_allocation: shared
+          multiplier: shared
+          loop_merge: true

@@ -17,3 +17,21 @@ presets:
       buffers: reused
       keccak_rounds: 1
       keccak_core: shared
+  directives:
+    description: >-
+      The baseline's C with pragmas alone: the lowest LAP that `pqc-dse thesis` found for saber, on the builtin
+      backend (results/reference/thesis).
+    switches:
+      pipeline: true
+      keccak_storage: lutram
+      keccak_allocation: shared
+      operand_partition: true
+      karatsuba_partition: true
+      loop_merge: true
+    operations:
+      keygen:
+        switches: {interpolation_lanes: 4}
+      enc:
+        switches: {interpolation_lanes: 8, multiplier: shared}
+      dec:
+        switches: {interpolation_lanes: 8, multiplier: shared}

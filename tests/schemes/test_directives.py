@@ -1,0 +1,67 @@
+"""The directives on the baselines' C must do to the hardware what they say, or `thesis` proves nothing."""
+
+from pathlib import Path
+
+import pytest
+
+from dse.backends.builtin.backend import BuiltinBackend
+from dse.backends.contract import Job
+from dse.backends.evaluate import Evaluation
+from dse.config import bundled_configs, load_config
+from dse.designs import value_text
+from dse.search.restriction import directives_only
+
+
+def build(design, operation, **switches):
+    config = load_config(design)
+    job = Job(
+        config.kernel(config.variant(operation, values={"pipeline": True, **switches})), config.part, 3.3
+    )
+    (result,) = Evaluation(BuiltinBackend(), job)().results
+    assert (result.reason, result.warnings) == (None, ())
+    return result
+
+
+def loops(result, name):
+    return [loop for module in result.modules for loop in module.loops if loop.name == name]
+
+
+def test_pragmas_alone_give_kyber_one_permutation_and_flat_layers():
+    result = build(
+        "kyber",
+        "keygen",
+        keccak_allocation="shared",
+        stream_partition=True,
+        keccak_storage="lutram",
+        arithmetic="shared",
+        ntt_independent=True,
+        ntt_unroll=True,
+    )
+    assert sum(each.instances for each in result.modules if each.function == "keccak_permute") == 1
+    assert {loop.ii for loop in loops(result, "squeeze_lanes")} == {1}
+    # The first of the seven layers has one block, and so nothing to flatten.
+    assert [(loop.ii, loop.trips_max) for loop in loops(result, "blocks_butterflies")] == [(2, 128)] * 6
+
+
+def test_ntru_merges_and_unrolls_the_division_step():
+    merged = loops(
+        build("ntru", "keygen", loop_merge=True, inversion_unroll=4), "swap_pairs_update_g_update_w"
+    )
+    assert [(loop.ii, loop.trips_max) for loop in merged] == [(1, 176)] * 2
+
+
+@pytest.mark.parametrize("name", bundled_configs())
+def test_the_preset_directives_sets_no_code_switch(name):
+    config = directives_only(load_config(name))
+    for operation in config.operations:
+        variant = config.variant(operation, "directives")
+        assert variant.changed
+        assert variant in config.space(operation)
+
+
+@pytest.mark.parametrize("name", ["ntru", "saber", "kyber", "dilithium"])
+def test_each_value_of_each_switch_has_a_measured_effect_on_its_page(name):
+    page = (Path(__file__).parents[2] / "docs" / "schemes" / f"{name}.md").read_text(encoding="utf-8")
+    switches = load_config(name).design.switches.values()
+    rows = [f"\n| `{switch.name}={value_text(value)}` |" for switch in switches for value in switch.values]
+    assert [row for row in rows if row not in page] == []
