@@ -59,12 +59,15 @@ class Results:
     """What `reproduce` and `thesis` wrote."""
     unreadable: dict[str, DseError]
 
-    def table(self) -> pd.DataFrame:
+    def check_has_sweep(self) -> None:
         if not self.sweeps:
             folder = next(iter(self.others.values()))
             raise next(iter(self.unreadable.values()), None) or InputError(
                 f"{folder} holds no sweep. Give dse.show the folder, or dse.load one of its CSV files."
             )
+
+    def table(self) -> pd.DataFrame:
+        self.check_has_sweep()
         return joined({name: sweep.table for name, sweep in self.sweeps.items()})
 
     def notices(self) -> list[str]:

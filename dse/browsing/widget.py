@@ -36,6 +36,7 @@ class Browser:
     """Get one from `dse.browse`. Its methods give what it shows at the moment."""
 
     def __init__(self, results: Results, config: str | Path | None, where: Mapping[str, str | None]) -> None:
+        results.check_has_sweep()
         self._fronts = find_fronts(results, config)
         state: dict[str, Any] = {}
         if self._fronts:

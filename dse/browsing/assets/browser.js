@@ -89,6 +89,7 @@ function presetLabels(presets, state, logX, logY) {
       text: escaped([...names].join(", ")),
       ax: offsets[at % offsets.length][0],
       ay: offsets[at % offsets.length][1],
+      bgcolor: "rgba(255, 255, 255, 0.8)",
       arrowwidth: 0.6,
       arrowhead: 0,
       standoff: 8,
@@ -393,9 +394,14 @@ function createBrowser(Plotly, root, data, opening, changed) {
     picked.querySelector("[aria-selected=true]").focus({ preventScroll: true });
   }
 
-  const resizing = new ResizeObserver(() => plot.offsetParent && Plotly.Plots.resize(plot));
-  resizing.observe(plot);
   state.picked == null ? open(state.front) : update({});
+  let width = plot.clientWidth;
+  const resizing = new ResizeObserver(() => {
+    if (!plot.clientWidth || plot.clientWidth === width) return;
+    width = plot.clientWidth;
+    Plotly.Plots.resize(plot);
+  });
+  resizing.observe(plot);
 
   return {
     open,
