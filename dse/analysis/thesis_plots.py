@@ -140,12 +140,12 @@ def _draw_ablation(axes: Axes, evidence: Evidence, names: Sequence[str]) -> list
         time, area, lap = (ratio(each.row, evidence.paper, name) for name in ("wall_us", "area", "lap"))
         if not (time and area and lap):
             continue
-        axes.barh(height, lap - 1, 0.62, left=1, color="0.82", label="LAP, written out")
+        axes.barh(height, lap - 1, 0.62, left=1, color="0.82", label="LAP, with its figure at the right edge")
         axes.plot(time, height - 0.13, "o", ms=3.2, color=BLUE, label="wall time")
         axes.plot(area, height + 0.13, "s", ms=3, color=ORANGE, label="area")
-        written: dict[str, Any] = {"textcoords": "offset points", "va": "center", "size": 6.5}
+        written: dict[str, Any] = {"transform": axes.get_yaxis_transform(), "va": "center", "size": 6.5}
         text = factor_text(lap) + "*" * bool(each.others)
-        axes.annotate(text, (max(time, area, lap, 1), height), (5, 0), **written)
+        axes.text(0.82, height, text, **written)
         factors += [time, area, lap]
     return factors
 
@@ -171,11 +171,12 @@ def ablation_plot(members: Sequence[Evidence]) -> Figure:
             axes.axvline(1, color="0.3", lw=0.6)
             axes.grid(axis="x")
             factors += _draw_ablation(axes, evidence, names)
-        left, right = log_range(pd.Series(factors), 0.08, 0.3)
+        left, right = log_range(pd.Series(factors), 0.08, 0.36)
         row[0].set(xlim=(left, right), ylim=(max(len(names), 1) - 0.4, -0.6))
         row[0].set_yticks(range(len(names)), names, parse_math=False)
         step = 2 if right / left < 40 else 10
-        row[0].xaxis.set_major_locator(FixedLocator([float(step) ** power for power in range(-6, 9)]))
+        ticks = (float(step) ** power for power in range(-6, 9))
+        row[0].xaxis.set_major_locator(FixedLocator([tick for tick in ticks if tick <= max(factors)]))
         row[0].xaxis.set_major_formatter(FuncFormatter(lambda value, _: compact(value)))
         row[0].xaxis.set_minor_locator(NullLocator())
         _legend(figure)
