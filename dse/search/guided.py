@@ -86,7 +86,7 @@ class GuidedSampler(BaseSampler):
             self._model.fit(history.most_telling(self._random))
             self._pool = self._candidates()
         positions, forecast = self._pool
-        is_new = np.array([tuple(each) not in history.tried for each in positions.tolist()])
+        is_new = np.array([tuple(each) not in history.tried for each in positions.tolist()], dtype=bool)
         promise = np.where(is_new, self._promise(self._model, forecast), -1)
         if len(history.tried) % _EXPLORE_EVERY == 0:
             if (novel := is_new & (history.coverage.new_values(positions) > 0)).any():

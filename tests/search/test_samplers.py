@@ -132,3 +132,12 @@ def test_a_screen_that_misjudges_one_switch_is_corrected(space):
         return min(laps) / min(measure(each.variant.values)["lap"] for each, _ in screened)
 
     assert statistics.median(map(regret, range(5))) <= 1.01
+
+
+def test_a_space_is_exhausted_beside_a_preset_with_a_clock_of_its_own(lab):
+    """The preset takes the nearest position, so every position is tried before every point is built."""
+    with (lab.design / "presets.yaml").open("a") as presets:
+        presets.write("    clock_ns: 4\n")
+    lab.configure(operations=["square"], clock_ns=[3.3, 5])
+    lab.sweep("--confirm", "none")
+    assert lab.rows()["target_clock_ns"].value_counts().to_dict() == {3.3: 5, 5: 5, 4: 1}
