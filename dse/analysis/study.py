@@ -67,7 +67,8 @@ def _trials(rows: pd.DataFrame, wrong: set[str]) -> Iterator[FrozenTrial]:
             values=[row[name] for name in _OBJECTIVES] if scored else None,
             params={name.removeprefix(SWITCH_PREFIX): row[name] for name in names},
             distributions={name.removeprefix(SWITCH_PREFIX): choices[name] for name in names},
-            constraints={"limits": float(row["status"] != "ok")},
+            # Optuna reads this list as well as named constraints; optuna-dashboard reads only the list.
+            system_attrs={"constraints": [float(row["status"] != "ok")]},
             user_attrs={name: row[name] for name in _NOTED if name in row},
         )
 

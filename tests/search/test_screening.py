@@ -60,3 +60,6 @@ def test_the_study_holds_every_variant_and_agrees_on_the_front(lab):
         lab.rows(pareto=True)["variant"]
     )
     assert {"infeasible", "failed"} < {trial.user_attrs["status"] for trial in study.trials}
+    for trial in study.trials:
+        # optuna-dashboard judges feasibility by this list alone.
+        assert (max(trial.system_attrs["constraints"]) <= 0) == (trial.user_attrs["status"] == "ok")
