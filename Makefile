@@ -51,7 +51,7 @@ fuzz-inputs: .venv/installed-test
 
 .PHONY: benchmark-sweep
 benchmark-sweep: .venv/installed-test
-	$(BIN)/python benchmarks/sweep.py main
+	$(BIN)/python benchmarks/sweep.py
 
 .PHONY: random-kills
 random-kills: .venv/installed-test

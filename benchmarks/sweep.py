@@ -1,23 +1,14 @@
-"""Measures sweeps. Run it on an otherwise idle machine.
-
-main           the main job from an empty cache, and the same command again
-samplers       the lowest LAP and the hypervolume that each sampler reaches on the real backend
-"""
+"""Times a sweep from an empty cache, and the same command again. Run it on an otherwise idle machine."""
 
 import argparse
 import contextlib
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
-import moocore
-import numpy as np
 import psutil
 
 import dse
@@ -52,37 +43,8 @@ def main(config, scratch):
             print(f"{each.basis.operation}: {points} points on the front, LAP {gain:.0f}x below the baseline")
 
 
-def samplers(config, scratch, seeds=3):
-    """Against the best that any of the runs found, with the usual cache, since samplers share variants."""
-    found = {}
-    for sampler in ("guided", "tpe", "nsga2", "random"):
-        for seed in range(seeds):
-            options = {"sampler": sampler, "seed": seed, "out": scratch / f"{sampler}-{seed}"}
-            for each in comparisons(
-                dse.sweep(config, backend="builtin", confirm="none", quiet=True, **options)
-            ):
-                front = np.log10(each.front[["wall_us", "area"]].to_numpy(dtype=float))
-                found.setdefault(each.basis.operation, {}).setdefault(sampler, []).append(front)
-    for operation, by_sampler in found.items():
-        every = np.vstack([front for fronts in by_sampler.values() for front in fronts])
-        reference = every[moocore.is_nondominated(every)].max(axis=0) + 0.1
-        for sampler, fronts in by_sampler.items():
-            laps = [10 ** (front.sum(axis=1).min() - every.sum(axis=1).min()) for front in fronts]
-            volume = statistics.median(moocore.hypervolume(front, ref=reference) for front in fronts)
-            print(
-                f"{operation} {sampler}: LAP over the best {statistics.median(laps):.2f} "
-                f"(worst {max(laps):.2f}), "
-                f"hypervolume {volume / moocore.hypervolume(every, ref=reference):.0%}"
-            )
-
-
 if __name__ == "__main__":
-    measures = {each.__name__: each for each in (main, samplers)}
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("measure", choices=measures)
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("config", nargs="?", default="ntru")
-    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="pqc-dse-benchmark-") as folder:
-        measures[arguments.measure](arguments.config, Path(folder))
+        main(parser.parse_args().config, Path(folder))

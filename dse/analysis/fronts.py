@@ -62,7 +62,8 @@ class Comparison:
         others = feasible.drop(front.index, errors="ignore")
         if others.empty:
             return others
-        ratios = others[figures].to_numpy(dtype=float)[:, None] / front[figures].to_numpy(dtype=float)
+        theirs, leading = (each[figures].to_numpy(dtype=float).clip(min=1e-12) for each in (others, front))
+        ratios = theirs[:, None] / leading
         behind = pd.Series(ratios.min(axis=2).max(axis=1) - 1, others.index)
         return others.loc[behind[behind < margin].nsmallest(len(feasible) - len(others)).index]
 

@@ -53,11 +53,11 @@ class Proposer:
         limits: Mapping[str, float],
         screened: Iterable[tuple[Candidate, Row]] = (),
     ) -> None:
-        """`screened` holds the scores that a cheaper backend gave."""
+        """`screened` holds the scores that a cheaper backend gave. Those over a limit are passed over."""
         screen = {
             grid.position(candidate): (math.log(row["wall_us"]), math.log(row["area"]))
             for candidate, row in screened
-            if row["lap"]
+            if row["lap"] and max(judged(row, limits)[1].values()) <= 0
         }
         self._grid = grid
         self._limits = limits
