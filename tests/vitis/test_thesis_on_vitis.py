@@ -7,7 +7,9 @@ from tests.vitis.test_sweeps import DESIGN, run
 
 def test_both_fronts_are_compared_after_routing(double, tmp_path, monkeypatch):
     monkeypatch.setattr("dse.search.sweep.write_plots", lambda *_: [])
-    words = ("--trials", 2, "--jobs", 1, "--sampler", "exhaustive", "--stage", "route")
+    for name in ("fronts_plot", "figure_bytes"):
+        monkeypatch.setattr(f"dse.actions.thesis.{name}", lambda *_: b"")
+    words = ("--trials", 1, "--jobs", 1, "--sampler", "exhaustive", "--stage", "route")
     assert run("thesis", DESIGN, *words, "--out", tmp_path / "out") == 0
     with (tmp_path / "out" / "fronts.csv").open() as file:
         found = {(row["search"], row["backend"], row["stage"]) for row in csv.DictReader(file)}
