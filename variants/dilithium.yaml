@@ -33,3 +33,31 @@ presets:
         switches: {auto_pipeline: true, keccak_storage: lutram, coefficient_lanes: 4, sampler_lanes: 4}
       verify:
         switches: {auto_pipeline: true, keccak_storage: partitioned, coefficient_lanes: 4, sampler_lanes: 8}
+  best:
+    description: The lowest LAP found for dilithium3, on the builtin backend (results/reference).
+    switches:
+      pipeline: true
+      keccak_rounds: 1
+      keccak_state: registers
+      keccak_core: shared
+      ntt_loops: flat
+      linear_passes: fused
+      arithmetic: shared
+      sampling: direct
+      multipliers: constants_in_fabric
+    operations:
+      keygen:
+        switches:
+          ntt_memory: second
+          matrix: streamed
+      sign:
+        switches:
+          ntt_memory: partitioned
+          ntt_butterflies: 4
+          buffers: reused
+          copies: removed
+      verify:
+        switches:
+          ntt_memory: second
+          buffers: reused
+          matrix: streamed

@@ -34,3 +34,30 @@ presets:
           keccak_allocation: shared
           multiplier: shared
           loop_merge: true
+  best:
+    description: The lowest LAP found for ntruhrss701, on the builtin backend (results/reference).
+    switches:
+      pipeline: true
+      product: systolic
+      linear_passes: fused
+    operations:
+      keygen:
+        switches:
+          systolic_lanes: 64
+          buffers: reused
+          inversion: fused
+          inversion_lanes: 64
+      enc:
+        switches:
+          keccak_rounds: 1
+          keccak_state: registers
+          keccak_core: shared
+          systolic_lanes: 256
+          product_terms: select
+      dec:
+        switches:
+          keccak_rounds: 1
+          keccak_state: registers
+          keccak_core: shared
+          systolic_lanes: 128
+          buffers: reused
