@@ -79,9 +79,10 @@ class GuidedSampler(BaseSampler):
         history = self._history
         if len(history.seen) < 2 or not history.leaders:
             return self._explore()
-        # With many builds under way, one more result changes little, and one fit serves several proposals.
+        # With many builds under way or done, one more changes little, and one fit serves several proposals.
         events = len(history.tried) + len(history.seen)
-        if self._pool is None or events - self._events_at_fit > len(history.running) // 2:
+        patience = max(len(history.running) // 2, min(len(history.seen) // 50, 10))
+        if self._pool is None or events - self._events_at_fit > patience:
             self._events_at_fit = events
             self._model.fit(history.most_telling(self._random))
             self._pool = self._candidates()
