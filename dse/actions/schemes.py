@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import version
@@ -87,3 +88,9 @@ def write_files(request: Request, files: Mapping[str, bytes], manifest: str, row
         "tools": sorted({row["tool_version"] for row in rows}),
     }
     write_folder(request.folder, files, manifest, described, request.force)
+
+
+def command_line(name: str, configs: Sequence[str], flags: Sequence[tuple[str, object]]) -> str:
+    """For a folder's manifest. A flag that was not given is left out."""
+    given = [str(word) for pair in flags if pair[1] not in (None, "") for word in pair]
+    return shlex.join(["pqc-dse", name, *configs, *given])

@@ -35,10 +35,8 @@ def command(
     It builds the presets baseline and paper, and directives and best where a design has them, and sets the
     printed figures beside them. The exit status is 1 if a row is wrong or its build fails.
     """
-    import shlex
-
     from dse.actions.reproduce import reproduce, write
-    from dse.actions.schemes import PAPER_CONFIGS, Request
+    from dse.actions.schemes import PAPER_CONFIGS, Request, command_line
     from dse.config import load_config
     from dse.search.options import check_at_least, clock_tries, parse_stage
     from dse.terminal.consoles import console
@@ -47,15 +45,9 @@ def command(
 
     check_at_least("--jobs", jobs, 1)
     tries = clock_tries(fmax, fmax_tries)
-    given = [("--operation", each) for each in operation or ()]
-    given += [
-        ("--backend", backend or ""),
-        ("--stage", stage),
-        ("--part", part or ""),
-        ("--clock", clock or ""),
-    ]
-    given += [("--fmax-tries", str(tries))] * (tries > 1)
-    words = ["pqc-dse", "reproduce", *(configs or ()), *(word for pair in given if pair[1] for word in pair)]
+    given: list[tuple[str, object]] = [("--operation", each) for each in operation or ()]
+    given += [("--backend", backend), ("--stage", stage), ("--part", part), ("--clock", clock)]
+    given += [("--fmax-tries", tries if tries > 1 else None)]
     request = Request(
         configs=[load_config(each, part=part, clock=clock) for each in configs or PAPER_CONFIGS],
         operations=operation or (),
@@ -67,7 +59,7 @@ def command(
         preset_clocks=clock is None,
         folder=out.expanduser(),
         force=force,
-        command=shlex.join(words),
+        command=command_line("reproduce", configs or (), given),
     )
     with SweepProgress() as progress:
         reproduced = reproduce(request, progress)

@@ -40,9 +40,7 @@ def command(
     Each operation gets two sweeps of the same budget, and the preset paper is built without each of its
     switches in turn. Run again, it resumes. A higher --trials extends both sweeps.
     """
-    import shlex
-
-    from dse.actions.schemes import PAPER_CONFIGS, Request
+    from dse.actions.schemes import PAPER_CONFIGS, Request, command_line
     from dse.actions.thesis import Budget, examine, write
     from dse.config import load_config
     from dse.search.options import check_at_least, parse_stage
@@ -54,7 +52,6 @@ def command(
     given: list[tuple[str, object]] = [("--operation", each) for each in operation or ()]
     given += [("--trials", trials), ("--seed", seed), ("--sampler", sampler), ("--jobs", jobs)]
     given += [("--backend", backend), ("--stage", stage), ("--part", part), ("--clock", clock)]
-    flags = [str(word) for pair in given if pair[1] is not None for word in pair]
     request = Request(
         configs=[load_config(each, part=part, clock=clock) for each in configs or PAPER_CONFIGS],
         operations=operation or (),
@@ -65,7 +62,7 @@ def command(
         preset_clocks=clock is None,
         folder=out.expanduser(),
         force=force,
-        command=shlex.join(["pqc-dse", "thesis", *(configs or ()), *flags]),
+        command=command_line("thesis", configs or (), given),
     )
     with SweepProgress() as progress:
         examined = examine(request, Budget(trials, seed, sampler), progress)

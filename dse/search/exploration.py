@@ -221,8 +221,8 @@ class Exploration:
             for comparison in comparisons(results_table([*self._builds.values(), *self._refuted], context)):
                 if comparison.basis.stage == "hls":
                     front = comparison.front.sort_values("lap", kind="stable")
-                    whole = [front, comparison.near_front(self._margin)]
-                    for chosen in whole if self._options.confirm == "front" else [front.head(1)]:
+                    whole = self._options.confirm == "front"
+                    for chosen in [front, comparison.near_front(self._margin)] if whole else [front.head(1)]:
                         points += map(Point, chosen["variant"], chosen["target_clock_ns"])
         return [self._builds[point] for point in dict.fromkeys(points)]
 

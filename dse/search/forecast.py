@@ -39,8 +39,6 @@ class Forecast(NamedTuple):
 
 
 class Forecaster(Protocol):
-    def fit(self, observations: Sequence[Observation]) -> None: ...
-
     def predict(self, positions: Positions) -> Forecast: ...
 
 

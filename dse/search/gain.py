@@ -10,7 +10,6 @@ from dse.search.surrogate import Array
 
 _CAP = 0.2
 """A larger step counts for little more, or long shots would crowd out the sure gains."""
-_LAP_WEIGHT = 1.0
 
 
 def expected_gain(front: Array, forecast: Forecast) -> Array:
@@ -24,6 +23,6 @@ def expected_gain(front: Array, forecast: Forecast) -> Array:
     for wall, area in front:
         np.minimum(beyond, np.maximum(wall - draws[0], area - draws[1]), out=beyond)
     lower_lap = front.sum(axis=1).min() - draws.sum(axis=0)
-    gain = np.maximum(beyond, 0) + _LAP_WEIGHT * np.maximum(lower_lap, 0)
+    gain = np.maximum(beyond, 0) + np.maximum(lower_lap, 0)
     # Where no draw gains, the nearest miss is the best guess.
     return np.asarray(((np.log1p(gain / _CAP) + 1e-6 * np.exp(beyond)) * forecast.feasible).mean(axis=0))

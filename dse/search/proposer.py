@@ -54,11 +54,11 @@ class Proposer:
         screened: Iterable[tuple[Candidate, Row]] = (),
     ) -> None:
         """`screened` holds the scores that a cheaper backend gave. Those over a limit are passed over."""
-        screen = {
-            grid.position(candidate): (math.log(row["wall_us"]), math.log(row["area"]))
-            for candidate, row in screened
-            if row["lap"] and max(judged(row, limits)[1].values()) <= 0
-        }
+        screen = {}
+        for candidate, row in screened:
+            (wall, area), constraints = judged(row, limits)
+            if row["lap"] and max(constraints.values()) <= 0:
+                screen[grid.position(candidate)] = wall, area
         self._grid = grid
         self._limits = limits
         self._taken: set[Point] = set()
