@@ -42,6 +42,21 @@ class Case:
 
 
 @dataclass(frozen=True)
+class Blackbox:
+    """A function of the sources whose hardware is the Verilog module of its name. The C is its model."""
+
+    function: str
+    verilog: str
+    latency: int
+    arguments: tuple[Argument, ...]
+    ports: tuple[int, ...]
+    """For each argument, its memory ports."""
+    return_type: str
+    resources: Mapping[str, int]
+    """As declared."""
+
+
+@dataclass(frozen=True)
 class Kernel:
     top: str
     sources: Mapping[str, str]
@@ -58,3 +73,4 @@ class Kernel:
     auto_pipeline: bool = False
     vitis_only: tuple[str, ...] = ()
     """Why the built-in flow cannot take this kernel, if it cannot."""
+    blackboxes: tuple[Blackbox, ...] = ()

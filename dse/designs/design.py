@@ -40,6 +40,19 @@ class Operation:
 
 
 @dataclass(frozen=True)
+class BlackboxSpec:
+    function: str
+    verilog: tuple[Path, ...]
+    latency: Expression
+    arguments: tuple[ArgumentSpec, ...]
+    ports: tuple[int, ...]
+    return_type: str
+    resources: Mapping[str, Expression]
+    when: Expression | None
+    where: str
+
+
+@dataclass(frozen=True)
 class Setting:
     description: str
     default: int
@@ -73,6 +86,7 @@ class Design:
     """Each comes after those that it depends on."""
     presets: Mapping[str, Preset]
     oracle: OracleSpec
+    blackboxes: tuple[BlackboxSpec, ...] = ()
 
     @property
     def folder(self) -> Path:

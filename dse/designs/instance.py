@@ -40,7 +40,7 @@ class Instance:
 
     def arguments(self, operation: str) -> tuple[Argument, ...]:
         variables = self.variables(operation)
-        return tuple(_sized(spec, variables) for spec in self.design.operations[operation].arguments)
+        return tuple(sized(spec, variables) for spec in self.design.operations[operation].arguments)
 
     def signature(self, operation: str) -> str:
         spec = self.design.operations[operation]
@@ -60,7 +60,7 @@ class Instance:
         return {**FUNCTIONS, **helpers, "design": self.design.name, "param_set": self.param_set}
 
 
-def _sized(spec: ArgumentSpec, variables: Mapping[str, Any]) -> Argument:
+def sized(spec: ArgumentSpec, variables: Mapping[str, Any]) -> Argument:
     length = None
     if spec.length:
         length = spec.length.integer(variables)

@@ -9,7 +9,7 @@ from itertools import combinations, islice, zip_longest
 from dse.designs.c_text import behaviour, without_comments
 from dse.designs.instance import Instance
 from dse.designs.origins import lines_naming, template_line
-from dse.designs.render import needed_source
+from dse.designs.render import blackboxes, needed_source
 from dse.designs.space import Space, Variant
 from dse.designs.switches import AUTO_PIPELINE, Switch, Value, value_text
 from dse.errors import InputError
@@ -87,7 +87,9 @@ class _Linter:
 
     def _rendered(self, variant: Variant) -> str:
         if variant not in self._code:
-            self._code[variant] = without_comments(needed_source(self._space.instance, variant))
+            source = needed_source(self._space.instance, variant)
+            bound = [f"\n{each.verilog}" for each in blackboxes(self._space.instance, variant, source)]
+            self._code[variant] = without_comments(source + "".join(bound))
         return self._code[variant]
 
 

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from dse.designs.blackboxes import read_blackbox
 from dse.designs.design import Design, OracleSpec, Setting, find_file
 from dse.designs.expressions import FUNCTIONS, Expression
-from dse.designs.operations import OPERATION_KEYS, lower_identifier, read_operation
+from dse.designs.operations import OPERATION_KEYS, identifier, lower_identifier, read_operation
 from dse.designs.presets import PresetReader
 from dse.designs.switches import SWITCH_KEYS, Switch, in_dependency_order, read_operation_names, read_switch
 from dse.errors import unknown_choice
@@ -23,7 +24,7 @@ MANIFEST = "design.yaml"
 _KEYS = (
     *("name", "description", "language", "template", "extends", "constants", "param_sets"),
     *("default_param_set", "settings", "derived", "helpers", "operations", "switch_groups", "switches"),
-    "oracle",
+    *("oracle", "blackboxes"),
 )
 _ORACLE_KEYS = ("kind", "model", "digests", "randombytes")
 _ORACLE_KINDS = ("baseline", "model", "nist_kem", "nist_sign")
@@ -49,17 +50,23 @@ def _find_folder(spelt: str, base: Path, where: str) -> Path:
     raise unknown_choice("design", spelt, bundled_designs(), where)
 
 
-def _merged(base: Node, own: Node, entry_keys: Sequence[str] = (), drop_empty: bool = True) -> Node:
+def _merged(
+    base: Node,
+    own: Node,
+    entry_keys: Sequence[str] = (),
+    drop_empty: bool = True,
+    name: Callable[[str, str], str] = lower_identifier,
+) -> Node:
     """`own` laid over `base`. With `entry_keys`, entries of one name are merged in turn."""
-    entries = dict(base.matched(lower_identifier))
-    for name, node in own.matched(lower_identifier).items():
-        if node.value is None and drop_empty and name in entries:
-            del entries[name]
-        elif entry_keys and name in entries and node.value is not None:
-            keys = {**entries[name].named("key", entry_keys), **node.named("key", entry_keys)}
-            entries[name] = Node(keys, entries[name].where)
+    entries = dict(base.matched(name))
+    for key, node in own.matched(name).items():
+        if node.value is None and drop_empty and key in entries:
+            del entries[key]
+        elif entry_keys and key in entries and node.value is not None:
+            keys = {**entries[key].named("key", entry_keys), **node.named("key", entry_keys)}
+            entries[key] = Node(keys, entries[key].where)
         else:
-            entries[name] = node
+            entries[key] = node
     return Node(entries, own.where or base.where)
 
 
@@ -81,6 +88,8 @@ def _read_chain(folder: Path, heirs: tuple[Path, ...] = ()) -> tuple[Fields, tup
             entry_keys = {"operations": OPERATION_KEYS, "switches": SWITCH_KEYS}.get(key, ())
             # A dropped switch stays as an empty entry, since it may also be a group's.
             fields[key] = _merged(base[key], fields[key], entry_keys, drop_empty=key != "switches")
+    if "blackboxes" in base and "blackboxes" in fields:
+        fields["blackboxes"] = _merged(base["blackboxes"], fields["blackboxes"], name=identifier)
     return {**base, **fields}, (folder, *folders)
 
 
@@ -233,4 +242,8 @@ def load_design(name_or_folder: str | Path, base: Path = Path(), where: str = ""
         switches=switches,
         presets=PresetReader(switches, list(operations), list(param_sets), inherited).read(presets_file),
         oracle=_oracle(fields.get("oracle", NOTHING), folders, list(operations)),
+        blackboxes=tuple(
+            read_blackbox(function, node, folders)
+            for function, node in fields.get("blackboxes", NOTHING).matched(identifier).items()
+        ),
     )

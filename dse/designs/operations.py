@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from typing import cast, get_args
 
 from dse.designs.design import ArgumentSpec, Interval, Operation
@@ -40,15 +41,14 @@ def _secret(node: Node | None) -> bool | tuple[Interval, ...]:
     return tuple(_interval(item) for item in ([node] if is_one_interval else node.value))
 
 
-def _argument(name: str, node: Node) -> ArgumentSpec:
-    fields = node.fields("type", "length", "direction", "range", "secret")
+def read_argument(name: str, node: Node, fields: Mapping[str, Node]) -> ArgumentSpec:
     direction = (
         fields["direction"].choice("direction", get_args(Direction)) if "direction" in fields else "in"
     )
     if direction != "in" and "length" not in fields:
         raise node.error(f"the output '{name}' needs a length. For one value, write 'length: 1'.")
     return ArgumentSpec(
-        name=name,
+        name=identifier(name, node.where),
         ctype=fields["type"].choice("type", _INTEGER_TYPES) if "type" in fields else "uint8_t",
         length=Expression.read(fields["length"]) if "length" in fields else None,
         direction=cast(Direction, direction),
@@ -57,12 +57,19 @@ def _argument(name: str, node: Node) -> ArgumentSpec:
     )
 
 
+def read_return_type(fields: Mapping[str, Node], default: str) -> str:
+    if "returns" not in fields:
+        return default
+    return fields["returns"].choice("type", ("int", "void", *_INTEGER_TYPES))
+
+
 def read_operation(name: str, node: Node, template: str) -> Operation:
     fields = node.fields(*OPERATION_KEYS, required=["arguments"])
-    arguments = tuple(_argument(*entry) for entry in fields["arguments"].matched(lower_identifier).items())
-    returns = (
-        fields["returns"].choice("type", ("int", "void", *_INTEGER_TYPES)) if "returns" in fields else "int"
+    arguments = tuple(
+        read_argument(key, each, each.fields("type", "length", "direction", "range", "secret"))
+        for key, each in fields["arguments"].matched(lower_identifier).items()
     )
+    returns = read_return_type(fields, "int")
     if returns == "void" and all(argument.direction == "in" for argument in arguments):
         raise node.error(f"'{name}' has no output to check. Give an argument 'direction: out'.")
     return Operation(

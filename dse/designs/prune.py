@@ -6,7 +6,7 @@ It works on the text, so that comments and pragmas survive. What it cannot name,
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -142,6 +142,22 @@ def _without_repeats(items: list[_Item]) -> list[_Item]:
             kept.append(item)
         seen.add(words)
     return kept
+
+
+def defines(text: str, name: str) -> bool:
+    return any(name in item.defines for item in _items(text))
+
+
+def rewrite_function(text: str, name: str, rewritten: Callable[[str | None], str]) -> str:
+    """`rewritten` gets what is inside the function's braces, or None for a prototype, and replaces it all."""
+    for item in _items(text):
+        if name in item.defines:
+            own = item.text[-len(item.code) :]
+            start = len(item.code) - len(item.code.lstrip())
+            opening, closing = item.code.find("{"), item.code.rfind("}")
+            body = own[opening + 1 : closing] if opening >= 0 else None
+            text = text.replace(item.text, item.text[: -len(item.code)] + own[:start] + rewritten(body), 1)
+    return text
 
 
 def prune(text: str, top: str) -> str | None:

@@ -12,14 +12,16 @@ from typing import Any
 import jinja2
 from jinja2.bccache import Bucket
 
+from dse.designs.blackboxes import bound
+from dse.designs.design import Design
 from dse.designs.expressions import StrictEnvironment
 from dse.designs.instance import Instance
-from dse.designs.prune import prune
+from dse.designs.prune import defines, prune
 from dse.designs.space import Variant
 from dse.designs.switches import AUTO_PIPELINE, value_text
 from dse.designs.tidy import tidy
 from dse.errors import InputError, unknown_choice
-from dse.kernel import Kernel
+from dse.kernel import Blackbox, Kernel
 from dse.reading.spelling import problem
 from dse.reading.text import MEGABYTE, read_text
 
@@ -87,18 +89,26 @@ def _located(error: Exception, paths: Iterable[Path], variables: Mapping[str, An
     return problem(where, str(error) if is_explained else f"{type(error).__name__}: {error}")
 
 
-def expand(instance: Instance, variant: Variant) -> tuple[str, list[Path]]:
-    """The templates' raw output, and the files that gave it."""
-    design = instance.design
-    operation = design.operations[variant.operation]
-    signatures = {name: instance.signature(name) for name in design.operations}
-    variables = {
-        **instance.variables(operation.name),
+def _variables(instance: Instance, variant: Variant) -> dict[str, Any]:
+    signatures = {name: instance.signature(name) for name in instance.design.operations}
+    return {
+        **instance.variables(variant.operation),
         **variant.values,
-        "top": operation.top,
-        "signature": signatures[operation.name],
+        "top": instance.design.operations[variant.operation].top,
+        "signature": signatures[variant.operation],
         "signatures": signatures,
     }
+
+
+def expand(instance: Instance, variant: Variant) -> tuple[str, list[Path]]:
+    """The templates' raw output, and the files that gave it."""
+    operation = instance.design.operations[variant.operation]
+    return _expanded(instance.design, operation.template, _variables(instance, variant), operation.where)
+
+
+def _expanded(
+    design: Design, template: str, variables: Mapping[str, Any], where: str
+) -> tuple[str, list[Path]]:
     loader = _Loader(design.folders)
     environment = StrictEnvironment(
         loader=loader,
@@ -112,13 +122,13 @@ def expand(instance: Instance, variant: Variant) -> tuple[str, list[Path]]:
     environment.filters["c_table"] = _c_table
     pieces, size = [], 0
     try:
-        for piece in environment.get_template(operation.template).generate():
+        for piece in environment.get_template(template).generate():
             pieces.append(piece)
             size += len(piece)
             if size > MAX_RENDERED_BYTES:
                 raise ValueError(f"the rendered C is over the limit of {MAX_RENDERED_BYTES // MEGABYTE} MB")
     except Exception as error:
-        raise _located(error, [*loader.paths, *design.helpers], variables, operation.where) from error
+        raise _located(error, [*loader.paths, *design.helpers], variables, where) from error
     return "".join(pieces), loader.paths
 
 
@@ -134,6 +144,31 @@ def needed_source(instance: Instance, variant: Variant) -> str:
             "Define it, or correct 'top'; if it is there, look for an unclosed bracket above it.",
         )
     return needed
+
+
+def blackboxes(instance: Instance, variant: Variant, source: str) -> tuple[Blackbox, ...]:
+    """Those that apply to the variant, and that `source` reaches."""
+    design, found = instance.design, list[Blackbox]()
+    for spec in design.blackboxes:
+        variables = _variables(instance, variant) | {"function": spec.function}
+        if spec.when and not spec.when.evaluate(variables):
+            continue
+        if spec.function == variables["top"]:
+            raise problem(spec.where, "the top cannot be a blackbox. Call the function from a new top.")
+        if defines(source, spec.function):
+            texts = [
+                _expanded(design, str(path), variables, spec.where)[0]
+                if path.suffix == ".j2"
+                else read_text(path)
+                for path in spec.verilog
+            ]
+            found.append(bound(spec, "\n".join(texts), variables, found))
+        elif not defines(expand(instance, variant)[0], spec.function):
+            raise problem(
+                spec.where,
+                f"no template defines the function '{spec.function}'. Define its C model, or narrow 'when'.",
+            )
+    return tuple(found)
 
 
 def render(instance: Instance, variant: Variant) -> Kernel:
@@ -156,4 +191,5 @@ def render(instance: Instance, variant: Variant) -> Kernel:
         return_type=operation.return_type,
         auto_pipeline=bool(variant.values.get(AUTO_PIPELINE)),
         vitis_only=(*(["a C++ design needs Vitis"] if is_cxx else []), *vitis_only),
+        blackboxes=blackboxes(instance, variant, source),
     )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from dse.hls.blackbox import Blackbox
 from dse.hls.design import Design
 from dse.hls.errors import CompileError
 from dse.hls.frontend.fingerprints import Fingerprints
@@ -21,6 +22,7 @@ from dse.hls.memo import ModuleMemo
 from dse.hls.passes.auto_pipeline import parents_to_pipeline, pipeline_innermost
 from dse.hls.passes.banks import resolve_banks
 from dse.hls.passes.bind import bind
+from dse.hls.passes.blackbox import connect_blackbox
 from dse.hls.passes.carry import carry_in_registers
 from dse.hls.passes.flatten import flatten
 from dse.hls.passes.merge import merge_loops
@@ -47,6 +49,7 @@ def compile_c(
     *,
     include_folders: Sequence[Path] = (),
     observer: Observer | None = None,
+    blackboxes: Sequence[Blackbox] = (),
 ) -> Design:
     """`sources` maps file names to text. Raises `CompileError` for anything outside the subset."""
     with room_to_work():
@@ -54,7 +57,7 @@ def compile_c(
         # An observer must see every pass run.
         memo = ModuleMemo() if observer else _MEMO
         try:
-            program = Program(unit, top)
+            program = Program(unit, top, blackboxes)
             compiler = _Compiler(program, Fingerprints(program, top), target, memo, observer)
             modules = _callees_first(compiler.module(top, None), {})
         except CompileError as error:
@@ -90,6 +93,8 @@ class _Compiler:
                 run(module)
                 if self._observer:
                     self._observer(module, name)
+            if signature and (blackbox := self._program.blackboxes.get(function)):
+                connect_blackbox(module, signature, blackbox)
             self._memo.modules[key] = module
         return module
 

@@ -90,6 +90,8 @@ class Design:
 
     def _clock_ns(self, module: Module) -> float:
         """The longest chain that the scheduler made, and a level for the multiplexer at its end."""
+        if module.blackbox:
+            return 0.0
         own = max(block.schedule.delay_ns for block in module.blocks()) + self.target.delays.logic
         return round(max([own, *(self._clock_ns(instance.module) for instance in module.instances)]), 3)
 
@@ -110,8 +112,10 @@ class Design:
                 "resources": {name: round(count) for name, count in vars(area).items()},
                 "latency_min": least - 1,
                 "latency_max": most and most - 1,
-                "achieved_clock_ns": self._clock_ns(module),
-                "loops": list(_loop_reports(module.body, 0, timing, trace, self._source_map)),
+                "achieved_clock_ns": self._clock_ns(module) or None,
+                "loops": list(
+                    _loop_reports([] if module.blackbox else module.body, 0, timing, trace, self._source_map)
+                ),
             }
             if trace:
                 tally, cases = trace.tallies[module], len(trace.cycles)

@@ -13,11 +13,13 @@ class RtlModule:
 
     name: str
     text: str
-    kind: Literal["function", "memory", "multiplier", "divider"]
+    kind: Literal["function", "memory", "multiplier", "divider", "blackbox"]
     children: Mapping[str, int]
     """The modules that it instantiates, and how often."""
     latency: int = 0
     """Of a multiplier: its register stages. The first is on the inputs if there are two or more."""
+    header: str = ""
+    """Of a blackbox, whose text may hold several modules in any style: its ports, as a module's opening."""
 
 
 @dataclass(frozen=True)

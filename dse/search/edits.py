@@ -13,7 +13,7 @@ from dse.store.record import RECORD_NAME, Record, read_record
 
 _NOTE = "sources"
 _BUNDLED = "bundled:"
-_SUFFIXES = (".j2", ".yaml", ".yml", ".py", ".c", ".cpp", ".h", ".hpp")
+_SUFFIXES = (".j2", ".yaml", ".yml", ".py", ".c", ".cpp", ".h", ".hpp", ".v")
 _LARGEST_BYTES = 1_000_000
 
 

@@ -27,7 +27,7 @@ def source_hash(kernel: Kernel) -> str:
 
 
 def code_hash(kernel: Kernel) -> str:
-    return content_key(kernel.sources)[:16]
+    return content_key(kernel.sources, *kernel.blackboxes)[:16]
 
 
 def _file_stamps(top: Path) -> Iterator[tuple[str, int, int, int]]:

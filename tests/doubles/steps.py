@@ -15,7 +15,7 @@ import layouts
 
 ROOT = Path(os.environ["DOUBLE_ROOT"])
 VERSION = os.environ["DOUBLE_VERSION"]
-LISTS = ("source", "bench")
+LISTS = ("source", "bench", "blackbox")
 
 # A call's "cycles" are the basic blocks that it runs, so they depend on its data as the RTL's would.
 BLOCK_COUNTER = """
@@ -101,10 +101,23 @@ def after(fault, state):
         print("WARNING: [HLS 207-5514] ALLOCATION pragma conflicts with inline, and will be ignored (a.c:3)")
 
 
+def blackbox_models(state):
+    """Paths in a description are relative to where the tool runs, and every signal must be in the RTL."""
+    for path in state["blackbox"]:
+        description = json.loads(Path(path).read_text())
+        rtl = "".join(Path(name).read_text() for name in description["rtl_files"])
+        signals = [description["rtl_top_module_name"], *description["rtl_common_signal"].values()]
+        signals += [name for each in description["c_parameters"] for name in each["rtl_ports"].values()]
+        if missing := set(signals) - set(re.findall(r"\w+", rtl)):
+            fail(f"ERROR: [HLS 200-654] Cannot find blackbox RTL port '{min(missing)}'")
+        yield from (str(Path(each["c_file"]).resolve()) for each in description["c_files"])
+
+
 def build_bench(state, folder, counting=False):
     """As in Vitis, it takes each file's language from its name, and copies the data."""
     folder.mkdir(parents=True, exist_ok=True)
-    units = [(path, ["-fsanitize-coverage=trace-pc"] * counting) for path in state["source"]]
+    sources = [*state["source"], *blackbox_models(state)]
+    units = [(path, ["-fsanitize-coverage=trace-pc"] * counting) for path in sources]
     for path in state["bench"]:
         if path.endswith((".c", ".cpp")):
             units.append((path, ["-DBENCH_CYCLES"] * counting))

@@ -88,7 +88,8 @@ proc double::hls_commands {} {
     }
     command add_files {-tb -cflags= -csimflags= -blackbox} {
         double::need project {HLS 200-70} "No project is open."
-        double::existing [expr {[dict exists $opt -tb] ? "bench" : "source"}] [lindex $words 0]
+        set kind [expr {[dict exists $opt -tb] ? "bench" : [dict exists $opt -blackbox] ? "blackbox" : "source"}]
+        double::existing $kind [lindex $words 0]
     }
     command set_top {} { double::note top [lindex $words 0] }
     command set_part {} {

@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import fmean
 
 import dse.hls
+from dse.backends.builtin import blackboxes
 from dse.backends.builtin.cycles import CYCLE_LIMIT, CountTimeout, count_cycles
 from dse.backends.builtin.mapping import YosysError, map_design, mapper_version
 from dse.backends.builtin.simulation import ModelError, simulate, simulator_version, testbench_files
@@ -85,7 +86,8 @@ class _Build:
     def design(self) -> Design:
         if self._kernel.vitis_only:
             raise CompileError(None, f"this needs the vitis backend: {'; '.join(self._kernel.vitis_only)}")
-        return compile_c(self._kernel.sources, self._kernel.top, self._target)
+        kernel = self._kernel
+        return compile_c(kernel.sources, kernel.top, self._target, blackboxes=blackboxes.for_compiler(kernel))
 
     @cached_property
     def rtl(self) -> RtlDesign:
@@ -184,6 +186,11 @@ class _Build:
                 reason = (
                     f"{case.name} takes {simulated} cycles in the Verilog but {scheduled} by the schedule"
                 )
+                if names := ", ".join(f"'{each.function}'" for each in kernel.blackboxes):
+                    return {
+                        "status": "wrong",
+                        "reason": f"{reason}. Correct the latency of the blackbox {names}",
+                    }
                 return {"status": "failed", "reason": f"{reason}, which is a bug of the built-in compiler"}
         if varies and not all(case in cases for case in self._workload):
             return verified
@@ -197,6 +204,7 @@ class _Build:
             for module in before.modules
         ]
         return {
+            "warnings": (*before.warnings, *blackboxes.misdeclared_resources(self._kernel, mapped.modules)),
             "resources": mapped.resources,
             "modules": modules,
             "achieved_clock_ns": mapped.achieved_clock_ns,

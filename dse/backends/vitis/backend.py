@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from dse.backends.contract import CYCLE_FIELDS, Job, ModuleReport, StageResult, stages_through
-from dse.backends.vitis import cosimulation, script
+from dse.backends.vitis import blackboxes, cosimulation, script
 from dse.backends.vitis.discovery import Tool, require_vitis, require_vivado
 from dse.backends.vitis.failures import Failure
 from dse.backends.vitis.pragmas import unportable_pragmas
@@ -77,7 +77,6 @@ class _Build:
 
     job: Job
     tool: Tool
-    sources: Mapping[str, str]
     reuse: bool
 
     def _files(self, steps: Sequence[script.Step], vectors: str, cases: Sequence[Case]) -> dict[str, str]:
@@ -88,7 +87,7 @@ class _Build:
             ),
             script.bench_file(kernel): bench_source(kernel),
             vectors: vector_text(kernel, cases),
-            **{f"src/{name}": text for name, text in self.sources.items()},
+            **{f"src/{name}": text for name, text in kernel.sources.items()},
         }
 
     def synthesize(self) -> Outcome:
@@ -103,10 +102,12 @@ class _Build:
             rtl = {path.name: path.read_bytes() for path in workspace.fresh(f"{_RTL}/*") if path.is_file()}
             if not any(name.endswith(".v") for name in rtl):
                 raise ReportError("it wrote no Verilog")
+            for blackbox in kernel.blackboxes:
+                rtl.setdefault(f"{blackbox.function}.v", blackbox.verilog.encode())
             result = synthesis_result(
                 whole.top, [whole, *modules], logs.read_log(workspace.output), self.tool.version
             )
-            named = _named_after_source(result.modules, self.sources)
+            named = _named_after_source(result.modules, kernel.sources)
             return Outcome(result=result.model_copy(update={"modules": named}), rtl=rtl)
 
         files = self._files(("csim", "csynth") if cases else ("csynth",), script.CSIM_VECTORS, cases)
@@ -181,7 +182,7 @@ class VitisBackend:
         sources, warnings = _annotated(job.kernel, tool.executable)
         if tool.release == (2020, 2):
             warnings += unportable_pragmas(sources)
-        build = _Build(job, tool, sources, self.reuse)
+        build = _Build(replace(job, kernel=blackboxes.laid_out(job.kernel, sources)), tool, self.reuse)
         synthesized = build.synthesize()
         for last in self._before_vivado(build, _warned(synthesized.result, *warnings)):
             yield last
@@ -218,15 +219,20 @@ class VitisBackend:
 
     def export_files(self, job: Job) -> dict[str, str | bytes]:
         """The scripts suit every release. Sources that gain trip counts replace those in `src/`."""
-        kernel = job.kernel
+        given = job.kernel
+        kernel = blackboxes.laid_out(given, _annotated(given, None)[0])
+        job = replace(job, kernel=kernel)
         calls = cosimulation.plan(kernel, self.settings.cosim_vectors, self._budget(job), None)
         steps: tuple[script.Step, ...] = ("csim", "csynth", "cosim") if calls.cases else ("csynth",)
-        sources, _ = _annotated(kernel, None)
         files: dict[str, str | bytes] = {
             script.SCRIPT: script.hls_script(job, self.settings, steps, component=False),
             script.COSIM_VECTORS: vector_text(kernel, (*calls.gate, *calls.workload)),
             vivado.SCRIPT: vivado.vivado_script(kernel.top, job.part, job.clock_ns, "route", _RTL),
-            **{f"src/{name}": text for name, text in sources.items() if text != kernel.sources[name]},
+            **{
+                f"src/{name}": text
+                for name, text in kernel.sources.items()
+                if text != given.sources.get(name)
+            },
         }
         if script.is_cxx(kernel):
             files[script.bench_file(kernel)] = bench_source(kernel)

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from dse.backends.contract import Job
-from dse.backends.vitis import tcl
+from dse.backends.vitis import blackboxes, tcl
 from dse.backends.vitis.settings import VitisSettings
 from dse.kernel import Kernel
 
@@ -24,7 +24,12 @@ _VITIS_PIPELINE_THRESHOLD = 64
 
 
 def compiled(kernel: Kernel) -> list[str]:
-    return [name for name in kernel.sources if name.endswith((".c", ".cpp"))]
+    """A blackbox's description names its own files."""
+    return [
+        name
+        for name in kernel.sources
+        if name.endswith((".c", ".cpp")) and not name.startswith(f"{blackboxes.FOLDER}/")
+    ]
 
 
 def is_cxx(kernel: Kernel) -> bool:
@@ -49,6 +54,7 @@ def hls_script(job: Job, settings: VitisSettings, steps: Sequence[Step], *, comp
         if component
         else f"open_project -reset {PROJECT}",
         *(f"add_files {tcl.file_list(f'src/{name}')}" for name in compiled(kernel)),
+        *(f"add_files -blackbox src/{blackboxes.description_file(each)}" for each in kernel.blackboxes),
         *(f"add_files -tb {path}" for path in ([bench_file(kernel), *vectors.values()] if vectors else [])),
         f"set_top {tcl.word(kernel.top)}",
         *([] if component else [f"open_solution -reset {SOLUTION} -flow_target vivado"]),

@@ -27,6 +27,8 @@ class Timing:
 
     def cycles(self, module: Module) -> Bounds:
         """One more than its latency."""
+        if module.blackbox:
+            return Bounds(module.blackbox.latency + 1, module.blackbox.latency + 1)
         if module not in self._modules:
             self._modules[module] = self._sequence(module.body)
         return self._modules[module]

@@ -112,6 +112,10 @@ class ModelWriter:
         # A module's latency is one less than its cycles.
         begun = code.compute(Op.ADD, self._elapsed(), code.constant(1))
         self._sequence(module.body)
+        if module.blackbox:
+            code.emit(
+                Op.SUB, OVERLAP, NOW, code.compute(Op.ADD, begun, code.constant(module.blackbox.latency))
+            )
         self._tally(module, begun, code.constant(0))
         code.emit(Op.RETURN, 0, routine.return_address)
 

@@ -31,7 +31,8 @@ class Calls(Loops):
     def __init__(self, program: Program, module: Module, decisions: Decisions, auto_pipeline: bool) -> None:
         super().__init__(program, module, decisions)
         self._auto_pipeline = auto_pipeline
-        self._inlining_all = False
+        self._is_model = module.function in program.blackboxes
+        self._inlining_all = self._is_model
         self._nested_calls: set[Ast] = set()
         self._needs_regions: dict[Ast, bool] = {}
 
@@ -56,6 +57,8 @@ class Calls(Loops):
 
     def _is_kept(self, name: str) -> bool:
         """Whether a pragma asks for the function to stay a module."""
+        if self._is_model or name in self.program.blackboxes:
+            return not self._is_model
         pragma = self._inline_pragma(name)
         return "off" in pragma.words if pragma else name in self.program.allocated
 
@@ -88,6 +91,10 @@ class Calls(Loops):
             if isinstance(argument, Pointer):
                 self._check_layout(parameter, argument)
         if self.pipelining is not None:
+            if self._is_kept(name) and name in self.program.blackboxes:
+                raise self.error(
+                    f"the blackbox '{name}' cannot be called in a pipeline. Move the call out of it."
+                )
             if self._is_kept(name):
                 self.module.warn(
                     where, f"INLINE off or ALLOCATION is not honoured: a pipeline inlines '{name}'"

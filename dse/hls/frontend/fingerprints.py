@@ -38,7 +38,13 @@ class Fingerprints:
             pending += reached - names
             names |= reached
         definitions = frozenset(
-            (name, piece, name in program.allocated, tuple(program.unlabelled_loops.get(piece, ())))
+            (
+                name,
+                piece,
+                name in program.allocated,
+                program.blackboxes.get(name),
+                tuple(program.unlabelled_loops.get(piece, ())),
+            )
             for name in names
             for piece in self._pieces[name]
         )

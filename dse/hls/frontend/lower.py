@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 
+from dse.hls.blackbox import Blackbox
+from dse.hls.errors import CompileError
 from dse.hls.frontend.calls import Calls
 from dse.hls.frontend.ctypes import ArrayType, CType, IntType, PointerType, leaves
 from dse.hls.frontend.declarations import is_const
@@ -58,6 +60,8 @@ class _Function(Calls):
             for parameter in parameters(function):
                 self._top_parameter(function, parameter, outputs)
         else:
+            if blackbox := self.program.blackboxes.get(function.decl.name):
+                self._check_declaration(function, blackbox)
             self._specialized_parameters(function, signature)
         result = self.run_body(function)
         if result:
@@ -66,6 +70,23 @@ class _Function(Calls):
             self.set(output, self.get(shadow))
         self.close_block()
         self.module.body = self.regions
+
+    def _check_declaration(self, function: Ast, blackbox: Blackbox) -> None:
+        def shape(parameter: Ast) -> tuple[str, int, bool]:
+            ctype = self.parameter_type(parameter)
+            element = ctype.target if isinstance(ctype, PointerType) else ctype
+            return parameter.name, element.width if isinstance(element, IntType) else 0, element is ctype
+
+        result = self.result_type(function)
+        declared = [(each.name, each.width, each.length is None) for each in blackbox.arguments]
+        if declared != list(map(shape, parameters(function))) or blackbox.return_width != (
+            result.width if result else 0
+        ):
+            raise CompileError(
+                location(function),
+                f"the blackbox '{blackbox.function}' is declared with other arguments, or another result, "
+                "than its C. Make their order, names and types the same.",
+            )
 
     def _input(self, name: str, facts: Facts) -> Variable:
         self.module.inputs.append(Variable(name, facts, "input"))

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections import ChainMap, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pycparser import c_ast
 
+from dse.hls.blackbox import Blackbox
 from dse.hls.errors import CompileError, Location
 from dse.hls.frontend.parse import Ast, Unit, location
 from dse.hls.frontend.pragmas import Pragma, UnsupportedPragma, read_pragma
@@ -68,8 +70,9 @@ def _root(expression: Ast) -> tuple[str, tuple[str, ...]] | None:
 
 
 class Program:
-    def __init__(self, unit: Unit, top: str) -> None:
+    def __init__(self, unit: Unit, top: str, blackboxes: Sequence[Blackbox] = ()) -> None:
         self.unit = unit
+        self.blackboxes = {each.function: each for each in blackboxes}
         self.functions: dict[str, Ast] = {}
         self.globals: dict[str, Ast] = {}
         """Declarations and typedefs by name; enumerations by their members'; `struct tag` and `enum tag`."""

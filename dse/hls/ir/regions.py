@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from dse.hls.blackbox import Blackbox
 from dse.hls.errors import Location
 from dse.hls.ir.storage import Memory, Registers, Storage
 from dse.hls.ir.values import Facts, Node, Variable, cone
@@ -204,6 +205,16 @@ class Parameter(NamedTuple):
     target: Variable | Storage
 
 
+class Connection(NamedTuple):
+    """A blackbox's argument: the number `stride * variable + offset`, or `memory` from that element on."""
+
+    variable: Variable | None
+    stride: int
+    offset: int
+    memory: Memory | None
+    ports: tuple[int, ...]
+
+
 @dataclass(eq=False)
 class Module:
     """One specialization of a C function."""
@@ -222,6 +233,9 @@ class Module:
     callees: list[Module] = field(default_factory=list)
     instances: list[Instance] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    blackbox: Blackbox | None = None
+    """With one, the body is only a model of the values."""
+    connections: list[Connection] = field(default_factory=list)
 
     def warn(self, where: Location, message: str) -> None:
         self.warnings.append(f"{where}: {message}")

@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from dse.hls.ir.regions import Block, Branch, Call, Fork, Instance, Loop, Module, Region
 from dse.hls.ir.storage import Memory
 from dse.hls.ir.values import Variable
+from dse.hls.netlist.blackbox import wrap_blackbox
 from dse.hls.netlist.cells import Bits, Cell, Register, extended, resized
 from dse.hls.netlist.datapath import Datapath
 from dse.hls.netlist.hardware import Hardware, Interface, PortUse
@@ -21,7 +22,11 @@ def build_hardware(
     module: Module, name: str, callees: Mapping[Module, Interface], units: UnitLibrary, is_top: bool
 ) -> Hardware:
     hardware = Hardware(module, name, units, is_top)
-    _Control(hardware, callees).build()
+    if module.blackbox:
+        units.add_blackbox(module.blackbox)
+        wrap_blackbox(hardware, module.blackbox)
+    else:
+        _Control(hardware, callees).build()
     hardware.finish()
     return hardware
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from dse.hls.blackbox import Blackbox
 from dse.hls.ir.storage import Bank
 from dse.hls.netlist import unit_area
 from dse.hls.netlist.names import Namespace
@@ -44,6 +45,16 @@ class UnitLibrary:
     def _new_name(self, shape: object, name: str) -> str:
         self._by_shape[shape] = self._names.unique(f"{self._prefix}_{name}")
         return self._by_shape[shape]
+
+    def add_blackbox(self, blackbox: Blackbox) -> None:
+        ports = [
+            f"{direction} {vector(width)}{name}"
+            for direction, widths in zip(("input", "output"), blackbox.port_widths(), strict=True)
+            for name, width in widths.items()
+        ]
+        header = f"module {blackbox.function} ({', '.join(ports)});"
+        module = RtlModule(blackbox.function, blackbox.verilog, "blackbox", {}, header=header)
+        self.units[blackbox.function] = Unit(module, Area(**dict(blackbox.resources)))
 
     def memory(self, bank: Bank) -> str:
         memory, style = bank.memory, memory_style(bank)

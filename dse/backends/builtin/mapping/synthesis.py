@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -82,6 +82,8 @@ class _Unit:
     verilog: str
     children: dict[str, str]
     key: str
+    is_hierarchy: bool
+    """A blackbox's Verilog may hold modules of its own."""
 
 
 def _renamed(module: RtlModule, name: str) -> str:
@@ -99,12 +101,17 @@ def _unit(design: RtlDesign, module: RtlModule, family: str) -> _Unit:
 
     verilog = re.sub(r"\b(\w+)(?=\s+\w+\s*\(\s*\.)", alias, _renamed(module, _MODULE))
     for child, name in aliases.items():
-        header = re.search(r"\bmodule\b[^;]*;", _renamed(design.modules[child], name))
+        declared = design.modules[child]
+        header = re.search(
+            r"\bmodule\b[^;]*;", _renamed(replace(declared, text=declared.header or declared.text), name)
+        )
         assert header, child
         verilog += f"\n(* blackbox *) {header[0]} endmodule\n"
     verilog = re.sub(r"\n\s*\n", "\n", verilog).lstrip()
     children = {name: child for child, name in aliases.items()}
-    return _Unit(verilog, children, store.content_key(synthesis_version(), family, verilog))
+    return _Unit(
+        verilog, children, store.content_key(synthesis_version(), family, verilog), module.kind == "blackbox"
+    )
 
 
 def _synthesize(units: dict[str, _Unit], family: str) -> dict[str, Netlist]:
@@ -118,7 +125,8 @@ def _synthesize(units: dict[str, _Unit], family: str) -> dict[str, Netlist]:
         for name, unit in sorted(units.items(), key=lambda item: -len(item[1].verilog)):
             (folder / f"{unit.key}.v").write_text(unit.verilog, encoding="utf-8")
             write = f"json -o {unit.key}.json {_MODULE}"
-            scripts[f"module {name}"] = [f"read_verilog {unit.key}.v", *_script(family), write]
+            flatten = [f"hierarchy -check -top {_MODULE}", "proc", "flatten"] if unit.is_hierarchy else []
+            scripts[f"module {name}"] = [f"read_verilog {unit.key}.v", *flatten, *_script(family), write]
         run_yosys(["read_verilog -lib -nowb +/xilinx/cells_sim.v stubs.v"], folder, scripts)
         netlists = {}
         for unit in units.values():
