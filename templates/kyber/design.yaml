@@ -44,11 +44,14 @@ switch_groups:
   - common/pipeline.yaml
   - common/auto_pipeline.yaml
   - common/keccak.yaml
-  - common/ntt.yaml
+  - {file: common/ntt.yaml, when: not verilog_ntt}
 
 switches:
   # The paper's baseline was pipelined by the tool.
   auto_pipeline: {default: true}
+  verilog_ntt:
+    description: The NTT and its inverse as Verilog blackboxes, each a 2-parallel delay-feedback pipeline.
+    kind: code
   linear_passes:
     description: >-
       A loop for each step of multiplying, adding, reducing, compressing and packing, or one loop for all the steps
@@ -67,7 +70,7 @@ switches:
     kind: directive
     values: [1, 2, 4, 8]
     default: 1
-    when: linear_passes == "separate" and ntt_loops == "nest"
+    when: linear_passes == "separate" and ntt_loops == "nest" and not verilog_ntt
   arithmetic:
     description: >-
       An NTT, an inverse, a polynomial multiplier and a noise sampler wherever they are called, or one of each for
@@ -114,6 +117,16 @@ switches:
     kind: directive
     values: [auto, dsp, constants_in_fabric, fabric]
     default: auto
+
+blackboxes:
+  kyber_ntt: &pipelined_transform
+    when: verilog_ntt
+    verilog: hybrid/transform.v.j2
+    latency: 292
+    arguments:
+      r: {type: int16_t, length: 256, direction: inout, ports: 2}
+    resources: {lut: 2280, ff: 1300, dsp: 14}
+  kyber_inverse_ntt: *pipelined_transform
 
 oracle:
   kind: nist_kem

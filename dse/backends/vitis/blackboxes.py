@@ -74,7 +74,7 @@ def laid_out(kernel: Kernel, sources: Mapping[str, str]) -> Kernel:
     if not kernel.blackboxes:
         return replace(kernel, sources=sources)
     ((name, whole),) = sources.items()
-    files, main = {}, whole
+    files, main = dict[str, str](), whole
     for blackbox in kernel.blackboxes:
         model = whole
         for each in kernel.blackboxes:

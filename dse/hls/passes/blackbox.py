@@ -10,11 +10,13 @@ from dse.hls.ir.storage import Memory
 
 
 def connect_blackbox(module: Module, signature: Signature, blackbox: Blackbox) -> None:
+    if len(signature.views) < sum(each.length is not None for each in blackbox.arguments):
+        raise CompileError(
+            module.where, f"the blackbox '{module.function}' is passed one array twice. Copy it."
+        )
     inputs = iter(module.inputs)
     for given, argument in zip(signature.arguments, blackbox.arguments, strict=True):
         memory, number = (None, given) if isinstance(given, Number) else _array(module, argument, given)
-        if memory and any(memory is each.memory for each in module.connections):
-            raise _refusal(module, argument, "is passed an array that another argument has too")
         variable = next(inputs) if number.stride else None
         if variable:
             variable.live = variable.facts.live_bits(-1)

@@ -125,7 +125,11 @@ def _synthesize(units: dict[str, _Unit], family: str) -> dict[str, Netlist]:
         for name, unit in sorted(units.items(), key=lambda item: -len(item[1].verilog)):
             (folder / f"{unit.key}.v").write_text(unit.verilog, encoding="utf-8")
             write = f"json -o {unit.key}.json {_MODULE}"
-            flatten = [f"hierarchy -check -top {_MODULE}", "proc", "flatten"] if unit.is_hierarchy else []
+            flatten = (
+                [f"hierarchy -check -top {_MODULE}", "proc", "flatten -noscopeinfo"]
+                if unit.is_hierarchy
+                else []
+            )
             scripts[f"module {name}"] = [f"read_verilog {unit.key}.v", *flatten, *_script(family), write]
         run_yosys(["read_verilog -lib -nowb +/xilinx/cells_sim.v stubs.v"], folder, scripts)
         netlists = {}
