@@ -39,7 +39,9 @@ class Table:
         self.grid = Grid(space, config.clocks_ns)
         presets = (setup.preset(self.operation, preset) for preset in _HANDED_PRESETS)
         self.presets = [preset for preset in presets if preset.variant in space]
-        self.results = read_table(name)
+        entries = read_table(name)
+        self.results = {variant: each.result for variant, each in entries.items()}
+        self.outlines = {variant: each.outline for variant, each in entries.items()}
         if self.results.keys() != {variant.id for variant in space}:
             raise SystemExit(f"The table of {name} is of another space. Run: make sampler-tables")
         fields = {"switches": {}, "backend": "builtin", "backend_version": "", "source_hash": ""}
@@ -93,7 +95,14 @@ def table(name: str) -> Table:
 def optuna_search(table: Table, sampler: str, seed: int, trials: int = 40) -> Iterator[str]:
     """The variants that a sweep with one job builds, in order. `trials` only sizes NSGA-II's population."""
     config = table.config
-    proposer = Proposer(table.grid, sampler, seed=seed, trials=trials, limits=config.limits)
+    proposer = Proposer(
+        table.grid,
+        sampler,
+        seed=seed,
+        trials=trials,
+        limits=config.limits,
+        outline_of=lambda variant: table.outlines[variant.id],
+    )
 
     def candidates() -> Iterator[Candidate]:
         for preset in table.presets:

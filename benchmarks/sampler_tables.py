@@ -5,42 +5,66 @@ import json
 import lzma
 import os
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from dse.backends.builtin.backend import BuiltinBackend
 from dse.backends.contract import Job, StageResult
 from dse.config import Config, load_config
+from dse.search.outline import Definition, Outline, outline_of
 
 SPACES = ("ntru", "kyber", "saber", "dilithium")
-_FOLDER = Path(__file__).parent
-_FORMAT = 1
+TABLES = Path(__file__).with_name("tables")
+_FORMAT = 2
 _LEFT_OUT = {"warnings": True, "modules": {"__all__": {"loops"}}}
+
+
+class Entry(NamedTuple):
+    result: StageResult
+    outline: Outline
+    """Of the C as it was built, so that a replay does not depend on today's templates."""
 
 
 @cache
 def space_config(name: str) -> Config:
-    return load_config(_FOLDER / "spaces" / f"{name}.yaml")
+    """A switch that the file does not name keeps its default, so a design may gain switches."""
+    config = load_config(TABLES.with_name("spaces") / f"{name}.yaml")
+    defaults = {each.name: (each.default,) for each in config.design.switches.values()}
+    return replace(config, switches=defaults | dict(config.switches))
 
 
 def _path(name: str) -> Path:
-    return _FOLDER / "tables" / f"{name}.jsonl.xz"
+    return TABLES / f"{name}.jsonl.xz"
 
 
-def read_table(name: str) -> dict[str, StageResult]:
+def read_table(name: str) -> dict[str, Entry]:
     """By variant id."""
     with lzma.open(_path(name), "rt") as lines:
         if json.loads(next(lines))["format"] != _FORMAT:
             raise SystemExit(f"{_path(name)} has another format. Run: make sampler-tables")
-        return {row["variant"]: StageResult.model_validate(row["result"]) for row in map(json.loads, lines)}
+        return {
+            row["variant"]: Entry(
+                StageResult.model_validate(row["result"]),
+                {name: Definition(*fields) for name, fields in row["outline"].items()},
+            )
+            for row in map(json.loads, lines)
+        }
 
 
 def _line(name: str, index: int) -> str:
     config = space_config(name)
     variant = config.space(config.operations[0], vitis=False).at(index)
     (result,) = BuiltinBackend().build(Job(config.kernel(variant), config.part, config.clocks_ns[0]))
-    stored = result.model_dump(exclude=_LEFT_OUT, exclude_defaults=True)
-    return json.dumps({"variant": variant.id, "switches": dict(variant.changed), "result": stored})
+    return json.dumps(
+        {
+            "variant": variant.id,
+            "switches": dict(variant.changed),
+            "result": result.model_dump(exclude=_LEFT_OUT, exclude_defaults=True),
+            "outline": outline_of(config.instance, variant),
+        }
+    )
 
 
 def main() -> None:

@@ -2,6 +2,8 @@
 
 import argparse
 import itertools
+import json
+import lzma
 import os
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -13,8 +15,9 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.replay import optuna_search, pymoo_search, table
-from benchmarks.sampler_tables import SPACES
+from benchmarks.sampler_tables import SPACES, TABLES
 from dse.analysis.plots import BLUE, GREEN, GREY, ORANGE, STYLE, VERMILION, Plot, save_figure
+from dse.store.cache import content_key
 
 TARGET_ADRS = 0.01
 KEPT_SPACES = ("saber", "dilithium")
@@ -44,16 +47,32 @@ def _replay(space: str, search: tuple[str, str], seed: int) -> dict[str, object]
     built = list(itertools.islice(variants, _DRAWN))
     while known.adrs(built)[-1] > TARGET_ADRS:
         built += itertools.islice(variants, 5)
-    adrs = known.adrs(built)
     return {
         "space": space,
         "sampler": search[0],
         "setting": search[1],
         "seed": seed,
-        "syntheses": int(np.argmax(adrs <= TARGET_ADRS)) + 1,
-        "adrs": adrs[:_DRAWN],
-        "hypervolume": known.hypervolume(built[:_DRAWN]),
+        "syntheses": int(np.argmax(known.adrs(built) <= TARGET_ADRS)) + 1,
+        "built": built[:_DRAWN],
     }
+
+
+def _replayed(space: str, searches: list[tuple[str, str]], options: argparse.Namespace) -> pd.DataFrame:
+    work = itertools.product([space], searches, range(options.seeds))
+    with ProcessPoolExecutor(options.jobs) as pool:
+        return pd.DataFrame(pool.map(_replay, *zip(*work, strict=True)))
+
+
+def _peers(space: str, options: argparse.Namespace) -> pd.DataFrame:
+    """Their runs are kept, and replayed only for another table or more seeds, or on request."""
+    path, known = TABLES / f"{space}-peers.json.xz", table(space)
+    header = {"format": 1, "table": content_key(known.points(sorted(known.rows)).tobytes())}
+    kept = json.loads(lzma.decompress(path.read_bytes())) if path.exists() else {}
+    if options.peers or kept.get("header") != header or kept["seeds"] < options.seeds:
+        runs = _at_their_best(_replayed(space, [each for each in _SEARCHES if each[0] != DEFAULT], options))
+        kept = {"header": header, "seeds": options.seeds, "runs": runs.to_dict("records")}
+        path.write_bytes(lzma.compress(json.dumps(kept).encode()))
+    return pd.DataFrame([run for run in kept["runs"] if run["seed"] < options.seeds])
 
 
 def _at_their_best(runs: pd.DataFrame) -> pd.DataFrame:
@@ -73,8 +92,9 @@ def _plot(runs: pd.DataFrame) -> Plot:
             for (sampler, seeds), (colour, dashes) in zip(
                 own.groupby("sampler", sort=False), _LINES, strict=True
             ):
-                for axes, measure in zip(column, ("adrs", "hypervolume"), strict=True):
-                    low, middle, high = 100 * np.percentile(np.stack(seeds[measure]), [25, 50, 75], axis=0)
+                for axes, measure in zip(column, (table(space).adrs, table(space).hypervolume), strict=True):
+                    curves = [measure(built) for built in seeds["built"]]
+                    low, middle, high = 100 * np.percentile(curves, [25, 50, 75], axis=0)
                     axes.plot(syntheses, middle, color=colour, linestyle=dashes, linewidth=1.2, label=sampler)
                     axes.fill_between(syntheses, low, high, color=colour, alpha=0.12, linewidth=0)
                     axes.grid(visible=True)
@@ -112,18 +132,21 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--out", type=Path, default=Path("results", "samplers"))
+    parser.add_argument("--peers", action="store_true", help="replay the peers too, and keep their runs")
     options = parser.parse_args()
     for space in options.spaces:
         if idle := table(space).idle_switches():
             raise SystemExit(f"These switches change nothing in the space {space}: {', '.join(idle)}")
-    work = itertools.product(options.spaces, _SEARCHES, range(options.seeds))
-    with ProcessPoolExecutor(options.jobs) as pool:
-        runs = pd.DataFrame(pool.map(_replay, *zip(*work, strict=True)))
+    runs = pd.concat(
+        each
+        for space in options.spaces
+        for each in (_replayed(space, [(DEFAULT, "")], options), _peers(space, options))
+    )
     print(f"Syntheses to an ADRS of {TARGET_ADRS:.0%}, the median of {options.seeds} seeds")
-    _print_summary(_at_their_best(runs))
+    _print_summary(runs)
     for suffix in ("pdf", "png"):
-        save_figure(_plot(_at_their_best(runs)), options.out / f"samplers.{suffix}")
-    runs.drop(columns=["adrs", "hypervolume"]).to_csv(options.out / "samplers.csv", index=False)
+        save_figure(_plot(runs), options.out / f"samplers.{suffix}")
+    runs.drop(columns="built").to_csv(options.out / "samplers.csv", index=False)
     print(f"\nThe plots and each run's count are in {options.out}")
 
 

@@ -10,3 +10,12 @@ switches:
   stream_partition: false
   sampler_lanes: 1
   multipliers: auto
+  keccak_rounds: [1, 2]
+  keccak_state: [ram, registers]
+  keccak_core: [per_hash, shared]
+  ntt_memory: [in_place, second, partitioned]
+  linear_passes: [separate, fused]
+  arithmetic: [per_caller, shared]
+  buffers: [separate, reused]
+  matrix: [stored, streamed]
+  sampling: [buffered, direct]

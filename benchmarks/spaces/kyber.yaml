@@ -11,3 +11,12 @@ switches:
   stream_partition: false
   sampler_lanes: 1
   multipliers: auto
+  keccak_rounds: [1, 2]
+  keccak_state: [ram, registers]
+  keccak_core: [per_hash, shared]
+  ntt_memory: [in_place, second, partitioned]
+  arithmetic: [per_caller, shared]
+  buffers: [separate, reused]
+  copies: [kept, removed]
+  matrix: [stored, streamed]
+  sampling: [buffered, direct]

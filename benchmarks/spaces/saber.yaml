@@ -14,3 +14,11 @@ switches:
   loop_merge: false
   interpolation_loops: [1, 4]
   interpolation_lanes: 1
+  keccak_rounds: [1, 2]
+  keccak_state: [ram, registers]
+  keccak_core: [per_hash, shared]
+  product: [toom_cook, schoolbook]
+  karatsuba_partition: [false, true]
+  generation: [in_sequence, parallel]
+  multiplier: [per_caller, shared]
+  buffers: [separate, reused]

@@ -6,10 +6,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from dse.search.forecast import DRAWS, Barriers, Forecast, Observation, paired_normals
+from dse.search.forecast import Barriers, Forecast, Observation
 from dse.search.grid import Grid, Position, Positions
-from dse.search.surrogate import Array, Output, Surrogates
+from dse.search.surrogate import DRAWS, Array, Output, Surrogates
 
+_SPREAD = 0.1
+"""What a switch is expected to change a correction by."""
 _DOUBT = 0.2
 """The spread of the corrections, in logarithms, above which the screen is taken to mislead."""
 _TURNS = {"trusted": 6, "doubted": 2}
@@ -21,7 +23,7 @@ class CorrectedScreen:
     def __init__(
         self, grid: Grid, random: np.random.Generator, screened: Mapping[Position, tuple[float, float]]
     ) -> None:
-        self._screened, self._random = screened, random
+        self._screened = screened
         self.positions = grid.rows(screened)
         self._grid, self._surrogates = grid, Surrogates(grid, random)
         self._barriers: Barriers | None = None
@@ -34,7 +36,9 @@ class CorrectedScreen:
     def _figures(self, positions: Positions) -> Array:
         """By objective and position; NaN where a variant was not screened."""
         unknown = (np.nan, np.nan)
-        return np.array([self._screened.get(tuple(each), unknown) for each in positions.tolist()]).T
+        return np.reshape(
+            [self._screened.get(tuple(each), unknown) for each in positions.tolist()], (-1, 2)
+        ).T
 
     def fit(self, observations: Sequence[Observation]) -> None:
         self._barriers = None
@@ -46,7 +50,7 @@ class CorrectedScreen:
         if np.isnan(corrections).all():
             return
         self._spread = float(np.nanstd(corrections, axis=1).max())
-        outputs = [Output(objective, values) for objective, values in enumerate(corrections)]
+        outputs = [Output(values, _SPREAD) for values in corrections]
         self._barriers = Barriers(observations, outputs)
         self._surrogates.fit(positions, outputs)
 
@@ -54,8 +58,7 @@ class CorrectedScreen:
         figures = self._figures(positions)[:, None]
         is_screened = ~np.isnan(figures[0, 0])
         if self._barriers is None:
-            return Forecast(np.repeat(figures, DRAWS, axis=1), np.ones((DRAWS, 1)) * is_screened)
-        means, deviations = self._surrogates.predict(positions)
-        objectives = figures + means[:2, None] + deviations[:2, None] * paired_normals(self._random, 2)
-        chance = self._barriers.chance_to_pass(means, deviations, objectives[1])
-        return Forecast(objectives, np.where(is_screened, chance, 0))
+            return Forecast(np.repeat(figures, DRAWS, axis=1), np.tile(is_screened, (DRAWS, 1)))
+        drawn = self._surrogates.draw(positions)
+        objectives = figures + drawn[:2]
+        return Forecast(objectives, self._barriers.passed(drawn, objectives[1]) & is_screened)

@@ -15,12 +15,15 @@ class Coverage:
         self._columns: list[Positions] = []
         """For each axis, the column that stands for each of its values."""
         self._width = 0
+        self._is_choice: list[bool] = []
+        """By column. The numbers of a longer axis teach about each other."""
         for axis in grid.axes:
             groups = np.arange(len(axis.values))
             if axis.ordered and len(groups) > 3:
                 groups = groups * 3 // len(groups)
             self._columns.append(self._width + groups)
             self._width += int(groups[-1]) + 1
+            self._is_choice += [not axis.ordered or len(groups) < 3] * (int(groups[-1]) + 1)
         self._together = np.zeros((self._width, self._width))
 
     def _marks(self, positions: Positions) -> Array:
@@ -35,6 +38,11 @@ class Coverage:
 
     def new_values(self, positions: Positions) -> Array:
         return np.asarray(self._marks(positions) @ (np.diag(self._together) == 0))
+
+    def lessons(self, positions: Positions, stakes: Array) -> Array:
+        """What hangs on each position's untried values, given what hangs on each position."""
+        marks = self._marks(positions) * self._is_choice
+        return np.asarray(marks @ (stakes @ marks * (np.diag(self._together) == 0)))
 
     def new_pairs(self, positions: Positions) -> Array:
         """A pair counts for less each time that it is tried."""

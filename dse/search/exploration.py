@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from dse.analysis import metrics
@@ -16,6 +16,7 @@ from dse.designs import value_text
 from dse.search import staleness
 from dse.search.candidate import Candidate
 from dse.search.options import SweepOptions
+from dse.search.outline import outline_of
 from dse.search.setup import Setup
 from dse.search.shares import Shares, shares
 from dse.search.task import Task
@@ -165,6 +166,7 @@ class Exploration:
             trials=options.trials,
             limits=setup.config.limits,
             screened=screened,
+            outline_of=partial(outline_of, setup.config.instance),
         )
         for build in self._builds.values():
             result = build.results[0].model_copy(update={"modules": self._record.modules(build, "hls")})

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dse.search.grid import Grid, Position, Positions
+from dse.search.reach import Reach
+from dse.search.shares import Shares
 from dse.search.surrogate import Array, Output, Surrogates
 
-DRAWS = 32
 FAR_WITHIN = -3.0
 """The least excess. Further within the limits, all is alike."""
 _NEAR_A_LIMIT = -1.0
@@ -19,6 +22,22 @@ _FLOOR = 0.02
 """Of the least total. It is added to a share before the logarithm, so a trifle's changes stay trifles."""
 _MOST_FUNCTIONS = 24
 _REST = "other functions"
+_MOST_AT_ONCE = 8
+_LARGEST = 60
+"""A logarithm that single precision can still hold."""
+_LARGE = 0.03
+"""The share from which a function is worth rendering variants for."""
+
+# The priors of a function's share, by `Touch`: in logarithms, and for cycles and then area.
+_SPREADS = np.array([[0.12, 0.003, 0.02, 0.18, 0.35, 0.35], [0.12, 0.003, 0.035, 0.25, 0.35, 0.35]])
+_REWRITE = -0.2 * np.array([[0, 0, 0, 0, 1, 1], [0, 0, 0, 1, 1, 1]])
+"""A default is the reference code, so another value is a rewrite that someone thought worth trying."""
+_DOUBLING = np.outer([-0.55, 0.4], [0, 0, 0, 0, 1, 1])
+"""A number is mostly one of lanes or units, which buy cycles with area."""
+_APART = np.array([0.03, 1e-4, 1e-3, 0.03, 0.1, 1])
+"""How much a switch counts in finding the build most alike, which tells whether a function is there."""
+_OVERLAP_SPREAD = 0.3
+_CLOCK_SPREAD = 0.01
 
 
 class Observation(NamedTuple):
@@ -27,25 +46,19 @@ class Observation(NamedTuple):
     """The natural logarithms of wall time and area; infinite where the build gave none."""
     excess: float
     """The worst constraint, as the logarithm of use over limit."""
-    shares: tuple[Mapping[str, float], Mapping[str, float]]
-    """Of each objective."""
+    shares: Shares
+    clock_ns: float
 
 
 class Forecast(NamedTuple):
     objectives: Array
     """Draws, indexed by objective, draw and position."""
-    feasible: Array
-    """The chance, by draw and position."""
+    feasible: NDArray[np.bool_]
+    """By draw and position."""
 
 
 class Forecaster(Protocol):
     def predict(self, positions: Positions) -> Forecast: ...
-
-
-def paired_normals(random: np.random.Generator, count: int) -> Array:
-    """By output and draw. The same draws serve every position, so that chance does not choose among them."""
-    half = random.standard_normal((count, DRAWS // 2, 1))
-    return np.concatenate([half, -half], axis=1)
 
 
 class Barriers:
@@ -58,27 +71,25 @@ class Barriers:
         if excess[scored].max() > _NEAR_A_LIMIT:
             # The scarcest resource grows with the area, which is forecast well, so their ratio is learnt.
             self._limit = len(outputs)
-            outputs.append(Output("limit", np.where(scored & (excess > FAR_WITHIN), excess - areas, np.nan)))
+            outputs.append(Output(np.where(scored & (excess > FAR_WITHIN), excess - areas, np.nan)))
         if not scored.all():
             self._failure = len(outputs)
-            outputs.append(Output("failure", 0.5 - scored))
+            outputs.append(Output(0.5 - scored))
 
-    def chance_to_pass(self, means: Array, deviations: Array, areas: Array) -> Array:
-        chance = np.ones_like(areas)
+    def passed(self, drawn: Array, areas: Array) -> NDArray[np.bool_]:
+        passed = np.ones(areas.shape, dtype=bool)
         for output, offset in ((self._limit, areas), (self._failure, 0)):
             if output is not None:
-                # The logistic curve stands in for the normal one, since NumPy has no erf.
-                chance *= (1 - np.tanh(0.85 * (means[output] + offset) / deviations[output])) / 2
-        return chance
+                passed &= drawn[output] + offset < 0
+        return passed
 
 
-def _amounts(observations: Sequence[Observation], objective: int, floor: float) -> dict[str, Array]:
+def _amounts(shares: Sequence[Mapping[str, float]], totals: Array, floor: float) -> dict[str, Array]:
     """By function, with NaN in the builds that lack it. The least of them are taken as one."""
-    amounts: dict[str, Array] = defaultdict(lambda: np.full(len(observations), np.nan))
-    for at, each in enumerate(observations):
-        for function, share in each.shares[objective].items():
-            amounts[function][at] = share * np.exp(each.objectives[objective])
-    totals = np.exp([each.objectives[objective] for each in observations])
+    amounts: dict[str, Array] = defaultdict(lambda: np.full(len(totals), np.nan))
+    for at, each in enumerate(shares):
+        for function, share in each.items():
+            amounts[function][at] = max(share, 0) * totals[at]
     ranked = sorted(amounts, key=lambda function: -np.nanmax(amounts[function] / totals))
     kept = {each: amounts[each] for each in ranked[:_MOST_FUNCTIONS] if np.nanmax(amounts[each]) > floor / 4}
     rest = [amounts[each] for each in ranked if each not in kept]
@@ -86,58 +97,101 @@ def _amounts(observations: Sequence[Observation], objective: int, floor: float) 
 
 
 class _Term(NamedTuple):
-    objective: int
-    amount: int
-    """The number of its output, as is `presence`."""
-    presence: int | None
-    sign: int
+    output: int
+    presence: NDArray[np.bool_]
+    """By build, whether it has the function."""
+
+    @property
+    def pattern(self) -> bytes:
+        """The same for functions that come and go together, or that stand in for each other."""
+        return bytes((self.presence == self.presence[0]).tobytes())
+
+
+class _Sum(NamedTuple):
+    floor: float
+    terms: list[_Term]
 
 
 class SumOfShares:
-    def __init__(self, grid: Grid, random: np.random.Generator) -> None:
-        self._surrogates, self._random = Surrogates(grid, random), random
+    """Without `reach`, every switch is as likely as any other to change a function."""
+
+    def __init__(self, grid: Grid, random: np.random.Generator, reach: Reach | None) -> None:
+        self._grid, self._reach, self._surrogates = grid, reach, Surrogates(grid, random)
+        self._ordered = np.array([axis.ordered for axis in grid.axes])
+        self._learnt: set[Position] = set()
 
     def fit(self, observations: Sequence[Observation]) -> None:
-        objectives = np.array([each.objectives for each in observations])
-        scored = np.isfinite(objectives).all(axis=1)
-        self._floors = _FLOOR * np.exp(objectives[scored].min(axis=0))
-        outputs: list[Output] = []
+        self._scored = np.isfinite([sum(each.objectives) for each in observations])
+        good = list(itertools.compress(observations, self._scored))
+        self._learn_reach(good)
+        self._built = self._marked(self._grid.rows(each.position for each in good))
+        self._outputs: list[Output] = []
+        self._apart: dict[bytes, Array] = {}
+        walls, areas = np.exp([each.objectives for each in good]).T
+        clocks = np.array([each.clock_ns for each in good])
 
-        def output(name: object, of_scored: Array) -> int:
-            outputs.append(Output(name, np.full(len(observations), np.nan)))
-            outputs[-1].values[scored] = of_scored
-            return len(outputs) - 1
+        cycles, shares = walls / clocks, [each.shares["cycles"] for each in good]
+        self._cycles = self._sum(shares, cycles, 0)
+        hidden = cycles * np.maximum([sum(each.values()) - 1 for each in shares], 0)
+        self._overlap = self._amount(hidden, self._cycles.floor, _OVERLAP_SPREAD)
+        is_clock = np.arange(len(self._grid.axes)) == len(self._grid.axes) - 1
+        self._clock = self._output(np.log(clocks), np.where(is_clock, 0.3, _CLOCK_SPREAD), 0.5 * is_clock)
 
-        self._terms: list[_Term] = []
-        patterns: dict[bytes, int] = {}
-        good = [each for each, is_scored in zip(observations, scored, strict=True) if is_scored]
-        for objective, floor in enumerate(self._floors):
-            for function, amounts in _amounts(good, objective, floor).items():
-                present, presence = ~np.isnan(amounts), None
-                # Functions that come and go together, or that stand in for each other, share one model.
-                sign = 1 if present[0] else -1
-                if not present.all():
-                    pattern = present == present[0]
-                    if pattern.tobytes() not in patterns:
-                        patterns[pattern.tobytes()] = output(("present", function), pattern - 0.5)
-                    presence = patterns[pattern.tobytes()]
-                amount = output((objective, function), np.log(np.maximum(amounts, 0) + floor))
-                self._terms.append(_Term(objective, amount, presence, sign))
-        self._barriers = Barriers(observations, outputs)
-        self._surrogates.fit(np.array([each.position for each in observations]), outputs)
-        self._normals = paired_normals(self._random, len(outputs))
+        sums = [each.shares["areas"] for each in good]
+        largest = {max(each, key=lambda name: sum(each[name].values())) for each in sums}
+        self._areas = [self._sum([each.get(name, {}) for each in sums], areas, 1) for name in sorted(largest)]
+        self._barriers = Barriers(observations, self._outputs)
+        self._surrogates.fit(self._grid.rows(each.position for each in observations), self._outputs)
 
     def predict(self, positions: Positions) -> Forecast:
-        means, deviations = self._surrogates.predict(positions)
+        drawn = self._surrogates.draw(positions)
+        differs = (self._marked(positions)[:, None] != self._built).astype(np.float32)
+        alike = {key: (differs @ np.float32(apart)).argmin(axis=1) for key, apart in self._apart.items()}
 
-        def drawn(output: int) -> Array:
-            return np.asarray(means[output] + deviations[output] * self._normals[output])
+        def amount(output: int, floor: float) -> Array:
+            return np.asarray(np.maximum(np.exp(np.minimum(drawn[output], _LARGEST)) - floor, 0))
 
-        totals = np.zeros((2, DRAWS, len(positions)))
-        for term in self._terms:
-            amount = np.maximum(np.exp(drawn(term.amount)) - self._floors[term.objective], 0)
-            totals[term.objective] += (
-                amount if term.presence is None else amount * (term.sign * drawn(term.presence) > 0)
+        def total(of: _Sum) -> Array:
+            added = sum(
+                amount(each.output, of.floor) * each.presence[alike[each.pattern]] for each in of.terms
             )
-        objectives = np.log(np.maximum(totals, self._floors[:, None, None]))
-        return Forecast(objectives, self._barriers.chance_to_pass(means, deviations, objectives[1]))
+            return np.asarray(np.maximum(added, of.floor))
+
+        cycles = total(self._cycles)
+        cycles = np.maximum(cycles - amount(self._overlap, self._cycles.floor), cycles / _MOST_AT_ONCE)
+        areas = np.log(np.max([total(each) for each in self._areas], axis=0))
+        objectives = np.array([np.log(cycles) + drawn[self._clock], areas])
+        return Forecast(objectives, self._barriers.passed(drawn, areas))
+
+    def _sum(self, shares: Sequence[Mapping[str, float]], totals: Array, objective: int) -> _Sum:
+        added = _Sum(float(_FLOOR * totals.min()), [])
+        for function, amounts in _amounts(shares, totals, added.floor).items():
+            touches = (
+                self._reach.touches(function) if self._reach else np.zeros(len(self._ordered), dtype=int)
+            )
+            drifts = np.where(self._ordered, _DOUBLING[objective, touches], _REWRITE[objective, touches])
+            output = self._amount(amounts, added.floor, _SPREADS[objective, touches], drifts)
+            added.terms.append(term := _Term(output, ~np.isnan(amounts)))
+            self._apart[term.pattern] = np.maximum(self._apart.get(term.pattern, 0), _APART[touches])
+        return added
+
+    def _amount(self, amounts: Array, floor: float, spreads: Array | float, drifts: Array | float = 0) -> int:
+        felt = np.nanmax(amounts / (amounts + floor)) + 1e-3
+        return self._output(np.log(amounts + floor), felt * spreads, felt * drifts)
+
+    def _output(self, of_scored: Array, spreads: Array | float, drifts: Array | float) -> int:
+        self._outputs.append(Output(np.full(len(self._scored), np.nan), spreads, drifts))
+        self._outputs[-1].values[self._scored] = of_scored
+        return len(self._outputs) - 1
+
+    def _marked(self, positions: Positions) -> Positions:
+        """An idle switch is unlike one that is at its default."""
+        return np.where(self._grid.choices(positions), positions, -1)
+
+    def _learn_reach(self, observations: Sequence[Observation]) -> None:
+        for each in sorted(observations, key=lambda each: sum(each.objectives)):
+            if self._reach and each.position not in self._learnt:
+                self._learnt.add(each.position)
+                every = (each.shares["cycles"], *each.shares["areas"].values())
+                large = {name for shares in every for name, share in shares.items() if share > _LARGE}
+                self._reach.learn(each.position, set().union(*every), large)

@@ -2,27 +2,56 @@
 
 from __future__ import annotations
 
-import moocore
+from typing import NamedTuple
+
 import numpy as np
+from numpy.typing import NDArray
 
 from dse.search.forecast import Forecast
 from dse.search.surrogate import Array
 
-_CAP = 0.2
-"""A larger step counts for little more, or long shots would crowd out the sure gains."""
+_CLOSE = 0.05
+"""At this distance from a point of the front, half of its worth is had."""
+_LAP = 0.15
+"""The worth of a fall in the lowest LAP's logarithm, beside that of a whole front."""
+_MOST_POINTS = 24
 
 
-def expected_gain(front: Array, forecast: Forecast) -> Array:
-    """By position: how far a point lies beyond the front, plus the fall in the lowest LAP."""
-    draws = forecast.objectives
-    if not len(front):
-        laps = draws.sum(axis=0).mean(axis=0)
-        return np.asarray(np.exp(laps.min() - laps))
-    front = front[moocore.is_nondominated(front)]
-    beyond = np.full(draws.shape[1:], np.inf)
-    for wall, area in front:
-        np.minimum(beyond, np.maximum(wall - draws[0], area - draws[1]), out=beyond)
-    lower_lap = front.sum(axis=1).min() - draws.sum(axis=0)
-    gain = np.maximum(beyond, 0) + np.maximum(lower_lap, 0)
-    # Where no draw gains, the nearest miss is the best guess.
-    return np.asarray(((np.log1p(gain / _CAP) + 1e-6 * np.exp(beyond)) * forecast.feasible).mean(axis=0))
+class Gains(NamedTuple):
+    """Both are by position, as a share of a front's worth."""
+
+    direct: Array
+    """How much nearer its build brings the built variants to the true front."""
+    stake: Array
+    """The part of the true front that it is, as far as that is still missing."""
+
+
+def _missed(distance: Array) -> Array:
+    distance = np.minimum(np.maximum(distance, 0), 1e3)
+    return np.asarray(distance / (distance + _CLOSE))
+
+
+def _front_of(points: Array) -> NDArray[np.int64]:
+    """Columns of `points`, by wall time."""
+    order = np.argsort(points[0])
+    areas = points[1, order]
+    return np.asarray(order[areas < np.minimum.accumulate(np.concatenate([[np.inf], areas[:-1]]))])
+
+
+def expected_gains(front: Array, under_way: Forecast, forecast: Forecast) -> Gains:
+    """Each draw is taken as the truth in turn, and its front as the one to be found."""
+    _, draws, count = forecast.objectives.shape
+    direct, stake = np.zeros(count), np.zeros(count)
+    both = (np.where(each.feasible, each.objectives, np.inf) for each in (forecast, under_way))
+    known = np.broadcast_to(front.T[:, None], (2, draws, len(front)))
+    for points in np.concatenate([*both, known], axis=2, dtype=np.float32).transpose(1, 0, 2):
+        if not len(true := _front_of(points)):
+            continue
+        true = true[:: -(-len(true) // _MOST_POINTS)]
+        missed = _missed(np.maximum(*(points[:, None] - points[:, true, None])))
+        so_far = missed[:, count:].min(axis=1, initial=1)
+        direct += np.maximum(so_far[:, None] - missed[:, :count], 0).mean(axis=0)
+        stake[true[true < count]] += so_far[true < count] / len(true)
+        laps = points.sum(axis=0)
+        direct += _LAP * np.clip(laps[count:].min(initial=1e3) - laps[:count], 0, 0.5)
+    return Gains(direct / draws, stake / draws)

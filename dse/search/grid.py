@@ -24,6 +24,7 @@ class Axis:
     values: tuple[Any, ...]
     ordered: bool
     """Numbers are in order, so a sampler may take neighbours to be alike."""
+    default: Any = None
 
     def nearest(self, wanted: Any, among: Sequence[Any]) -> Any:
         if wanted in among:
@@ -37,7 +38,9 @@ class Axis:
 def _switch_axis(switch: Switch, offered: Set[Value | None]) -> Axis:
     values = tuple(value for value in switch.values if value in offered) or (switch.default,)
     ordered = all(type(value) is int for value in switch.values)
-    return Axis(f"switch.{switch.name}", tuple(sorted(values)) if ordered else values, ordered)
+    return Axis(
+        f"switch.{switch.name}", tuple(sorted(values)) if ordered else values, ordered, switch.default
+    )
 
 
 def _moves(switch: Switch, axis: Axis, offers: Sequence[tuple[Value | None, int]]) -> list[tuple[int, int]]:
@@ -58,6 +61,7 @@ class Grid:
             axis = _switch_axis(switch, {value for offers in layer for value, _ in offers})
             self._switch_axes[switch.name] = axis
             self._moves.append(np.array([_moves(switch, axis, offers) for offers in layer]))
+        self._has_choice = [np.ptp(moves[:, :, 0], axis=1) > 0 for moves in self._moves]
         self._clock_axis = Axis("clock_ns", tuple(sorted(set(clocks_ns))), ordered=True)
         self.axes = (*self._switch_axes.values(), self._clock_axis)
         self.size = space.count() * len(self._clock_axis.values)
@@ -90,6 +94,15 @@ class Grid:
         for axis, moves in enumerate(self._moves):
             settled[:, axis], states = moves[states, positions[:, axis]].T
         return settled
+
+    def choices(self, positions: Positions) -> NDArray[np.bool_]:
+        """By position and axis: whether another value is on offer there, as it is not for an idle switch."""
+        free, states = np.ones(positions.shape, dtype=bool), np.zeros(len(positions), dtype=np.int64)
+        for axis, moves in enumerate(self._moves):
+            free[:, axis] = self._has_choice[axis][states]
+            states = moves[states, positions[:, axis], 1]
+        free[:, -1] = len(self._clock_axis.values) > 1
+        return free
 
     def position(self, candidate: Candidate) -> Position:
         values = candidate.variant.values

@@ -15,18 +15,21 @@ from threadpoolctl import ThreadpoolController
 
 from dse.search.correction import CorrectedScreen
 from dse.search.forecast import Forecast, Forecaster, SumOfShares
-from dse.search.gain import expected_gain
+from dse.search.gain import expected_gains
 from dse.search.grid import Grid, Position, Positions
 from dse.search.history import History
+from dse.search.reach import Reach
 from dse.search.surrogate import Array
 
 _WHOLE_SPACE = 1500
 """Up to this size, every variant is weighed."""
 _NEIGHBOURS = 250
-_CLIMBS = 3
+_CLIMBS = 2
 _CLIMBERS = 8
 _EXPLORE_EVERY = 2
-_WORTHWHILE = 0.03
+_TRUSTED_BUILDS = 20
+"""After so many, values are tried even though the priors expect nothing of them."""
+_WORTHWHILE = 0.002
 """The expected gain below which exploring is as good a use of a build."""
 
 
@@ -34,12 +37,16 @@ class GuidedSampler(BaseSampler):
     """`screened` gives the logarithms of wall time and area that a cheaper backend found."""
 
     def __init__(
-        self, grid: Grid, seed: int, screened: Mapping[Position, tuple[float, float]] | None = None
+        self,
+        grid: Grid,
+        seed: int,
+        screened: Mapping[Position, tuple[float, float]] | None = None,
+        reach: Reach | None = None,
     ) -> None:
         self._grid = grid
         self._random = np.random.default_rng(seed)
         self._history = History(grid)
-        self._model = SumOfShares(grid, self._random)
+        self._model = SumOfShares(grid, self._random, reach)
         self._screen = CorrectedScreen(grid, self._random, screened) if screened else None
         self._sizes = np.array([len(axis.values) for axis in grid.axes])
         self._ordered = np.array([axis.ordered for axis in grid.axes])
@@ -73,11 +80,11 @@ class GuidedSampler(BaseSampler):
         # Where the screen misleads, the best variants may be among those that it never tried.
         if history.leaders and len(history.tried) % screen.trusted_turns() == 0:
             return None
-        return np.asarray(positions[self._promise(screen, screen.predict(positions)).argmax()])
+        return np.asarray(positions[self._promise(screen, positions, screen.predict(positions)).argmax()])
 
     def _from_model(self) -> Positions:
         history = self._history
-        if len(history.seen) < 2 or not history.leaders:
+        if not history.leaders:
             return self._explore()
         # With many builds under way or done, one more changes little, and one fit serves several proposals.
         events = len(history.tried) + len(history.seen)
@@ -88,13 +95,18 @@ class GuidedSampler(BaseSampler):
             self._pool = self._candidates()
         positions, forecast = self._pool
         is_new = np.array([tuple(each) not in history.tried for each in positions.tolist()], dtype=bool)
-        promise = np.where(is_new, self._promise(self._model, forecast), -1)
+        if not is_new.any():
+            return self._explore()
+        positions = positions[is_new]
+        forecast = Forecast(forecast.objectives[..., is_new], forecast.feasible[:, is_new])
+        promise = self._promise(self._model, positions, forecast)
         if len(history.tried) % _EXPLORE_EVERY == 0:
-            if (novel := is_new & (history.coverage.new_values(positions) > 0)).any():
-                return np.asarray(positions[np.where(novel, promise, -1).argmax()])
-            if not (promise > _WORTHWHILE).any():
+            novelty = history.coverage.new_values(positions)
+            if len(history.tried) >= _TRUSTED_BUILDS and novelty.any():
+                promise = (promise + _WORTHWHILE) * novelty
+            elif promise.max() < _WORTHWHILE:
                 return self._explore()
-        return np.asarray(positions[promise.argmax()]) if is_new.any() else self._explore()
+        return np.asarray(positions[promise.argmax()])
 
     def _explore(self) -> Positions:
         """However poor as a whole, a variant unlike the others teaches something of every function."""
@@ -102,36 +114,34 @@ class GuidedSampler(BaseSampler):
         positions = unbuilt if len(unbuilt := self._unbuilt(drawn)) else drawn
         return np.asarray(positions[self._history.coverage.new_pairs(positions).argmax()])
 
-    def _promise(self, forecaster: Forecaster, forecast: Forecast) -> Array:
+    def _promise(self, forecaster: Forecaster, positions: Positions, forecast: Forecast) -> Array:
         history = self._history
         if history.leaders and history.leaders[0].excess > 0:
             # Where all seem too large, the smallest has the best chance.
             return np.asarray((forecast.feasible - 1e-9 * forecast.objectives[1]).mean(axis=0))
         front = np.array([each.objectives for each in history.leaders]).reshape(-1, 2)
-        if history.running:
-            # Taking the builds under way to turn out as forecast sends the next one elsewhere.
-            expected = forecaster.predict(self._grid.rows(history.running.values()))
-            front = np.vstack(
-                [front, np.median(expected.objectives, axis=1).T[expected.feasible.mean(axis=0) >= 0.5]]
-            )
-        return expected_gain(front, forecast)
+        gains = expected_gains(front, forecaster.predict(self._grid.rows(history.running.values())), forecast)
+        # Where no draw gains, the lowest LAP is the best guess.
+        laps = np.nan_to_num(forecast.objectives.sum(axis=0).mean(axis=0), nan=99)
+        return np.asarray(gains.direct + history.coverage.lessons(positions, gains.stake) - 1e-9 * laps)
 
     def _candidates(self) -> tuple[Positions, Forecast]:
         """In a large space, neighbours of the front, then neighbours of the most promising of those."""
         if self._grid.size <= _WHOLE_SPACE:
             positions = self._unbuilt(self._every_position)
             return positions, self._model.predict(positions)
-        parents = self._grid.rows(each.position for each in self._history.leaders)
-        positions, forecast = parents[:0], self._model.predict(parents[:0])
-        for _ in range(_CLIMBS):
-            new = self._unbuilt(np.vstack([positions, self._neighbours(parents)]))[len(positions) :]
+        parents = self._grid.rows(
+            each.position for each in (*self._history.leaders, *self._history.champions)
+        )
+        positions = self._unbuilt(np.vstack([self._neighbours(parents), self._uniform(_NEIGHBOURS // 4)]))
+        forecast = self._model.predict(positions)
+        for _ in range(_CLIMBS if len(positions) else 0):
+            ranked = np.argsort(-self._promise(self._model, positions, forecast), kind="stable")
+            neighbours = self._neighbours(positions[ranked[:_CLIMBERS]])
+            new = self._unbuilt(np.vstack([positions, neighbours]))[len(positions) :]
             pairs = zip(forecast, self._model.predict(new), strict=True)
             positions = np.vstack([positions, new])
             forecast = Forecast(*(np.concatenate(pair, axis=-1) for pair in pairs))
-            if len(positions):
-                parents = positions[
-                    np.argsort(-self._promise(self._model, forecast), kind="stable")[:_CLIMBERS]
-                ]
         return positions, forecast
 
     @cached_property
@@ -148,10 +158,18 @@ class GuidedSampler(BaseSampler):
     def _neighbours(self, parents: Positions) -> Positions:
         random, shape, seen = self._random, (_NEIGHBOURS, len(self._sizes)), self._history.seen
         children = parents[random.integers(len(parents), size=_NEIGHBOURS)]
+        # An architecture may be poor at its knobs' defaults, so a switch that wakes may have any value.
+        children = np.where(self._grid.choices(children), children, random.integers(self._sizes, size=shape))
         mates = self._grid.rows(seen[at].position for at in random.integers(len(seen), size=_NEIGHBOURS))
         # A share of 1 starts from the mate alone: a design too large may be one step from the best.
         crossed = random.random(shape) < random.choice([0, 0, 0, 0.2, 0.5, 1], (_NEIGHBOURS, 1))
         children = np.where(crossed, mates, children)
+
+        # One slow function hides the gains of the others, so some children move all their numbers at once.
+        together = self._ordered * random.choice(
+            [-1, 0, 1, 2, 3], (_NEIGHBOURS, 1), p=[0.05, 0.8, 0.05, 0.05, 0.05]
+        )
+        children = np.clip(children + together, 0, self._sizes - 1)
 
         free = max(int((self._sizes > 1).sum()), 1)
         mutated = random.random(shape) < random.choice([1, 2, 4, 8], (_NEIGHBOURS, 1)) / free

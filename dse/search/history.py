@@ -12,10 +12,12 @@ from optuna.trial import FrozenTrial, TrialState
 from dse.search.coverage import Coverage
 from dse.search.forecast import Observation
 from dse.search.grid import Grid, Position
-from dse.search.shares import WHOLE
+from dse.search.shares import WHOLE, Shares
 
 SHARES = "shares"
 """The user attribute of a trial that holds its `Shares`."""
+CLOCK = "clock_ns"
+"""The one that holds the period at which its cycles count."""
 
 _MODELLED = 96
 """The most builds in one model, which bounds the cost of a proposal however long the sweep."""
@@ -32,6 +34,12 @@ class History:
         self.seen: list[Observation] = []
         self.leaders: list[Observation] = []
         """The front. While nothing is feasible, the builds that come closest."""
+        self._lowest_laps: dict[tuple[int, int], Observation] = {}
+
+    @property
+    def champions(self) -> list[Observation]:
+        """For each value of each switch, the build with the lowest LAP. It may be far from the front yet."""
+        return list({each.position: each for each in self._lowest_laps.values()}.values())
 
     def read(self, trials: Sequence[FrozenTrial]) -> None:
         """All of the study's trials so far, in order. Only what is new is looked at."""
@@ -47,10 +55,16 @@ class History:
                 self._observe(position, trial)
 
     def _observe(self, position: Position, trial: FrozenTrial) -> None:
-        shares = trial.user_attrs.get(SHARES) or {"cycles": {WHOLE: 1.0}, "area": {WHOLE: 1.0}}
+        shares = trial.user_attrs.get(SHARES) or Shares(cycles={WHOLE: 1.0}, areas={WHOLE: {WHOLE: 1.0}})
         wall, area = trial.values
         excess = max(trial.constraints.values())
-        self.seen.append(Observation(position, (wall, area), excess, (shares["cycles"], shares["area"])))
+        self.seen.append(
+            Observation(position, (wall, area), excess, shares, trial.user_attrs.get(CLOCK) or 1)
+        )
+        if math.isfinite(wall):
+            for value in enumerate(position):
+                if wall + area < sum(self._lowest_laps.setdefault(value, self.seen[-1]).objectives):
+                    self._lowest_laps[value] = self.seen[-1]
         rivals = [*self.leaders, self.seen[-1]] if math.isfinite(wall) else self.leaders
         if feasible := [each for each in rivals if each.excess <= 0]:
             kept = moocore.is_nondominated([each.objectives for each in feasible])
@@ -64,6 +78,7 @@ class History:
             return self.seen
         third = _MODELLED // 3
         leaders = [self.leaders[at] for at in random.permutation(len(self.leaders))[:third]]
+        leaders += self.champions[: third // 2]
         others = [self.seen[at] for at in random.choice(len(self.seen), _MODELLED, replace=False)]
         kept = {each.position: each for each in (*leaders, *self.seen[-third:], *others)}
         return list(kept.values())[:_MODELLED]

@@ -12,11 +12,14 @@ from optuna.trial import Trial, TrialState, create_trial
 
 from dse.analysis.metrics import Row
 from dse.analysis.study import quiet_optuna
+from dse.designs import Variant
 from dse.search.candidate import Candidate
 from dse.search.forecast import FAR_WITHIN
 from dse.search.grid import Grid
 from dse.search.guided import GuidedSampler
-from dse.search.history import SHARES
+from dse.search.history import CLOCK, SHARES
+from dse.search.outline import Outline
+from dse.search.reach import Reach
 from dse.search.shares import Shares
 from dse.store.builds import Point
 
@@ -52,6 +55,7 @@ class Proposer:
         trials: int,
         limits: Mapping[str, float],
         screened: Iterable[tuple[Candidate, Row]] = (),
+        outline_of: Callable[[Variant], Outline] | None = None,
     ) -> None:
         """`screened` holds the scores that a cheaper backend gave. Those over a limit are passed over."""
         screen = {}
@@ -59,6 +63,7 @@ class Proposer:
             (wall, area), constraints = judged(row, limits)
             if row["lap"] and max(constraints.values()) <= 0:
                 screen[grid.position(candidate)] = wall, area
+        reach = Reach(grid, lambda at: outline_of(grid.candidate(at).variant)) if outline_of else None
         self._grid = grid
         self._limits = limits
         self._taken: set[Point] = set()
@@ -67,7 +72,7 @@ class Proposer:
         self._in_order = iter(grid)
         self._asks = 0 if sampler == "exhaustive" else _ASKS
         samplers: dict[str, Callable[[], BaseSampler]] = {
-            "guided": lambda: GuidedSampler(grid, seed, screen),
+            "guided": lambda: GuidedSampler(grid, seed, screen, reach),
             "tpe": lambda: TPESampler(seed=seed, multivariate=True),
             # The default population of 50 would never leave its first, random generation.
             "nsga2": lambda: NSGAIISampler(seed=seed, population_size=min(max(trials // 5, 8), 50)),
@@ -87,7 +92,7 @@ class Proposer:
                 distributions=self._grid.distributions,
                 values=values,
                 constraints=constraints,
-                user_attrs={SHARES: shares},
+                user_attrs={SHARES: shares, CLOCK: row.get("clock_ns")},
                 system_attrs={_GENERATION: 0},
             )
         )
@@ -121,6 +126,7 @@ class Proposer:
         for name, value in constraints.items():
             trial.set_constraint(name, value)
         trial.set_user_attr(SHARES, shares)
+        trial.set_user_attr(CLOCK, row.get("clock_ns"))
         self.study.tell(trial, values)
 
     def _start(self, candidate: Candidate, trial: Trial) -> None:

@@ -1,15 +1,14 @@
-"""Splits a build's cycles and area among its C functions, so that the shares add up to the totals."""
+"""Splits a build's cycles and area among its C functions."""
 
 from __future__ import annotations
 
-import graphlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import TypedDict
 
 from dse.analysis.metrics import area_weights
 from dse.analysis.profile import side_by_side
-from dse.backends.contract import ModuleReport, StageResult
+from dse.backends.contract import ModuleReport, Resources, StageResult
 from dse.parts import Part
 
 
@@ -17,7 +16,9 @@ class Shares(TypedDict):
     """Fractions of the whole, by function. A function's share leaves out the functions that it calls."""
 
     cycles: dict[str, float]
-    area: dict[str, float]
+    """Calls that overlap keep their full shares, which then add up to more than 1."""
+    areas: dict[str, dict[str, float]]
+    """Area is the largest of several sums, such as that of LUTs and that of flip-flops. Here is each."""
 
 
 WHOLE = ""
@@ -26,13 +27,22 @@ WHOLE = ""
 
 def shares(result: StageResult, area_metric: str, part: Part) -> Shares:
     modules = [module for module in result.modules if module.instances]
-    weights = area_weights(result.resources, area_metric, part)
-    areas = {
-        module.name: (module.instances or 0)
-        * sum(weight * (getattr(module.resources, name) or 0) for name, weight in weights.items())
-        for module in modules
-    }
-    return Shares(cycles=_own(modules, _cycles(modules)), area=_own(modules, areas))
+
+    def weighed(resources: Resources, weights: Mapping[str, float]) -> float:
+        return float(sum(weight * (getattr(resources, name) or 0) for name, weight in weights.items()))
+
+    area = weighed(result.resources, area_weights(result.resources, area_metric, part)) or 1
+    areas = {}
+    for scarcest in Resources.model_fields:
+        weights = area_weights(Resources(**{scarcest: 1}), area_metric, part)
+        if scarcest == next(iter(weights)):
+            inclusive = {
+                each.name: (each.instances or 0) * weighed(each.resources, weights) for each in modules
+            }
+            own = _own(modules, inclusive)
+            scale = weighed(result.resources, weights) / area / sum(own.values())
+            areas[scarcest] = {function: share * scale for function, share in own.items()}
+    return Shares(cycles=_own(modules, _cycles(modules)), areas=areas)
 
 
 def _cycles(modules: Sequence[ModuleReport]) -> dict[str, float]:
@@ -60,19 +70,13 @@ def _own(modules: Sequence[ModuleReport], inclusive: Mapping[str, float]) -> dic
         )
         for module in modules
     }
-    fractions = defaultdict(float, {modules[0].name: 1.0})
     own: dict[str, float] = defaultdict(float)
-    for name in graphlib.TopologicalSorter({name: callers[name] for name in by_name}).static_order():
-        module = by_name[name]
+    for name, module in by_name.items():
         # No report says how much of a shared callee is each caller's, so it goes by their room for it.
-        passed = {
-            child: inclusive[child] * spare[name] / sum(spare[each] for each in callers[child])
-            for child in module.children
+        passed = sum(
+            inclusive[child] * spare[name] / sum(spare[each] for each in callers[child])
+            for child in dict.fromkeys(module.children)
             if child in by_name
-        }
-        # Calls that overlap add up to more than their caller.
-        whole = max(inclusive[name], sum(passed.values())) or 1
-        for child, amount in passed.items():
-            fractions[child] += fractions[name] * amount / whole
-        own[module.function or name] += fractions[name] * (1 - sum(passed.values()) / whole)
+        )
+        own[module.function or name] += max(inclusive[name] - passed, 0) / inclusive[modules[0].name]
     return dict(own)

@@ -1,121 +1,151 @@
-"""Gaussian processes over switch positions, many at once, each of which finds the switches that it needs.
+"""Bayesian regressions on the switches, many at once, whose draws are whole landscapes.
 
-A function's share depends on a few switches and not at all on the rest, so a switch's weight is one of a
-few levels, 0 among them. A Markov chain per process samples the levels, and carries on from fit to fit.
-Optuna's own process has no such prior, and needs PyTorch.
+An output is a sum of an effect for each switch, plus smaller effects of pairs. Each switch's spread starts
+from a prior and is then learnt, so an output finds the few switches that it needs.
 """
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dse.search.grid import Grid, Positions
+from dse.search.grid import Axis, Grid, Positions
 
 Array = NDArray[np.float64]
 
-_WEIGHTS = np.array([0, 0.003, 0.03, 0.25, 2])
-_WEIGHT_ODDS = np.array([0.4, 0.25, 0.25, 0.08, 0.02])
-_SPREADS = np.array([0.1, 0.25, 0.5, 1, 2])
-_NOISES = np.array([0.002, 0.005, 0.01, 0.03, 0.1])
-_LEVELS = len(_WEIGHTS)
-_UNKNOWN = 1e6
+DRAWS = 32
+_PAIRS = 0.5
+"""The spread of a pair's effect, over the product of its switches' spreads."""
+_NOISE = 0.01
+_PRIOR_WEIGHT = 1.0
+"""In observations."""
+_ROUNDS = 5
+_MOST_COLUMNS = 8
+_UNKNOWN = 1e8
 """The noise variance of a build that says nothing of an output."""
-_WORK_PER_FIT = 4e6
-"""Steps x outputs x builds squared, so that a fit costs no more in a long sweep."""
-_MOST_SWEEPS = 4
+_MIRROR = np.array([-1, -1, 1], dtype=np.float32).reshape(3, 1, 1, 1)
+"""Draws come in opposite pairs, which steadies their mean."""
+_SLOPE, _BEND, _KINK = 0.5, 0.3, 0.15
+"""Spreads of the change per doubling: throughout, over a few doublings, and in one step."""
 
 
 class Output(NamedTuple):
-    name: Hashable
     values: Array
     """Per build, on a scale where 1 is a large change. NaN where a build has none."""
+    spreads: Array | float = 0.3
+    """By axis: how much another value is expected to change it."""
+    drifts: Array | float = 0
+    """By axis: the change expected on leaving the default, or on doubling a number."""
 
 
-def _distance_table(size: int, ordered: bool) -> Array:
-    """How unlike each two values of one switch are."""
-    gaps = np.abs(np.subtract.outer(np.arange(size), np.arange(size))).astype(float)
-    if not ordered or size <= 2:
-        return np.asarray(np.minimum(gaps, 1.0))
-    # Between a square and a straight line: trends carry on, yet one value may break ranks.
-    return np.asarray(2 * (gaps / (size - 1)) ** 1.6)
+def _steps(axis: Axis) -> Array:
+    """Where each value lies, in the units of a drift."""
+    if not axis.ordered:
+        return np.array([float(value != axis.default) for value in axis.values])
+    return np.log2(axis.values) if min(axis.values) > 0 else np.arange(len(axis.values), dtype=float)
+
+
+def _columns(axis: Axis) -> Array:
+    """By value: features whose weights are standard normal."""
+    size = len(axis.values)
+    if axis.ordered:
+        # The slope keeps its course, but may bend, and one value may break ranks.
+        gaps = np.diff(_steps(axis))
+        apart = np.abs(np.subtract.outer(np.cumsum(gaps), np.cumsum(gaps)))
+        slopes = _SLOPE**2 + _BEND**2 * np.exp(-apart / 2) + _KINK**2 * np.eye(size - 1)
+        sums = np.tri(size, size - 1, -1) * gaps
+        covariance = sums @ slopes @ sums.T
+    else:
+        covariance = np.eye(size) / 2
+    centring = np.eye(size) - 1 / size
+    variances, directions = np.linalg.eigh(centring @ covariance @ centring)
+    kept = slice(-min(size - 1, _MOST_COLUMNS) if axis.ordered else 1, None)
+    return np.asarray(directions[:, kept] * np.sqrt(variances[kept].clip(min=0)))
 
 
 class Surrogates:
     def __init__(self, grid: Grid, random: np.random.Generator) -> None:
+        self._random, self._width = random, len(grid.axes)
         self._axes = [at for at, axis in enumerate(grid.axes) if len(axis.values) > 1]
-        self._tables = [
-            _distance_table(len(grid.axes[at].values), grid.axes[at].ordered) for at in self._axes
-        ]
-        self._random = random
-        self._chains: dict[Hashable, NDArray[np.int64]] = {}
-        """The level of each switch's weight, then of the spread and of the noise."""
-        self._scanned = 0
+        self._columns = [_columns(grid.axes[at]) for at in self._axes]
+        self._steps = [_steps(grid.axes[at]) for at in self._axes]
+        self._owners = np.repeat(range(len(self._axes)), [each.shape[1] for each in self._columns]).astype(
+            int
+        )
 
-    def _distances(self, left: Positions, right: Positions) -> Array:
-        """Indexed by switch, row of `left` and row of `right`."""
-        pairs = zip(self._axes, self._tables, strict=True)
-        rows = [table[left[:, axis]][:, right[:, axis]] for axis, table in pairs]
-        return np.array(rows).reshape(len(rows), len(left), len(right))
+    def _looked_up(self, tables: Sequence[Array], positions: Positions) -> Array:
+        found = (table[positions[:, at]] for at, table in zip(self._axes, tables, strict=True))
+        return np.column_stack([np.zeros((len(positions), 0)), *found])
 
     def fit(self, positions: Positions, outputs: Sequence[Output]) -> None:
-        values = np.array([output.values for output in outputs])
-        self._positions, self._known = positions, ~np.isnan(values)
-        self._means = np.nanmean(values, axis=1, keepdims=True)
-        self._targets = np.where(self._known, values - self._means, 0)
-        between = self._distances(positions, positions)
-        start = np.array([*[2] * len(self._axes), 3, 1])
-        levels = np.array([self._chains.get(output.name, start) for output in outputs])
-        self._levels = self._walk(levels, between)
-        self._chains |= {output.name: each for output, each in zip(outputs, self._levels, strict=True)}
-        self._inverse = np.linalg.inv(self._covariance(self._levels, between))
-
-    def _covariance(self, levels: NDArray[np.int64], between: Array) -> Array:
-        covariance = _prior(levels, between)
-        noise = np.where(self._known, _NOISES[levels[:, -1:]] ** 2, _UNKNOWN)
-        np.einsum("bii->bi", covariance)[...] += noise
-        return covariance
-
-    def _evidence(self, levels: NDArray[np.int64], between: Array) -> Array:
-        """The log likelihood. With the targets as a last row, one factorization gives both its terms."""
-        count = self._targets.shape[1]
-        bordered = np.empty((len(levels), count + 1, count + 1))
-        bordered[:, :count, :count] = self._covariance(levels, between)
-        bordered[:, count, :count] = bordered[:, :count, count] = self._targets
-        bordered[:, count, count] = 1e15
-        factor = np.linalg.cholesky(bordered)
-        misfit = (factor[:, count, :count] ** 2).sum(axis=1)
-        return np.asarray(-misfit / 2 - np.log(np.einsum("bii->bi", factor)[:, :count]).sum(axis=1))
-
-    def _walk(self, levels: NDArray[np.int64], between: Array) -> NDArray[np.int64]:
-        """Metropolis steps, one level at a time. The proposals come from the prior, which so cancels."""
-        random, (count, width) = self._random, levels.shape
-        affordable = int(_WORK_PER_FIT / (count * self._targets.shape[1] ** 2))
-        evidence = self._evidence(levels, between)
-        for _ in range(min(max(affordable, 4), _MOST_SWEEPS * width)):
-            column = self._scanned = (self._scanned + 1) % width
-            proposed = levels.copy()
-            proposed[:, column] = random.choice(
-                _LEVELS, count, p=_WEIGHT_ODDS if column < width - 2 else None
+        def by_axis(field: str) -> Array:
+            return np.array(
+                [np.broadcast_to(getattr(each, field), self._width)[self._axes] for each in outputs]
             )
-            moved = self._evidence(proposed, between)
-            accepted = np.log(random.random(count)) < moved - evidence
-            levels[accepted], evidence[accepted] = proposed[accepted], moved[accepted]
-        return levels
 
-    def predict(self, positions: Positions) -> tuple[Array, Array]:
-        """Means and standard deviations, by output and position."""
-        cross = _prior(self._levels, self._distances(positions, self._positions))
-        weighted = cross @ self._inverse
-        means = self._means + np.einsum("bpn,bn->bp", weighted, self._targets)
-        variances = _SPREADS[self._levels[:, -2:-1]] ** 2 - np.einsum("bpn,bpn->bp", weighted, cross)
-        return means, np.sqrt(np.maximum(variances, 0) + _NOISES[self._levels[:, -1:]] ** 2)
+        self._drifts = by_axis("drifts")
+        self._features = features = self._looked_up(self._columns, positions)
+        values = np.array([each.values for each in outputs])
+        values -= self._drifts @ self._looked_up(self._steps, positions).T
+        known, means = ~np.isnan(values), np.nanmean(values, axis=1, keepdims=True)
+        targets = np.where(known, values - means, 0)[:, :, None]
+        variances, noise, inverse = self._learn(by_axis("spreads") ** 2, known, targets)
 
+        # A draw is one from the prior, corrected by what it gets wrong of the builds.
+        self._variances = variances[:, None, self._owners].astype(np.float32)
+        shape = (len(outputs), DRAWS // 2)
+        half = self._random.standard_normal((3, *shape, features.shape[1]), dtype=np.float32)
+        self._weights = np.concatenate([half, half * _MIRROR], axis=2)
+        self._weights *= np.sqrt(self._variances)
+        self._weights[1] *= _PAIRS
+        errors = self._random.standard_normal((*shape, len(positions) + 1))
+        errors = np.concatenate([errors, -errors], axis=1)
+        levels = errors[:, :, -1:]
+        drawn = self._prior(features) + levels + errors[:, :, :-1] * np.sqrt(noise)[:, :, None]
+        self._corrections = ((targets.mT - drawn) * known[:, None]) @ inverse
+        self._levels = means[:, None] + levels + self._corrections.sum(axis=2, keepdims=True)
+        self._weights[0] += self._variances * (self._corrections @ features)
 
-def _prior(levels: NDArray[np.int64], between: Array) -> Array:
-    covariance: Array = np.exp(np.tensordot(-_WEIGHTS[levels[:, :-2]], between, 1))
-    covariance *= _SPREADS[levels[:, -2], None, None] ** 2
-    return covariance
+    def _learn(self, priors: Array, known: NDArray[np.bool_], targets: Array) -> tuple[Array, Array, Array]:
+        """Each switch's variance and the noise's, as the builds favour them; and the inverse covariance."""
+        features, belongs = self._features, np.eye(len(self._axes))[self._owners]
+        variances, noise = priors, np.full((len(priors), 1), _NOISE**2)
+        for left in reversed(range(_ROUNDS + 1)):
+            own = variances[:, self._owners]
+            singles = (features * own[:, None]) @ features.T
+            covariance = 1 + singles + (_PAIRS * singles) ** 2
+            np.einsum("bii->bi", covariance)[...] += np.where(known, noise, _UNKNOWN)
+            inverse = np.linalg.inv(covariance)
+            if left:
+                pulls = (inverse @ targets)[:, :, 0]
+                # MacKay's form: the size of the effects, over how many of them the builds determine.
+                determined = own * ((inverse @ features) * features).sum(axis=1)
+                sizes = (own * (pulls @ features)) ** 2
+                variances = (_PRIOR_WEIGHT * priors + sizes @ belongs) / (
+                    _PRIOR_WEIGHT + determined @ belongs
+                )
+                spare = (noise * np.einsum("bii->bi", inverse) * known).sum(axis=1, keepdims=True)
+                noise = (_NOISE**2 + ((noise * pulls) ** 2).sum(axis=1, keepdims=True)) / (1 + spare)
+        return variances, noise, np.asarray(inverse)
+
+    def _prior(self, features: Array) -> Array:
+        """The product of two linear draws has the covariance of the pairs' effects."""
+        flat = self._weights.reshape(3 * len(self._variances) * DRAWS, -1) @ features.T.astype(np.float32)
+        singles, left, right = flat.reshape(3, len(self._variances), DRAWS, len(features))
+        left *= right
+        singles += left
+        return np.asarray(singles)
+
+    def draw(self, positions: Positions) -> Array:
+        """By output, draw and position. Until the next fit, a draw is the same landscape in every call."""
+        features = self._looked_up(self._columns, positions)
+        drawn = self._prior(features)
+        between = (self._features * self._variances).astype(np.float32) @ features.T.astype(np.float32)
+        between *= between
+        drawn += (_PAIRS**2 * self._corrections).astype(np.float32) @ between
+        drawn += self._levels.astype(np.float32)
+        drawn += (self._drifts @ self._looked_up(self._steps, positions).T)[:, None].astype(np.float32)
+        return drawn

@@ -45,7 +45,7 @@ def shares(v):
     row, parts = measure(v), functions(v)
     return {
         "cycles": {name: wall / row["wall_us"] for name, (wall, _) in parts.items()},
-        "area": {name: area / row["area"] for name, (_, area) in parts.items()},
+        "areas": {"lut": {name: area / row["area"] for name, (_, area) in parts.items()}},
     }
 
 
