@@ -65,6 +65,10 @@ dilithium-cases: .venv/installed-test
 rtl-variants: .venv/installed-test
 	$(BIN)/python -m checks.rtl_variants
 
+.PHONY: axis
+axis: .venv/installed-test
+	$(BIN)/python -m checks.axis
+
 .PHONY: fit-area
 fit-area: .venv/installed-test
 	$(BIN)/python -m checks.fit_area

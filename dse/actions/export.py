@@ -9,6 +9,7 @@ from pathlib import Path
 
 from dse.actions.choice import Choice
 from dse.actions.folders import check_can_be_folder, write_folder
+from dse.actions.wrapping import Wrapping, wrap
 from dse.backends import select
 from dse.backends.contract import Job
 from dse.backends.vitis.script import CSIM_VECTORS, bench_file
@@ -91,6 +92,7 @@ def export_variant(
     *,
     force: bool,
     notify: Callable[[str], None],
+    wrapping: Wrapping | None = None,
 ) -> tuple[Candidate, list[str]]:
     """The variant, and the files written. Of a wrong one, the C and the bench are written for debugging."""
     check_can_be_folder(folder)
@@ -103,7 +105,11 @@ def export_variant(
         )
     verdict = _verdict(config, job)
     files = _files(config, job, verdict, notify)
-    write_folder(folder, files, MANIFEST, _description(config, candidate), force)
+    description = _description(config, candidate)
+    if wrapping and verdict.ok:
+        wrapped = wrap(config, candidate.variant.operation, job, wrapping, notify)
+        files, description = files | wrapped.files, description | wrapped.description
+    write_folder(folder, files, MANIFEST, description, force)
     variant_ids.remember(config.design.name, candidate.variant.id, candidate.variant.changed)
     if not verdict.ok:
         raise DseError(

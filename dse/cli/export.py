@@ -10,6 +10,7 @@ from dse.cli import _options as shared
 EXAMPLES = (
     "pqc-dse export ntru --operation enc --variant paper --out export/enc",
     "pqc-dse export ntru --operation dec --variant v0123456789 --from results/ntruhrss701 --out export/dec",
+    "pqc-dse export kyber --operation enc --variant best --board zcu104 --out export/zcu104",
 )
 
 
@@ -20,6 +21,22 @@ def command(
     variant: shared.Variant = "baseline",
     settings: shared.Settings = None,
     source: shared.From = None,
+    interface: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="ap_memory, the default, or axis: add buffers and AXI-Stream ports."
+        ),
+    ] = None,
+    board: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="zcu104 or zcu102: add axis, a block design and a PYNQ driver."),
+    ] = None,
+    backend: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Whose Verilog axis wraps: auto, builtin or vitis. Default: the config's."
+        ),
+    ] = None,
     force: shared.Force = False,
     param_set: shared.ParamSet = None,
     part: shared.Part = None,
@@ -28,12 +45,17 @@ def command(
     """Write a variant's C, test bench, Verilog and Vitis script."""
     from dse.actions.choice import Choice, parse_settings
     from dse.actions.export import export_variant
+    from dse.actions.wrapping import parse_wrapping
     from dse.config import load_config
     from dse.terminal.consoles import notify
 
+    wrapping = parse_wrapping(interface, board, backend)
+    part = wrapping.part(part) if wrapping else part
     loaded = load_config(config, param_set=param_set, part=part, clock=clock)
     choice = Choice(variant, parse_settings(settings), source, preset_clock=clock is None)
-    candidate, files = export_variant(loaded, operation, choice, out.expanduser(), force=force, notify=notify)
+    candidate, files = export_variant(
+        loaded, operation, choice, out.expanduser(), force=force, notify=notify, wrapping=wrapping
+    )
     tops = dict.fromkeys("".join(name.partition("/")[:2]) for name in files)
     exported = f"{loaded.param_set} {candidate.variant.operation} {candidate.variant.id}"
     typer.echo(f"{exported} at {candidate.clock_ns:g} ns is in {out}: {', '.join(tops)}")

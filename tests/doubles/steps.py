@@ -214,6 +214,8 @@ def csynth(state, fault):
         f"// luts {design['lut'] // 3}\nmodule {state['top']}(input ap_clk);\nreg [7:0] rom[0:0];\n"
         f'initial $readmemh("./{state["top"]}_rom.dat", rom);\nendmodule\n'
     )
+    if (ROOT / "top.v").exists():  # A test's own RTL, for what needs real ports.
+        files[f"verilog/{state['top']}.v"] = (ROOT / "top.v").read_text()
     write(Path(state["solution"], "syn"), files | {"../.autopilot/db/bulk.bc": "bulk"})
     print("INFO: [HLS 200-111] Finished Command csynth_design")
 

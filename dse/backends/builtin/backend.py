@@ -61,11 +61,14 @@ class BuiltinBackend:
                 results.append(result)
         return results
 
-    def export_files(self, job: Job) -> dict[str, str | bytes]:
+    def rtl(self, job: Job) -> RtlDesign:
         try:
-            rtl = _Build(job, VitisSettings()).rtl
+            return _Build(job, VitisSettings()).rtl
         except CompileError as error:
             raise InputError(f"the built-in compiler cannot make Verilog of this: {error}") from None
+
+    def export_files(self, job: Job) -> dict[str, str | bytes]:
+        rtl = self.rtl(job)
         files = {f"{name}.v": module.text for name, module in rtl.modules.items()}
         files |= testbench_files(rtl, job.kernel, job.kernel.gate)
         return {f"rtl/{name}": text for name, text in files.items()}

@@ -174,6 +174,12 @@ class VitisBackend:
     def build(self, job: Job) -> list[StageResult]:
         return list(self.results(job))
 
+    def synthesize(self, job: Job) -> Outcome:
+        """Synthesis alone, with the files of its RTL."""
+        tool = require_vitis(self.settings)
+        kernel = blackboxes.laid_out(job.kernel, _annotated(job.kernel, tool.executable)[0])
+        return _Build(replace(job, kernel=kernel), tool, self.reuse).synthesize()
+
     def results(self, job: Job) -> Iterator[StageResult]:
         """What `build` gives, as each stage ends."""
         tool, stages = require_vitis(self.settings), stages_through(job.stage)

@@ -1,0 +1,110 @@
+"""What `export --interface axis` and `export --board` add to an export."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from dse.backends import select
+from dse.backends.builtin.backend import BuiltinBackend
+from dse.backends.contract import Backend, Job, StageResult
+from dse.backends.vitis.backend import VitisBackend
+from dse.board.axis import axis_files
+from dse.board.boards import Board, board_clock_mhz, board_files, find_board
+from dse.board.builtin_ports import builtin_core
+from dse.board.core import Core, cannot_wrap
+from dse.board.vitis_ports import vitis_core
+from dse.board.wrapper import wrapper_name
+from dse.config import Config
+from dse.errors import DseError, InputError
+from dse.parts import find_part
+from dse.reading.spelling import match_name
+from dse.search.options import backend_name
+from dse.verify.kernels import oracle_of
+
+_VITIS_FOLDER = "vitis_rtl"
+
+
+@dataclass(frozen=True)
+class Wrapping:
+    board: Board | None = None
+    backend: str | None = None
+
+    def part(self, given: str | None) -> str | None:
+        """A board decides the part."""
+        if self.board and given and find_part(given, "--part").name != self.board.part:
+            raise InputError(
+                f"the {self.board.name} has an {self.board.part}, not '{given}'. Leave out --part."
+            )
+        return self.board.part if self.board else given
+
+
+@dataclass(frozen=True)
+class Wrapped:
+    files: dict[str, bytes]
+    description: dict[str, object]
+
+
+def parse_wrapping(interface: str | None, board: str | None, backend: str | None) -> Wrapping | None:
+    """None where the core is to stay bare."""
+    usual = "ap_memory" if board is None else "axis"
+    if match_name("interface", interface or usual, ("ap_memory", "axis"), "--interface") == "axis":
+        return Wrapping(None if board is None else find_board(board), backend)
+    if board is not None:
+        raise InputError("--board needs the interface axis. Leave out --interface.")
+    if backend is not None:
+        raise InputError(
+            "--backend chooses the Verilog that is wrapped. Add --interface axis, or leave it out."
+        )
+    return None
+
+
+def _ok(result: StageResult) -> StageResult:
+    if result.status != "ok":
+        raise DseError(f"there is no Verilog to wrap: {result.reason}")
+    return result
+
+
+def _core(backend: Backend, job: Job) -> tuple[Core, StageResult, dict[str, bytes]]:
+    """With the result of its synthesis, and its files by their paths in the export."""
+    if isinstance(backend, VitisBackend):
+        outcome = backend.synthesize(job)
+        top = _ok(outcome.result).modules[0].name
+        verilog = outcome.rtl.get(f"{top}.v", b"").decode(errors="replace")
+        files = {f"{_VITIS_FOLDER}/{name}": content for name, content in outcome.rtl.items()}
+        return vitis_core(verilog, top, job.kernel), outcome.result, files
+    assert isinstance(backend, BuiltinBackend)
+    select.check_buildable(backend, job.kernel)
+    result, design = _ok(backend.build(replace(job, stage="hls"))[0]), backend.rtl(job)
+    files = {f"rtl/{name}.v": module.text.encode() for name, module in design.modules.items()}
+    return builtin_core(design, job.kernel), result, files
+
+
+def wrap(
+    config: Config, operation: str, job: Job, wrapping: Wrapping, notify: Callable[[str], None]
+) -> Wrapped:
+    backend = select.select_backend(backend_name(config, wrapping.backend), config.vitis)
+    (core, result, core_files), kernel = _core(backend, job), job.kernel
+    oracle = oracle_of(config.instance)
+    ranges = {
+        each.name: oracle.value_range(operation, each) for each in kernel.arguments if each.direction != "out"
+    }
+    files = axis_files(core, kernel, ranges)
+    if {path.partition("/")[2] for path in files} & {path.partition("/")[2] for path in core_files}:
+        raise cannot_wrap(
+            f"one of its modules is named like {wrapper_name(core)}. Rename the C function 'axis'."
+        )
+    description: dict[str, object] = {
+        "interface": "axis",
+        "wrapped_backend": backend.name,
+        "wrapped_tool_version": result.tool_version,
+    }
+    if board := wrapping.board:
+        clock_mhz = board_clock_mhz(max(job.clock_ns, result.achieved_clock_ns or 0))
+        files |= board_files(board, core, kernel, ranges, core_files, clock_mhz)
+        description |= {"board": board.name, "board_clock_mhz": round(clock_mhz, 3)}
+        notify(f"the {board.name} will run the {backend.name} backend's Verilog at {clock_mhz:.4g} MHz.")
+        for resource, used in result.resources:
+            if (used or 0) > (room := getattr(job.part, resource)):
+                notify(f"the core is estimated at {used:,} {resource}, and the {board.name} has {room:,}.")
+    return Wrapped(core_files | {name: text.encode() for name, text in files.items()}, description)

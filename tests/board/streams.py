@@ -1,0 +1,38 @@
+"""Inside the simulator: the clock, the reset and both streams of a wrapper, with random stalls."""
+
+import logging
+import random
+
+from cocotb.clock import Clock
+from cocotb.triggers import ClockCycles, RisingEdge
+from cocotbext.axi import AxiStreamBus, AxiStreamSink, AxiStreamSource
+
+
+def _stalls(seed):
+    """Runs of going and of stalling, short and long."""
+    chance = random.Random(seed)
+    while True:
+        yield from [chance.random() < 0.4] * chance.choice((1, 1, 1, 2, 3, 9))
+
+
+class Streams:
+    def __init__(self, dut, stalling=True):
+        self.dut = dut
+        dut.aresetn.value = 0
+        Clock(dut.aclk, 10, "ns").start(start_high=False)
+        self.source, self.sink = (
+            kind(AxiStreamBus.from_prefix(dut, prefix), dut.aclk, dut.aresetn, reset_active_level=False)
+            for kind, prefix in ((AxiStreamSource, "s_axis"), (AxiStreamSink, "m_axis"))
+        )
+        for seed, end in enumerate((self.source, self.sink)):
+            end.log.setLevel(logging.ERROR)
+            if stalling:
+                end.set_pause_generator(_stalls(seed))
+
+    async def reset(self):
+        self.dut.aresetn.value = 0
+        await ClockCycles(self.dut.aclk, 2)
+        self.source.clear()
+        self.sink.clear()
+        self.dut.aresetn.value = 1
+        await RisingEdge(self.dut.aclk)
