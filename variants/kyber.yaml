@@ -35,30 +35,7 @@ presets:
       enc:
         switches: {pipeline: true}
   best:
-    description: The lowest LAP found for kyber768, on the builtin backend (results/reference).
+    description: The lowest LAP found for kyber768 and for ml-kem-768, on the builtin backend (results/reference).
     switches:
-      pipeline: true
+      architecture: engines
       keccak_rounds: 1
-      keccak_state: registers
-      keccak_core: shared
-      ntt_loops: flat
-      ntt_memory: partitioned
-      linear_passes: fused
-      arithmetic: shared
-      buffers: reused
-      copies: removed
-      matrix: streamed
-      sampling: direct
-      multipliers: constants_in_fabric
-    operations:
-      keygen:
-        switches:
-          auto_pipeline: false
-          ntt_butterflies: 4
-      enc:
-        switches:
-          auto_pipeline: false
-          ntt_butterflies: 2
-      dec:
-        switches:
-          ntt_butterflies: 2

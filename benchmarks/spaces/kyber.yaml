@@ -1,6 +1,7 @@
 design: kyber
 operations: [enc]
 switches:
+  architecture: sequential
   pipeline: true
   auto_pipeline: false
   keccak_storage: auto

@@ -8,7 +8,7 @@ param_sets:
   kyber768: {k: 3, eta1: 2, du: 10, dv: 4}
   kyber1024: {k: 4, eta1: 2, du: 11, dv: 5}
 default_param_set: kyber768
-helpers: [compression.py]
+helpers: [compression.py, engines/schedule.py, engines/tables.py]
 
 derived:
   pk_bytes: 384 * k + 32
@@ -41,17 +41,32 @@ operations:
       sk: {length: sk_bytes, secret: [[0, 384 * k], [sk_bytes - 32, sk_bytes]]}
 
 switch_groups:
-  - common/pipeline.yaml
-  - common/auto_pipeline.yaml
-  - common/keccak.yaml
-  - {file: common/ntt.yaml, when: not verilog_ntt}
+  - {file: common/pipeline.yaml, when: architecture == "sequential"}
+  - {file: common/auto_pipeline.yaml, when: architecture == "sequential"}
+  - {file: common/keccak.yaml, when: architecture == "sequential"}
+  - {file: common/ntt.yaml, when: architecture == "sequential" and not verilog_ntt}
 
 switches:
+  architecture:
+    description: >-
+      Functions that run one after another, or engines that hash, multiply, transform and encode side by side. The
+      engines idle every other switch but keccak_rounds and engine_butterflies.
+    kind: code
+    values: [sequential, engines]
+    default: sequential
+  engine_butterflies:
+    description: Butterflies per cycle of the transform engine.
+    kind: code
+    values: [2, 4, 8]
+    default: 4
+    when: architecture == "engines"
+  keccak_rounds: {when: null}
   # The paper's baseline was pipelined by the tool.
   auto_pipeline: {default: true}
   verilog_ntt:
     description: The NTT and its inverse as Verilog blackboxes, each a 2-parallel delay-feedback pipeline.
     kind: code
+    when: architecture == "sequential"
   linear_passes:
     description: >-
       A loop for each step of multiplying, adding, reducing, compressing and packing, or one loop for all the steps
@@ -59,10 +74,11 @@ switches:
     kind: code
     values: [separate, fused]
     default: separate
+    when: architecture == "sequential"
   loop_merge:
     description: Have the tool merge the separate loops that add and reduce a polynomial.
     kind: directive
-    when: linear_passes == "separate"
+    when: architecture == "sequential" and linear_passes == "separate"
   coefficient_lanes:
     description: >-
       The factor by which the polynomials are partitioned and the loops over coefficients unrolled; with ntt_unroll, the
@@ -70,7 +86,9 @@ switches:
     kind: directive
     values: [1, 2, 4, 8]
     default: 1
-    when: linear_passes == "separate" and ntt_loops == "nest" and not verilog_ntt
+    when: >-
+      architecture == "sequential"
+      and linear_passes == "separate" and ntt_loops == "nest" and not verilog_ntt
   arithmetic:
     description: >-
       An NTT, an inverse, a polynomial multiplier and a noise sampler wherever they are called, or one of each for
@@ -78,6 +96,7 @@ switches:
     kind: directive
     values: [per_caller, shared]
     default: per_caller
+    when: architecture == "sequential"
   buffers:
     description: >-
       An array for each vector and polynomial, or three arrays for them all, with each row finished before the next
@@ -85,6 +104,7 @@ switches:
     kind: code
     values: [separate, reused]
     default: separate
+    when: architecture == "sequential"
   copies:
     description: >-
       Copy the public key into the secret key and each seed next to its index, or write the bytes where they are
@@ -92,31 +112,37 @@ switches:
     kind: code
     values: [kept, removed]
     default: kept
+    when: architecture == "sequential"
   matrix:
     description: Sample the whole matrix first, or each entry just before its product.
     kind: code
     values: [stored, streamed]
     default: stored
+    when: architecture == "sequential"
   sampling:
     description: Squeeze bytes into a buffer and sample from that, or sample straight from the Keccak state.
     kind: code
     values: [buffered, direct]
     default: buffered
+    when: architecture == "sequential"
   stream_partition:
     description: Partition the samplers' buffers of squeezed bytes, so that a lane of the state is stored in one cycle.
     kind: directive
-    when: sampling == "buffered" and keccak_state == "ram" and keccak_core == "per_hash"
+    when: >-
+      architecture == "sequential"
+      and sampling == "buffered" and keccak_state == "ram" and keccak_core == "per_hash"
   sampler_lanes:
     description: The factor by which the matrix's rejection loop is unrolled.
     kind: directive
     values: [1, 2, 4, 8]
     default: 1
-    when: sampling == "buffered"
+    when: architecture == "sequential" and sampling == "buffered"
   multipliers:
     description: Leave the multipliers to the tool, or bind them to DSPs, those by a constant to fabric, or all to fabric.
     kind: directive
     values: [auto, dsp, constants_in_fabric, fabric]
     default: auto
+    when: architecture == "sequential"
 
 blackboxes:
   kyber_ntt: &pipelined_transform
