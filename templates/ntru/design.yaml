@@ -43,21 +43,23 @@ switch_groups:
   - common/pipeline.yaml
   - {file: common/auto_pipeline.yaml, when: not pipeline}
   - {file: common/keccak.yaml, operations: [enc, dec]}
+  - {file: common/rotation.yaml, when: product == "rotation"}
 
 switches:
   product:
     description: >-
       The loops of the polynomial product: two triangular inner loops; those fused into one; the fused loop
-      interchanged with the outer one; or a chain of lanes through which the partial sums move.
+      interchanged with the outer one; a chain of lanes through which the partial sums move; or a ring of sums that
+      rotates past a row of lanes.
     kind: code
-    values: [reference, fused, interchanged, systolic]
+    values: [reference, fused, interchanged, systolic, rotation]
     default: reference
   product_lanes:
     description: The factor by which the product's inner loop is unrolled.
     kind: directive
     values: [1, 2, 4, 8, 16, 32, 64, 128]
     default: 1
-    when: product != "systolic"
+    when: product not in ("systolic", "rotation")
     allow: product != "reference" or value <= 8
   product_partition:
     description: Partition the product's arrays cyclically, a bank per lane.
@@ -73,12 +75,15 @@ switches:
     values: [4, 8, 16, 32, 64, 128, 256]
     default: 4
     when: product == "systolic"
+  rotation_folds: {default: 8}
   product_terms:
-    description: Multiply by the ternary r, or select among h, -h and 0, which needs no DSP.
+    description: >-
+      Multiply, or select among a few multiples of one operand, which needs no DSP. An operand that is not ternary is
+      then taken two bits at a time.
     kind: code
     values: [multiply, select]
     default: multiply
-    operations: [enc]
+    when: operation == "enc" or product == "rotation"
   linear_passes:
     description: >-
       A loop for each step of sampling, lifting, reducing and packing, or one loop for all the steps between two
@@ -93,7 +98,9 @@ switches:
     default: per_caller
     operations: [keygen, dec]
     when: linear_passes == "separate"
-    allow: value != "per_call" or (operation == "keygen" and product_lanes <= 4 and systolic_lanes <= 16)
+    allow: >-
+      value != "per_call"
+      or (operation == "keygen" and product != "rotation" and product_lanes <= 4 and systolic_lanes <= 16)
   buffers:
     description: An array for each polynomial, or one for all whose lifetimes do not overlap.
     kind: code
