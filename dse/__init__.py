@@ -1,6 +1,6 @@
 """Design-space exploration for post-quantum cryptography in high-level synthesis.
 
-`sweep` and `run` do what the commands of those names do, and the rest read results. Bad input raises
+`sweep`, `run` and `offload` do what those commands do, and the rest read results. Bad input raises
 `dse.errors.DseError`. Each imports its machinery when it is called, so that `import dse` costs nothing.
 """
 
@@ -25,6 +25,7 @@ __all__ = [
     "front",
     "load",
     "lowest_lap",
+    "offload",
     "plot_effects",
     "plot_front",
     "plot_lap",
@@ -142,6 +143,47 @@ def run(
     return run_variant(
         loaded, operation, choice, backend=backend, stage=stage, notify=notify, tries=tries
     ).summary()
+
+
+def offload(
+    config: str | Path,
+    operation: str,
+    functions: str | Sequence[str] = (),
+    *,
+    variant: str = "baseline",
+    switches: Mapping[str, bool | int | str] | None = None,
+    software: str = "baseline",
+    times: str | Path | None = None,
+    bus_width: int | None = None,
+    bus_clock: str | float | None = None,
+    bus_overhead: str | None = None,
+    backend: str | None = None,
+    stage: str = "hls",
+    from_folder: str | Path | None = None,
+    param_set: str | None = None,
+    part: str | None = None,
+    clock: str | float | None = None,
+) -> dict[str, Any]:
+    """The speed-up from moving `functions` into hardware, as `pqc-dse offload --json` prints it."""
+    from dse.actions import offload as action
+    from dse.actions.choice import Choice
+    from dse.codesign.estimate import parse_bus
+    from dse.config import load_config
+    from dse.terminal.consoles import notify
+
+    folder = None if from_folder is None else Path(from_folder).expanduser()
+    return action.offload(
+        load_config(config, param_set=param_set, part=part, clock=clock),
+        operation,
+        [functions] if isinstance(functions, str) else functions,
+        Choice(software, folder=folder),
+        Choice(variant, switches or {}, folder, preset_clock=clock is None),
+        bus=parse_bus(bus_width, bus_clock, bus_overhead),
+        times_file=None if times is None else Path(times).expanduser(),
+        backend=backend,
+        stage=stage,
+        notify=notify,
+    )
 
 
 def front(

@@ -139,7 +139,7 @@ def _signals(ports: Mapping[str, tuple[Port, bool]], names: Sequence[str]) -> di
     for port, is_input in ports.values():
         for name in sorted(names, key=len, reverse=True):
             if match := re.fullmatch(re.escape(name) + _SUFFIX, port.name):
-                part, number = match["part"] and int(match["part"]), int(match["port"] or 0)
+                part, number = int(match["part"]) if match["part"] else None, int(match["port"] or 0)
                 found[name].append(_Signal(port, is_input, part, match["role"], number, bool(match["valid"])))
                 break
         else:

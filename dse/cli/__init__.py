@@ -24,6 +24,7 @@ COMMANDS: tuple[str, ...] = (
     "sweep",
     "run",
     "profile",
+    "offload",
     "verify",
     "export",
     "reproduce",

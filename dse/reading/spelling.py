@@ -25,6 +25,12 @@ _PERIOD_UNITS_NS: dict[str, int | Decimal] = {
     "µs": 1000,
     "μs": 1000,
 }
+_DURATION_UNITS_US = {
+    "ns": Decimal("0.001"),
+    **dict.fromkeys(("us", "µs", "μs"), Decimal(1)),
+    "ms": Decimal(1000),
+    "s": Decimal(10**6),
+}
 _FREQUENCY_UNITS_HZ = {"hz": 1, "khz": 10**3, "mhz": 10**6, "ghz": 10**9}
 _CLOCK_RANGE_NS = (0.5, 100)
 _DECIMAL = r"[+-]?(?:\d{1,40}\.?\d{0,40}|\.\d{1,40})(?:e[+-]?\d{1,2})?"
@@ -134,6 +140,16 @@ def parse_clock_ns(text: str, where: str = "") -> float:
     if not shortest <= period <= 100 * longest:
         raise problem(where, f"the clock '{text}' is outside {shortest} to {100 * longest:,} ns.")
     return round(float(period), 3)
+
+
+def parse_duration_us(text: str, where: str = "") -> float:
+    """From `120 us`, `0.12ms` or `0`."""
+    if re.fullmatch(r"\d+,\d{3}\s*[^\W\d]*", text.strip()):
+        raise problem(where, f"'{text}' is ambiguous. Write the time with no comma, as 1.234 ms or 1234 us.")
+    number, unit = _quantity(text, where)
+    if number < 0 or (unit not in _DURATION_UNITS_US and (unit or number)):
+        raise problem(where, f"'{text}' is not a time. Write it with ns, us, ms or s, like 120 us.")
+    return float(number * _DURATION_UNITS_US.get(unit, 0))
 
 
 def parse_number(text: str, where: str = "") -> float:

@@ -1,0 +1,180 @@
+"""Weighs moving some functions of an operation from software into hardware."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from pathlib import Path
+
+from dse.actions.choice import Choice
+from dse.actions.folders import check_can_be_folder, write_folder
+from dse.analysis import metrics
+from dse.analysis.profile import make_profile
+from dse.backends import select
+from dse.backends.contract import Backend, Job, StageResult
+from dse.backends.evaluate import Evaluation
+from dse.codesign.estimate import Bus, Figures, estimate
+from dse.codesign.functions import check_names, shared_names
+from dse.codesign.hardware import circuits, function_hardware, kept_apart
+from dse.codesign.substitution import check_substitution
+from dse.codesign.times import measure_times, profiler_files, read_times
+from dse.codesign.traffic import trace_traffic
+from dse.config import Config
+from dse.errors import DseError, InputError
+from dse.kernel import Kernel
+from dse.search.options import backend_name, parse_stage
+from dse.search.setup import Setup
+from dse.store import cache_size
+from dse.verify import run_gate
+
+Notify = Callable[[str], None]
+
+_FORMAT = 1
+_OF_THE_BUILD = (
+    *("variant", "preset", "backend", "tool_version", "stage", "part", "status", "reason", "warnings"),
+    *("rtl_verified", "target_clock_ns", "achieved_clock_ns", "clock_ns", "timing_met"),
+)
+
+
+@dataclass(frozen=True)
+class _Software:
+    kernel: Kernel
+    identity: dict[str, str]
+    presets: list[str]
+
+
+def _software(config: Config, operation: str, choice: Choice, notify: Notify) -> _Software:
+    variant = choice.resolve(config, operation, notify).variant
+    kernel = config.kernel(variant)
+    if not (verdict := run_gate(kernel)).ok:
+        raise DseError(f"the software, {variant.id}, does not pass the gate: {verdict.reason}")
+    presets = [name for name in config.design.presets if config.variant(operation, name).id == variant.id]
+    identity = {"param_set": config.param_set, "operation": variant.operation, "variant": variant.id}
+    return _Software(kernel, identity, presets)
+
+
+def _names(given: Sequence[str], software: Kernel, hardware: Kernel, where: str = "--function") -> list[str]:
+    names = list(dict.fromkeys(name for each in given for name in each.replace(",", " ").split()))
+    if not names:
+        raise InputError(
+            "name what to offload with --function. "
+            f"Choose from: {', '.join(shared_names(software, hardware))}."
+        )
+    check_names(names, software, hardware, where)
+    return names
+
+
+def _built(backend: Backend, job: Job) -> tuple[StageResult, ...]:
+    results = Evaluation(backend, job)().results
+    if (last := results[-1]).status != "ok":
+        raise DseError(f"the hardware is {last.status} at {last.stage}: {last.reason}")
+    return results
+
+
+def _with_own_circuits(backend: Backend, job: Job, names: Sequence[str]) -> tuple[Job, list[str]]:
+    """A function that is inlined has no figures, so it is built apart. Those functions are named too."""
+
+    def inlined(kernel: Kernel) -> list[str]:
+        hls = _built(backend, replace(job, kernel=kernel, stage="hls"))[0]
+        return [name for name in names if not circuits(hls, name)]
+
+    if not (apart := inlined(job.kernel)):
+        return job, []
+    kernel = kept_apart(job.kernel, apart)
+    if still := inlined(kernel):
+        raise InputError(
+            f"'{still[0]}' has no circuit of its own even under INLINE off, as happens inside a pipelined "
+            "loop. Name the function that holds the loop."
+        )
+    return replace(job, kernel=kernel), apart
+
+
+def write_profiler(
+    config: Config,
+    operation: str,
+    functions: Sequence[str],
+    software: Choice,
+    folder: Path,
+    *,
+    force: bool,
+    notify: Notify,
+) -> None:
+    check_can_be_folder(folder)
+    chosen = _software(config, operation, software, notify)
+    names = _names(functions, chosen.kernel, chosen.kernel)
+    files = {
+        name: text.encode() for name, text in profiler_files(chosen.kernel, names, chosen.identity).items()
+    }
+    described = {"format": _FORMAT, "pqc_dse": version("pqc-dse"), **chosen.identity, "functions": names}
+    write_folder(folder, files, "profiler.json", described, force)
+
+
+def offload(
+    config: Config,
+    operation: str,
+    functions: Sequence[str],
+    software: Choice,
+    hardware: Choice,
+    *,
+    bus: Bus,
+    times_file: Path | None,
+    backend: str | None,
+    stage: str,
+    notify: Notify,
+) -> Figures:
+    last, chosen = parse_stage(stage), _software(config, operation, software, notify)
+    candidate = hardware.resolve(config, operation, notify)
+    setup = Setup(config, select.select_backend(backend_name(config, backend), config.vitis))
+    select.check_stage(setup.backend, last, config.vitis)
+    job = setup.job(candidate, last)
+
+    times = read_times(times_file, chosen.identity, chosen.presets) if times_file else None
+    if times:
+        names = _names(list(times.function_us), chosen.kernel, job.kernel, str(times_file))
+        # A function's time depends on which others it was measured with.
+        if names != list(times.function_us) or (
+            functions and set(_names(functions, chosen.kernel, job.kernel)) != set(names)
+        ):
+            raise InputError(
+                f"{times_file} must list just the functions to offload, one a line. Leave out --function."
+            )
+    else:
+        names = _names(functions, chosen.kernel, job.kernel)
+    if not (verdict := run_gate(job.kernel)).ok:
+        raise DseError(f"the hardware, {candidate.variant.id}, does not pass the gate: {verdict.reason}")
+    check_substitution(chosen.kernel, job.kernel, names)
+    traffic = trace_traffic(chosen.kernel, names)
+    for name in (name for name in names if times and times.function_us[name] and not traffic[name].calls):
+        raise InputError(
+            f"{times_file}: the software never calls '{name}' outside the other functions, so its time is "
+            "counted twice or is of another program. Leave it out."
+        )
+
+    job, apart = _with_own_circuits(setup.backend, job, [name for name in names if traffic[name].all_calls])
+    results = _built(setup.backend, job)
+    cache_size.enforce_cap()
+    row = metrics.rows(
+        setup.new_build(candidate, job).model_copy(update={"results": results}), setup.context
+    )[-1]
+    profile = make_profile(results, job.kernel.sources)
+    if profile is None:
+        raise DseError("the backend reported no functions, so their hardware times are unknown.")
+    built = {name: function_hardware(results, profile, name, traffic[name]) for name in names}
+
+    times = times or measure_times(chosen.kernel, names)
+    return {
+        "format": _FORMAT,
+        "design": config.design.name,
+        "param_set": config.param_set,
+        "operation": candidate.variant.operation,
+        "software": {
+            "variant": chosen.identity["variant"],
+            "preset": ";".join(chosen.presets) or None,
+            "times_file": times_file and str(times_file),
+            **{key: getattr(times, key) for key in ("processor", "samples", "spread", "distortion")},
+        },
+        "hardware": {key: row[key] for key in _OF_THE_BUILD}
+        | {"area_stage": profile.area_stage, "inline_off": apart},
+        **estimate(times, traffic, built, row["clock_ns"], bus),
+    }

@@ -1,0 +1,90 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dse.cli import _options as shared
+
+EXAMPLES = (
+    "pqc-dse offload kyber --operation enc --function ntt --function inverse_ntt --variant best",
+    "pqc-dse offload kyber --operation enc --function ntt --function inverse_ntt --profiler for-the-board",
+    "pqc-dse offload kyber --operation enc --variant best --times times.yaml --stage netlist --json",
+)
+
+
+def command(
+    config: shared.Config,
+    operation: shared.Operation,
+    functions: Annotated[
+        list[str] | None,
+        typer.Option("--function", metavar="NAME", help="A C function to offload; may be repeated."),
+    ] = None,
+    variant: Annotated[str, typer.Option(metavar="PRESET|ID", help="The hardware's variant.")] = "baseline",
+    settings: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="SWITCH=VALUE", help="Change a switch of the hardware; may be repeated."
+        ),
+    ] = None,
+    software: Annotated[str, typer.Option(metavar="PRESET|ID", help="The software's variant.")] = "baseline",
+    times: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The software's times on your own processor.")
+    ] = None,
+    profiler: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Only write a program that measures such times.")
+    ] = None,
+    bus_width: Annotated[str | None, typer.Option(metavar="BITS", help="Default: 32.")] = None,
+    bus_clock: Annotated[
+        str | None, typer.Option(metavar="NS", help="Default: the hardware's clock.")
+    ] = None,
+    bus_overhead: Annotated[
+        str | None, typer.Option(metavar="TIME", help="What a call costs beyond its bytes. Default: 5.3us.")
+    ] = None,
+    backend: shared.Backend = None,
+    stage: shared.Stage = "hls",
+    source: shared.From = None,
+    force: shared.Force = False,
+    param_set: shared.ParamSet = None,
+    part: shared.Part = None,
+    clock: shared.Clock = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Estimate the speed-up from moving functions into hardware.
+
+    It times the operation's C, builds the functions, and adds the transfers over a stated bus.
+    """
+    from dse.actions.choice import Choice, parse_settings
+    from dse.actions.offload import offload, write_profiler
+    from dse.codesign.estimate import parse_bus
+    from dse.config import load_config
+    from dse.errors import InputError
+    from dse.terminal.consoles import console, notify
+    from dse.terminal.offload import print_offload
+
+    loaded = load_config(config, param_set=param_set, part=part, clock=clock)
+    in_software = Choice(software, folder=source)
+    if profiler:
+        if times or as_json:
+            raise InputError("--profiler only writes a folder. Leave out --times and --json.")
+        folder = profiler.expanduser()
+        write_profiler(loaded, operation, functions or (), in_software, folder, force=force, notify=notify)
+        typer.echo(f"Copy {profiler} to the processor, and run there: sh profile.sh > times.yaml")
+        return
+    figures = offload(
+        loaded,
+        operation,
+        functions or (),
+        in_software,
+        Choice(variant, parse_settings(settings), source, preset_clock=clock is None),
+        bus=parse_bus(bus_width, bus_clock, bus_overhead),
+        times_file=times and times.expanduser(),
+        backend=backend,
+        stage=stage,
+        notify=notify,
+    )
+    if as_json:
+        shared.print_json(figures)
+    else:
+        print_offload(console(), figures)
