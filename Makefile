@@ -92,6 +92,10 @@ benchmark-samplers: .venv/installed-benchmark
 sampler-tables: .venv/installed
 	$(BIN)/python -m benchmarks.sampler_tables
 
+.PHONY: benchmark-rediscovery
+benchmark-rediscovery: .venv/installed
+	$(BIN)/python -m benchmarks.rediscovery $(OPTIONS)
+
 .PHONY: clusters
 clusters: .venv/installed-test
 	$(BIN)/python -m pytest -n 2 checks/clusters.py

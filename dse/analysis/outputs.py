@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import re
 from collections import Counter
+from concurrent.futures import Future, ThreadPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 
@@ -55,24 +57,48 @@ def remove_outdated_plots(table: pd.DataFrame, folder: Path, record: Record) -> 
                 (folder / Path(stem + suffix).name).unlink(missing_ok=True)
 
 
-def write_plots(table: pd.DataFrame, folder: Path, record: Record) -> list[Path]:
+def _drawn(comparison: Comparison) -> dict[str, bytes]:
+    """By suffix."""
+    # Matplotlib takes longer to import than a finished sweep takes to resume.
+    from dse.analysis.plots import figure_bytes, front_plot, lap_chart
+
+    figures = {"-front": front_plot(comparison), "-lap": lap_chart(comparison)}
+    return {suffix: figure_bytes(figures[suffix[:-4]], suffix[-3:]) for suffix in _SUFFIXES}
+
+
+class Drawings:
+    """Draws plots in a thread, so that one operation's are ready while another is still being built."""
+
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1)
+        self._by_digest: dict[str, Future[dict[str, bytes]]] = {}
+
+    def start(self, table: pd.DataFrame, folder: Path, record: Record) -> dict[str, Future[dict[str, bytes]]]:
+        """By stem, those that the folder lacks."""
+        stems, before, started = _stems(table), _drawn_before(record), {}
+        for stem, digest in _digests(stems).items():
+            if before.get(stem) != digest or not all((folder / (stem + each)).exists() for each in _SUFFIXES):
+                if digest not in self._by_digest:
+                    self._by_digest[digest] = self._thread.submit(_drawn, stems[stem])
+                started[stem] = self._by_digest[digest]
+        return started
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)
+
+
+def write_plots(
+    table: pd.DataFrame, folder: Path, record: Record, ahead: Drawings | None = None
+) -> list[Path]:
     """Bring the plots up to date, and list them. Those whose rows did not change are not drawn again."""
     remove_outdated_plots(table, folder, record)
-    stems = _stems(table)
-    digests, before = _digests(stems), _drawn_before(record)
-    written: list[Path] = []
-    for stem, comparison in stems.items():
-        paths = [folder / (stem + suffix) for suffix in _SUFFIXES]
-        written += paths
-        if before.get(stem) != digests[stem] or not all(path.exists() for path in paths):
-            # Matplotlib takes longer to import than a finished sweep takes to resume.
-            from dse.analysis.plots import front_plot, lap_chart, save_figure
-
-            figures = {"front": front_plot(comparison), "lap": lap_chart(comparison)}
-            for path in paths:
-                save_figure(figures[path.stem.rpartition("-")[2]], path)
+    with contextlib.closing(ahead or Drawings()) as drawings:
+        for stem, files in drawings.start(table, folder, record).items():
+            for suffix, content in files.result().items():
+                replace_file(folder / (stem + suffix), content)
+    digests = _digests(_stems(table))
     record.set_note("plots", json.dumps(digests))
-    return written
+    return [folder / (stem + suffix) for stem in digests for suffix in _SUFFIXES]
 
 
 def write_study(table: pd.DataFrame, folder: Path, record: Record) -> None:

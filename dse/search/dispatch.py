@@ -43,7 +43,12 @@ class Dispatcher:
         executor: Executor,
         save: Callable[[Build], None],
         reporter: Reporter,
+        *,
+        in_turn: bool = False,
     ) -> None:
+        """`in_turn` has a slot finish one source before it starts on the next, rather than take from each."""
+        self._in_turn = in_turn
+        self._started: list[TaskSource] = []
         self._sources, self._executor = sources, executor
         self._save, self._reporter = save, reporter
         self._running: dict[Future[Done], _Attempt] = {}
@@ -75,8 +80,7 @@ class Dispatcher:
     def _fill_slots(self) -> None:
         open_ones = list(self._sources)
         while open_ones and not self._error and len(self._running) < self._executor.slots:
-            # Spreading the slots over the operations lets each sampler see more before it chooses.
-            source = min(open_ones, key=lambda each: (each.running, each.built - each.planned))
+            source = min(open_ones, key=self._rank)
             try:
                 task = source.next_task()
             except DseError as error:
@@ -88,7 +92,13 @@ class Dispatcher:
                 # Its later stages would be recorded against other C than they were built from.
                 self._stop(DesignEdited())
             else:
+                if self._in_turn and source not in self._started:
+                    self._started.append(source)
                 self._submit(_Attempt(source, task))
+
+    def _rank(self, source: TaskSource) -> tuple[int, bool, int]:
+        """Spreading the slots over the operations lets each sampler see more before it chooses."""
+        return source.running, source not in self._started, source.built - source.planned
 
     def _submit(self, attempt: _Attempt) -> None:
         work = Work(attempt.task.evaluation, _RETRY_WAIT_S * attempt.faults**2)

@@ -55,6 +55,8 @@ def available_cores() -> int:
 
 class _Worker:
     def __init__(self, folder: str | None) -> None:
+        self.subject: object = None
+        """That of its latest work."""
         self._scratch = scratch = tempfile.mkdtemp(prefix="pqc-dse-worker-", dir=folder)
         its_requests, requests = os.pipe()
         replies, its_replies = os.pipe()
@@ -98,7 +100,8 @@ class _Worker:
 class LocalPool:
     """Workers start when first needed, so a sweep with nothing left to do starts none.
 
-    Work runs within `admit(work)`, and with its temporary files under `scratch`.
+    Work runs within `admit(work)`, and with its temporary files under `scratch`. A process keeps the modules
+    that it compiled, so work goes to an idle worker that last had the same `subject(work)`, if there is one.
     """
 
     def __init__(
@@ -106,7 +109,9 @@ class LocalPool:
         slots: int,
         admit: Callable[[Any], contextlib.AbstractContextManager[object]] = contextlib.nullcontext,
         scratch: str | None = None,
+        subject: Callable[[Any], object] = lambda _: None,
     ) -> None:
+        self._subject = subject
         self.slots, self._admit, self._scratch = slots, admit, scratch
         self._threads = ThreadPoolExecutor(slots)
         self._lock = threading.Lock()
@@ -126,10 +131,11 @@ class LocalPool:
         for worker in list(self._workers):
             self._retire(worker)
 
-    def _take(self) -> _Worker:
+    def _take(self, subject: object) -> _Worker:
         with self._lock:
             if self._closed:
                 raise WorkerLost("the pool is closed")
+            self._idle.sort(key=lambda each: each.subject == subject)
             try:
                 worker = self._idle.pop() if self._idle else _Worker(self._scratch)
             except OSError as error:
@@ -138,6 +144,7 @@ class LocalPool:
                     "Check the free space in the temporary folder, or lower --jobs."
                 ) from error
             self._workers.add(worker)
+            worker.subject = subject
             return worker
 
     def _retire(self, worker: _Worker) -> None:
@@ -147,10 +154,10 @@ class LocalPool:
 
     def _admitted(self, work: Callable[[], T]) -> Any:
         with self._admit(work):
-            return self._call(pickle.dumps(work))
+            return self._call(pickle.dumps(work), self._subject(work))
 
-    def _call(self, request: bytes) -> Any:
-        worker = self._take()
+    def _call(self, request: bytes, subject: object) -> Any:
+        worker = self._take(subject)
         try:
             result, error, memory = worker.call(request)
         except WorkerLost:
@@ -159,7 +166,8 @@ class LocalPool:
         if memory > _RETIRE_ABOVE_BYTES:
             self._retire(worker)
         else:
-            self._idle.append(worker)
+            with self._lock:
+                self._idle.append(worker)
         if error is not None:
             raise error
         return result

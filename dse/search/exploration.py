@@ -38,7 +38,11 @@ class Exploration:
         record: Record,
         stored: Iterable[Build],
         notify: Callable[[str], None],
+        when_over: Callable[[str], None],
     ) -> None:
+        """`when_over` is told the operation once all is built, unless all was built before."""
+        self._when_over, self._has_news = when_over, False
+        self._unannounced: list[Candidate] = []
         self._record = record
         self._screened: list[Build] = []
         self.operation = operation
@@ -114,6 +118,8 @@ class Exploration:
             # Asked again after each round, since a variant found wrong hands its place to another.
             self._to_confirm = deque(build for build in self._leaders() if self._needs_confirming(build))
             self._is_over = not self._to_confirm
+            if self._is_over and self._has_news:
+                self._when_over(self.operation)
         return self._confirmation(self._to_confirm.popleft()) if self._to_confirm else None
 
     def finish(self, task: Task, evaluated: Evaluated) -> Build:
@@ -128,6 +134,7 @@ class Exploration:
         if not task.confirms:
             self._proposer.observe(task.candidate, self._row(build), self._shares(build.results[0]))
         self._running.remove(build.point)
+        self._has_news = True
         self._builds[build.point] = build.without_modules()
         return build
 
@@ -148,8 +155,15 @@ class Exploration:
     def _request(self) -> str:
         return self._setup.request(self._options.stage)
 
-    @cached_property
+    @property
     def _proposer(self) -> Proposer:
+        """It hears of the presets only when it is needed, so that their builds do not wait for it to load."""
+        while self._unannounced:
+            self._loaded_proposer.expect(self._unannounced.pop(0))
+        return self._loaded_proposer
+
+    @cached_property
+    def _loaded_proposer(self) -> Proposer:
         # Optuna is slow to import, and a finished sweep has no use for it.
         from dse.search.grid import Grid
         from dse.search.proposer import Proposer
@@ -203,7 +217,7 @@ class Exploration:
 
     def _next_candidate(self) -> Candidate | None:
         if self._queue:
-            self._proposer.expect(self._queue[0])
+            self._unannounced.append(self._queue[0])
             return self._queue.popleft()
         candidate = self._proposer.propose()
         if candidate is None:

@@ -12,18 +12,20 @@ from dse.search.surrogate import Array
 
 _CLOSE = 0.05
 """At this distance from a point of the front, half of its worth is had."""
-_LAP = 0.15
-"""The worth of a fall in the lowest LAP's logarithm, beside that of a whole front."""
 _MOST_POINTS = 24
+_MOST_LAP = 0.5
+"""A larger fall counts for no more, or long shots would crowd out the sure gains."""
 
 
 class Gains(NamedTuple):
-    """Both are by position, as a share of a front's worth."""
+    """By position. The first two are shares of a whole front."""
 
     direct: Array
     """How much nearer its build brings the built variants to the true front."""
     stake: Array
     """The part of the true front that it is, as far as that is still missing."""
+    lap: Array
+    """The fall in the logarithm of the lowest LAP."""
 
 
 def _missed(distance: Array) -> Array:
@@ -41,7 +43,7 @@ def _front_of(points: Array) -> NDArray[np.int64]:
 def expected_gains(front: Array, under_way: Forecast, forecast: Forecast) -> Gains:
     """Each draw is taken as the truth in turn, and its front as the one to be found."""
     _, draws, count = forecast.objectives.shape
-    direct, stake = np.zeros(count), np.zeros(count)
+    direct, stake, lap = np.zeros((3, count))
     both = (np.where(each.feasible, each.objectives, np.inf) for each in (forecast, under_way))
     known = np.broadcast_to(front.T[:, None], (2, draws, len(front)))
     for points in np.concatenate([*both, known], axis=2, dtype=np.float32).transpose(1, 0, 2):
@@ -53,5 +55,5 @@ def expected_gains(front: Array, under_way: Forecast, forecast: Forecast) -> Gai
         direct += np.maximum(so_far[:, None] - missed[:, :count], 0).mean(axis=0)
         stake[true[true < count]] += so_far[true < count] / len(true)
         laps = points.sum(axis=0)
-        direct += _LAP * np.clip(laps[count:].min(initial=1e3) - laps[:count], 0, 0.5)
-    return Gains(direct / draws, stake / draws)
+        lap += np.clip(laps[count:].min(initial=1e3) - laps[:count], 0, _MOST_LAP)
+    return Gains(direct / draws, stake / draws, lap / draws)

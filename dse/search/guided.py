@@ -29,6 +29,9 @@ _CLIMBERS = 8
 _EXPLORE_EVERY = 2
 _TRUSTED_BUILDS = 20
 """After so many, values are tried even though the priors expect nothing of them."""
+_LAP_EVERY = 4
+_LAP_WORTH, _LAP_WORTH_IN_TURN = 0.15, 10
+"""Beside a whole front's. A long front has ends that nobody would build, so the lowest LAP gets turns."""
 _WORTHWHILE = 0.002
 """The expected gain below which exploring is as good a use of a build."""
 
@@ -121,9 +124,14 @@ class GuidedSampler(BaseSampler):
             return np.asarray((forecast.feasible - 1e-9 * forecast.objectives[1]).mean(axis=0))
         front = np.array([each.objectives for each in history.leaders]).reshape(-1, 2)
         gains = expected_gains(front, forecaster.predict(self._grid.rows(history.running.values())), forecast)
+        turn = len(history.tried)
+        is_lap_turn = turn >= _TRUSTED_BUILDS and turn % _LAP_EVERY == _LAP_EVERY - 1
+        promise = gains.direct + (_LAP_WORTH_IN_TURN if is_lap_turn else _LAP_WORTH) * gains.lap
+        promise += history.coverage.lessons(positions, gains.stake)
         # Where no draw gains, the lowest LAP is the best guess.
-        laps = np.nan_to_num(forecast.objectives.sum(axis=0).mean(axis=0), nan=99)
-        return np.asarray(gains.direct + history.coverage.lessons(positions, gains.stake) - 1e-9 * laps)
+        return np.asarray(
+            promise - 1e-9 * np.nan_to_num(forecast.objectives.sum(axis=0).mean(axis=0), nan=99)
+        )
 
     def _candidates(self) -> tuple[Positions, Forecast]:
         """In a large space, neighbours of the front, then neighbours of the most promising of those."""

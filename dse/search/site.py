@@ -51,7 +51,8 @@ class ThisMachine:
         return Pinned(backend, find_tools(backend, stage, settings), settings)
 
     def executor(self, backend: str) -> Executor:
-        return LocalPool(self._ledger.slots(self._demand(backend, "hls")), self._admit)
+        slots = self._ledger.slots(self._demand(backend, "hls"))
+        return LocalPool(slots, self._admit, None, lambda work: work.evaluation.job.kernel.top)
 
     def describe(self, executor: Executor) -> str:
         jobs = f"{executor.slots} job{'s' * (executor.slots > 1)}"

@@ -12,7 +12,14 @@ from pathlib import Path
 import pandas as pd
 
 from dse.analysis.agreement import AGREEMENT_NAME
-from dse.analysis.outputs import STUDY_NAME, remove_outdated_plots, write_agreement, write_plots, write_study
+from dse.analysis.outputs import (
+    STUDY_NAME,
+    Drawings,
+    remove_outdated_plots,
+    write_agreement,
+    write_plots,
+    write_study,
+)
 from dse.analysis.table import CSV_NAME, results_table, write_csv
 from dse.backends import select
 from dse.config import Config
@@ -176,7 +183,7 @@ def sweep_at(site: Site, config: Config, options: SweepOptions, reporter: Report
     folder = options.folder
     # A new folder is made only once the input has proved good.
     setup = None if (folder / RECORD_NAME).is_file() else _set_up(config, options, site, None)
-    with write_record(folder) as record:
+    with write_record(folder) as record, contextlib.closing(Drawings()) as drawings:
         if setup is None or record.context():
             setup = _set_up(config, options, site, record)
         stored = _review(record, setup, setup.context, reporter)
@@ -194,14 +201,25 @@ def sweep_at(site: Site, config: Config, options: SweepOptions, reporter: Report
                     f"{site.describe(executor)}, in {folder}"
                 )
 
+                def draw(operation: str) -> None:
+                    """While others still build. With one job, nothing runs beside a build."""
+                    if (
+                        executor.slots > 1
+                        and options.fmax_tries == 1
+                        and any(each.running for each in explorations)
+                    ):
+                        builds = [each for each in record.builds() if each.operation == operation]
+                        drawings.start(results_table(builds, setup.context), folder, record)
+
                 def dispatch(sources: Sequence[TaskSource]) -> None:
-                    Dispatcher(sources, executor, writer.save, reporter).run()
+                    in_turn = setup.backend.name == "builtin"
+                    Dispatcher(sources, executor, writer.save, reporter, in_turn=in_turn).run()
 
                 def start(leader: Candidate) -> FmaxSearch:
                     return FmaxSearch(setup, leader, options.stage, options.fmax_tries, record.builds())
 
                 explorations = [
-                    Exploration(setup, options, each, record, stored, reporter.notice)
+                    Exploration(setup, options, each, record, stored, reporter.notice, draw)
                     for each in options.operations
                 ]
                 dispatch(explorations)
@@ -231,5 +249,5 @@ def sweep_at(site: Site, config: Config, options: SweepOptions, reporter: Report
         table = writer.checkpoint()
         files = [folder / CSV_NAME, folder / RECORD_NAME, folder / STUDY_NAME]
         files += [folder / AGREEMENT_NAME] if (folder / AGREEMENT_NAME).exists() else []
-        files += write_plots(table, folder, record)
+        files += write_plots(table, folder, record, drawings)
     return Swept(table, setup.context, options, files, clock_searches)

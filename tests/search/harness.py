@@ -14,6 +14,7 @@ import pytest
 import yaml
 
 import dse
+from dse.analysis import outputs
 from dse.backends import select
 from dse.backends.vitis import discovery
 from dse.cli import main
@@ -63,6 +64,7 @@ class Lab:
         monkeypatch.setattr(discovery, "find_vitis", lambda _: None)
         monkeypatch.setattr(site, "LocalPool", InlineExecutor)
         monkeypatch.setattr(sweep, "write_plots", lambda *_: [])
+        monkeypatch.setattr(outputs, "_drawn", lambda _: {})
         monkeypatch.setattr(dispatch, "_RETRY_WAIT_S", 0)
         monkeypatch.setattr("signal.signal", lambda *_: None)
 

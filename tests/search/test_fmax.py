@@ -39,6 +39,7 @@ def test_bad_options(lab):
 
 
 def test_a_sweep_keeps_the_tries_as_rows_that_are_no_trials(lab):
+    lab.configure(switches={"form": ["product", "sum"]})
     words = ("--trials", 2, "--stage", "netlist", "--fmax-tries", 3)
     assert "Fmax (*) is 400 MHz" in lab.sweep(*words).out
     assert (len(lab.rows(stage="netlist")), len(lab.rows(stage="cosim"))) == (3, 2)

@@ -1,8 +1,12 @@
+import itertools
+
 import pandas as pd
 import pytest
 
 import dse
+from dse.analysis import outputs
 from dse.backends.vitis import discovery
+from dse.search import sweep
 from dse.search.options import SAMPLERS
 from dse.store.record import read_record
 
@@ -189,3 +193,34 @@ def test_the_python_api_gives_what_the_files_hold(lab):
     row = dse.run("config.yaml", "scale", variant="paper", switches={"lanes": 4})
     assert list(row) == list(table.columns)
     assert row["cycles"] == 11
+
+
+def test_a_job_keeps_to_one_operation_only_where_its_process_reuses_modules(lab):
+    lab.configure(operations=["scale", "square"], switches=RIGHT)
+
+    def changes_of_operation(backend):
+        lab.sweep("--trials", 3, "--confirm", "none", "--backend", backend, "--out", backend)
+        built = lab.builds()
+        return sum(one != other for one, other in itertools.pairwise(built))
+
+    assert changes_of_operation("builtin") == 1
+    assert changes_of_operation("vitis") == 5
+
+
+def test_plots_drawn_beside_the_builds_are_not_drawn_again(lab, monkeypatch):
+    drawn = []
+
+    def draw(comparison):
+        drawn.append(comparison.basis.operation)
+        return {"-front.png": str(len(comparison.rows)).encode()}
+
+    monkeypatch.setattr(outputs, "_drawn", draw)
+    lab.configure(operations=["square", "scale"], switches=RIGHT)
+    monkeypatch.setattr(sweep, "write_plots", outputs.write_plots)
+    early = []
+    start = outputs.Drawings.start
+    monkeypatch.setattr(outputs.Drawings, "start", lambda *given: early.append(start(*given)) or early[-1])
+    lab.sweep("--trials", 100, "--jobs", 2, "--confirm", "none")
+    assert list(early[0]) == ["square-builtin-hls"]
+    assert drawn == ["square", "scale"]
+    assert (lab.out / "scale-builtin-hls-front.png").read_text() == "10"

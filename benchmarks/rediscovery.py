@@ -1,0 +1,101 @@
+"""How near a sweep of a whole space comes to the preset `best`, with `best` and `directives` withheld."""
+
+import argparse
+import math
+import os
+import statistics
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import dse
+from dse.config import load_config
+from dse.errors import DseError
+from dse.search.options import sweep_options
+from dse.search.restriction import seeded_with
+from dse.search.sweep import run_sweep
+from dse.terminal.progress import SweepProgress
+
+SCHEMES = ("ntru:enc", "saber:enc", "kyber:enc", "dilithium:verify")
+TARGET = 1.2
+_HANDED_PRESETS = ("baseline", "paper")
+
+
+def laps(scheme: str, seed: int, options: argparse.Namespace) -> list[float]:
+    """In the order built, and infinite where a variant is not feasible. One job lets the seed fix them."""
+    name, _, operation = scheme.rpartition(":")
+    config = load_config(name)
+    config = seeded_with(
+        config, [each for key, each in config.design.presets.items() if key in _HANDED_PRESETS]
+    )
+    sweep = sweep_options(
+        config,
+        operation=operation,
+        trials=options.trials,
+        jobs=1,
+        seed=seed,
+        backend="builtin",
+        sampler=options.sampler,
+        confirm="none",
+        out=options.folder / f"{config.param_set}-{operation}-{options.sampler or 'default'}-{seed}",
+    )
+    with SweepProgress(quiet=True) as progress:
+        rows = run_sweep(config, sweep, progress).own_rows().head(options.trials)
+    return list(rows["lap"].astype(float).where(rows["status"] == "ok", math.inf))
+
+
+def measure(scheme: str, pool: ProcessPoolExecutor, options: argparse.Namespace) -> bool:
+    name, _, operation = scheme.rpartition(":")
+    best = dse.run(name, operation, variant="best", backend="builtin")
+    if best["status"] != "ok":
+        sys.exit(f"{scheme}: best is {best['status']}: {best['reason']}")
+    count = load_config(name).space(operation, vitis=False).count()
+    print(f"\n{best['param_set']} {operation}: {count:,} variants; best's LAP is {best['lap']:,.0f}")
+    ratios = []
+    for seed, sweep in enumerate([pool.submit(laps, scheme, seed, options) for seed in range(options.seeds)]):
+        found = [lap / best["lap"] for lap in sweep.result()]
+        ratios.append(min(found))
+        near = [f", within {TARGET} after {at}" for at, ratio in enumerate(found, 1) if ratio <= TARGET]
+        print(
+            f"  seed {seed}: {ratios[-1]:.3f} of that in {len(found)} variants{''.join(near[:1])}", flush=True
+        )
+    print(f"  median: {statistics.median(ratios):.3f} (the target is at most {TARGET})", flush=True)
+    return statistics.median(ratios) <= TARGET
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "schemes",
+        nargs="*",
+        default=SCHEMES,
+        metavar="CONFIG:OPERATION",
+        help=f"default: {' '.join(SCHEMES)}",
+    )
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--trials", type=int, default=100)
+    parser.add_argument("--sampler", help="default: the sweep's own")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="sweeps at once")
+    parser.add_argument("--folder", type=Path, help="keep the sweeps here, so that the command can resume")
+    options = parser.parse_args()
+    if bare := [each for each in options.schemes if ":" not in each]:
+        parser.error(f"'{bare[0]}' names no operation. Write it like {SCHEMES[0]}.")
+    if min(options.seeds, options.trials, options.jobs) < 1:
+        parser.error("--seeds, --trials and --jobs must be at least 1.")
+    print("The lowest LAP on the builtin backend at hls, over that of the withheld preset best")
+    with tempfile.TemporaryDirectory(prefix="pqc-dse-benchmark-") as scratch:
+        options.folder = options.folder or Path(scratch)
+        with ProcessPoolExecutor(options.jobs) as pool:
+            try:
+                missed = [each for each in options.schemes if not measure(each, pool, options)]
+            except DseError as error:
+                sys.exit(f"error: {error}")
+    if missed:
+        sys.exit(f"\nThe target is missed on {', '.join(missed)}.")
+
+
+if __name__ == "__main__":
+    main()
