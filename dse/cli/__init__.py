@@ -8,6 +8,7 @@ so that `--help` starts at once, and it fails by raising a `dse.errors` error.
 from __future__ import annotations
 
 import importlib
+import io
 import os
 import signal
 import sys
@@ -92,6 +93,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     signal.signal(signal.SIGTERM, _interrupt)
     # The sampler's matrices are tiny, and idle BLAS threads spin on the workers' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Users' text may not fit the locale's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_app()(args=arguments, prog_name="pqc-dse")
     except DseError as error:

@@ -8,9 +8,9 @@ import typer
 from dse.cli import _options as shared
 
 EXAMPLES = (
-    "pqc-dse offload kyber --operation enc --function ntt --function inverse_ntt --variant best",
+    "pqc-dse offload ntru --operation enc --function poly_rq_mul --variant best",
     "pqc-dse offload kyber --operation enc --function ntt --function inverse_ntt --profiler for-the-board",
-    "pqc-dse offload kyber --operation enc --variant best --times times.yaml --stage netlist --json",
+    "pqc-dse offload kyber --operation enc --set verilog_ntt=true --times times.yaml --stage netlist --json",
 )
 
 

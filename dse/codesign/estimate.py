@@ -17,6 +17,9 @@ DEFAULT_OVERHEAD_US = 5.3
 """The mean of what a call takes beyond its bytes at 1,200 MB/s, in the bare-metal column of Table 5 of
 Nguyen, Dang and Gaj."""
 
+_SHORTEST_CALL_US = 0.1
+"""A mark in a shorter function changes how the compiler treats its callers' loops."""
+
 Figures = dict[str, Any]
 
 
@@ -50,6 +53,13 @@ def _ratio(above: float | None, below: float | None) -> float | None:
     return above / below if above is not None and below else None
 
 
+def _software_doubt(times: Times, name: str, traffic: Traffic) -> str | None:
+    spans = ((times.function_us[name], traffic.calls), (times.total_us, traffic.all_calls))
+    if times.samples and any(time_us < _SHORTEST_CALL_US * calls for time_us, calls in spans):
+        return "its calls are too short to be marked, so no share here is reliable. Name a caller instead"
+    return None
+
+
 def _function(
     name: str, times: Times, traffic: Traffic, hardware: Hardware, clock_ns: float | None, bus: Bus
 ) -> Figures:
@@ -65,6 +75,7 @@ def _function(
         "software_us": software_us,
         "share": share,
         "share_error": times.share_error(share),
+        "software_doubt": _software_doubt(times, name, traffic),
         "hardware_cycles": hardware.cycles,
         "hardware_us": hardware_us,
         "hardware_doubt": hardware.doubt,

@@ -44,8 +44,8 @@ def _notes(figures: Figures) -> Iterator[str]:
     for each in figures["functions"]:
         if each["nested_calls"]:
             yield f"{each['name']}: {readable(each['nested_calls'])} more calls count under their callers."
-        if each["hardware_doubt"]:
-            yield f"{each['name']}: {each['hardware_doubt']}."
+        for doubt in filter(None, (each["software_doubt"], each["hardware_doubt"])):
+            yield f"{each['name']}: {doubt}."
     if hardware["warnings"]:
         yield f"warning: {hardware['warnings']}"
 
@@ -66,11 +66,12 @@ def print_offload(out: Console, figures: Figures) -> None:
         f"and {bus['overhead_us']:g} us a call\n"
     )
 
+    is_rough = any(each["software_doubt"] for each in functions)
     rows = [
         [
             each["name"],
             readable(each["calls"]),
-            readable(each["software_us"]),
+            "~" * is_rough + readable(each["software_us"]),
             percent(each["share"]),
             "~" * bool(each["hardware_doubt"] and each["hardware_us"]) + readable(each["hardware_us"]),
             readable(each["transfer_us"]),

@@ -123,6 +123,14 @@ def test_samples_fall_in_the_function_that_runs():
     assert trace_traffic(kernel, ["never", "busy"])["never"] == Traffic(0, 0, 0, 0)
 
 
+def test_calls_too_short_to_mark_are_flagged(command):
+    Path("times.yaml").write_text("total: 9 us\nfunctions: {stage: 4 us, twice: 1 us}\nsamples: 10000")
+    assert "twice: its calls are too short" in command("--times", "times.yaml")
+    Path("times.yaml").write_text("total: 9 us\nfunctions: {stage: 4 us}\nsamples: 10000")
+    printed = command("--times", "times.yaml")
+    assert "too short" not in printed and "within 1.0 points" in printed
+
+
 def test_a_function_that_does_other_work_in_the_hardware_is_refused():
     with pytest.raises(InputError, match="wrong answer with the hardware's scale in place"):
         offload("scale: 1 us, sum: 1 us", switches={"late_bias": True})
