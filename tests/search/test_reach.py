@@ -144,3 +144,11 @@ def test_a_rare_architecture_that_is_poor_at_its_defaults_is_tuned(space):
     assert streaming.count() < space.count() / 1000
     best = min(lap(each.values) for each in streaming)
     assert statistics.median(search(space, seed, 20) for seed in range(3)) < 1.2 * best
+
+
+def test_an_untried_architecture_is_built_at_once(space):
+    """Its idle switches are at their defaults, so a forecast takes it for the baseline."""
+    proposer = Proposer(Grid(space, [3.3]), "guided", seed=0, trials=9, limits={})
+    for values, wall in (({}, 100), (dict.fromkeys(TWEAKS, True), 1)):
+        proposer.recall(Candidate(space.variant(values), 3.3), {"wall_us": wall, "area": 1, "lap": wall})
+    assert proposer.propose().variant.values["streaming"]
