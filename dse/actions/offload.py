@@ -151,7 +151,7 @@ def offload(
             "counted twice or is of another program. Leave it out."
         )
 
-    job, apart = _with_own_circuits(setup.backend, job, [name for name in names if traffic[name].all_calls])
+    job, apart = _with_own_circuits(setup.backend, job, [name for name in names if traffic[name].calls])
     results = _built(setup.backend, job)
     cache_size.enforce_cap()
     row = metrics.rows(

@@ -65,7 +65,9 @@ def _cycles(modules: Sequence[ModuleReport], traffic: Traffic) -> tuple[float | 
 
 def _summed(costs: Sequence[FunctionCost]) -> Resources:
     counts = {name: [getattr(each, name) for each in costs] for name in Resources.model_fields}
-    return Resources(**{name: None if None in each else sum(each) for name, each in counts.items()})
+    return Resources(
+        **{name: None if None in each or not each else sum(each) for name, each in counts.items()}
+    )
 
 
 def function_hardware(

@@ -29,7 +29,7 @@ def _notes(figures: Figures) -> Iterator[str]:
         yield "The times are this machine's. For a board's processor, see --profiler and --times."
     if software["samples"]:
         points = 100 * figures["share_error"]
-        yield f"From {software['samples']:,} samples, the share is within {points:.1f} points at 95%."
+        yield f"From {software['samples']:,} samples, the share is within {points:.2f} points at 95%."
     if software["spread"] is not None:
         noisy = " Run it again on an idle machine." * (software["spread"] > _NOTABLE)
         yield f"The middle half of the timings spans {percent(software['spread'])} of the total.{noisy}"

@@ -128,7 +128,7 @@ def test_calls_too_short_to_mark_are_flagged(command):
     assert "twice: its calls are too short" in command("--times", "times.yaml")
     Path("times.yaml").write_text("total: 9 us\nfunctions: {stage: 4 us}\nsamples: 10000")
     printed = command("--times", "times.yaml")
-    assert "too short" not in printed and "within 1.0 points" in printed
+    assert "too short" not in printed and "within 0.97 points" in printed
 
 
 def test_a_function_that_does_other_work_in_the_hardware_is_refused():
@@ -180,3 +180,9 @@ def test_the_functions_must_be_named_once(command):
     assert "Choose from: twice, scale, sum, stage, blend." in command(status=2)
     Path("times.yaml").write_text("total: 2 us\nfunctions: {stage: 1 us}")
     assert "Leave out --function" in command("--function", "sum", "--times", "times.yaml", status=2)
+
+
+def test_a_function_that_only_another_calls_changes_nothing():
+    alone, (both, rows) = offload("scale: 9 us")[0], offload("scale: 9 us, twice: 0")
+    assert both["speedup"] == alone["speedup"] and not both["hardware"]["inline_off"]
+    assert (rows["twice"]["calls"], rows["twice"]["nested_calls"], rows["twice"]["lut"]) == (0, 160, None)
