@@ -1,10 +1,9 @@
 """Kyber768 encapsulation through AXI-Stream, against the official answers: python -m checks.axis
 
-It exports the variant for the ZCU104, and runs the wrapper three ways. With --area it maps it too.
+It exports the variant for the ZCU104, and runs the wrapper three ways.
 """
 
 import argparse
-import json
 import re
 import subprocess
 import sys
@@ -12,16 +11,14 @@ import tempfile
 from pathlib import Path
 
 from dse.backends.builtin import blackboxes
-from dse.backends.builtin.backend import BuiltinBackend
 from dse.backends.builtin.cycles import count_cycles
-from dse.backends.builtin.mapping.netlist import PRIMITIVES
-from dse.backends.builtin.mapping.yosys import run_yosys
-from dse.backends.contract import Job
-from dse.board.axis import bench_files
+from dse.backends.builtin.mapping import map_design
+from dse.board.axis import bench_files, wrapper_files
 from dse.board.boards import BOARDS
 from dse.board.builtin_ports import builtin_core
 from dse.config import load_config
 from dse.hls import Target, compile_c
+from dse.hls.rtl import RtlDesign, RtlModule
 from dse.verify.kernels import oracle_of
 from dse.verify.values import fits
 from tests.board.harness import run_cocotb, run_streams, run_vivado, verilog_of
@@ -40,23 +37,13 @@ def under_verilator(export, top):
     return tuple(map(int, re.findall(r"call \d+: (\d+) cycles", output)))
 
 
-def wrapper_area(export, core, top):
-    wrapper = " ".join(f"axis/{path.name}" for path in verilog_of(export) if path.parent.name == "axis")
-    run_yosys(
-        [
-            f"read_verilog -lib rtl/{core}.v",
-            f"read_verilog {wrapper}",
-            f"synth_xilinx -family xcup -flatten -noiopad -noclkbuf -abc9 -top {top}",
-            "tee -o cells.json stat -json",
-        ],
-        export,
-    )
-    area = {}
-    for cell, count in json.loads((export / "cells.json").read_text())["design"]["num_cells_by_type"].items():
-        if cell in PRIMITIVES:
-            resource, each = PRIMITIVES[cell]
-            area[resource] = area.get(resource, 0) + each * count
-    return area
+def print_cost(rtl, core, kernel, part):
+    """At stage netlist. The wrapper is mapped whole, as a blackbox is, with the core inside it."""
+    name, text = f"{core.top}_axis", "".join(wrapper_files(core, kernel).values())
+    modules = {**rtl.modules, name: RtlModule(name, text, "blackbox", {core.top: 1})}
+    for label, design in (("bare", rtl), ("wrapped", RtlDesign(name, modules, (), 0))):
+        mapped = map_design(design, part.family, part.timing)
+        print(f"{label}: {mapped.resources}, {mapped.achieved_clock_ns} ns through {mapped.critical_path}")
 
 
 def main():
@@ -64,16 +51,19 @@ def main():
     parser.add_argument("config", nargs="?", default="kyber")
     parser.add_argument("--operation", default="enc")
     parser.add_argument("--variant", default="best")
-    parser.add_argument("--area", action="store_true")
+    parser.add_argument("--cost", action="store_true", help="only map it, bare and wrapped")
     parser.add_argument("--no-icarus", action="store_true", help="for an operation of many cycles")
     options = parser.parse_args()
 
     config = load_config(options.config, part=BOARDS["zcu104"].part, clock=3.3)
     kernel = config.kernel(config.variant(options.operation, options.variant))
-    job, part = Job(kernel, config.part, 3.3), config.part
+    part = config.part
     target = Target(3.3, part.family, part.timing, kernel.auto_pipeline)
     design = compile_c(kernel.sources, kernel.top, target, blackboxes=blackboxes.for_compiler(kernel))
-    core = builtin_core(BuiltinBackend().rtl(job), kernel)
+    core = builtin_core(design.rtl(), kernel)
+    if options.cost:
+        print_cost(design.rtl(), core, kernel, part)
+        return
     top, oracle = f"{core.top}_axis", oracle_of(config.instance)
     cases = [case for case in oracle.full(options.operation) if fits(kernel.arguments, case)]
 
@@ -99,8 +89,6 @@ def main():
             run_cocotb(export, top, "driver_bench", "self_test", OVERLAY=str(export / "board/overlay"))
             passed.append(f"Icarus, the PYNQ driver's self-test: {len(kernel.gate)} cases")
         print(*(f"passed: {line}" for line in passed), sep="\n")
-        if options.area:
-            print(f"the wrapper alone, by Yosys: {wrapper_area(export, core.top, top)}")
 
 
 if __name__ == "__main__":
