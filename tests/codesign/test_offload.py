@@ -128,7 +128,7 @@ def test_calls_too_short_to_mark_are_flagged(command):
     assert "twice: its calls are too short" in command("--times", "times.yaml")
     Path("times.yaml").write_text("total: 9 us\nfunctions: {stage: 4 us}\nsamples: 10000")
     printed = command("--times", "times.yaml")
-    assert "too short" not in printed and "within 0.97 points" in printed
+    assert "too short" not in printed and "within 0.98 points" in printed
 
 
 def test_a_function_that_does_other_work_in_the_hardware_is_refused():
