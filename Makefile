@@ -53,6 +53,10 @@ fuzz-inputs: .venv/installed-test
 benchmark-sweep: .venv/installed-test
 	$(BIN)/python benchmarks/sweep.py
 
+.PHONY: benchmark-variants
+benchmark-variants: .venv/installed
+	$(BIN)/python -m benchmarks.variant_cost
+
 .PHONY: random-kills
 random-kills: .venv/installed-test
 	$(BIN)/python -m checks.random_kills

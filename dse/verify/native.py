@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import platform
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -21,6 +22,8 @@ from dse.verify.toolchain import c_compiler, cxx_compiler
 _COMPILE_TIMEOUT_S = 600
 _PROBE_TIMEOUT_S = 60
 _LONG_RUN_CASES = 16
+_UNOPTIMIZED_S = 2.0
+_BENCH = "pqc_dse_bench"
 _PROBE = "#include <stdint.h>\n#include <stdio.h>\nint main(void) { return 0; }\n"
 _MACHINE_FAULTS = re.compile(r"No space left|Disk quota|Killed signal|out of memory|Cannot allocate memory")
 # A local read before it is written then gives a wrong answer every time, not now and then.
@@ -82,23 +85,42 @@ def behaviour_key(kernel: Kernel, *more: object) -> str:
     return store.content_key(sources, bench_source(kernel), _version(_compiler(kernel)), *more)
 
 
-def _command(kernel: Kernel, bench: str, sanitizers: Sequence[str]) -> list[str]:
-    compiler = _compiler(kernel)
-    command = [compiler, "-O1", "-I.", "-std=c++14" if _is_cxx(kernel) else "-std=c99"]
-    if _accepts(compiler, _JUNK_IN_LOCALS):
-        command.append(_JUNK_IN_LOCALS)
+def _flags(kernel: Kernel, sanitizers: Sequence[str]) -> list[str]:
+    flags = ["-pipe", "-I.", "-std=c++14" if _is_cxx(kernel) else "-std=c99"]
     if sanitizers:
-        command += ["-g1", f"-fsanitize={','.join(sanitizers)}", "-fno-sanitize-recover=all"]
+        flags += ["-g1", f"-fsanitize={','.join(sanitizers)}", "-fno-sanitize-recover=all"]
     if _is_cxx(kernel):  # Where AMD's set-up script says that ap_int.h and the like are.
         homes = filter(None, map(os.environ.get, ("XILINX_HLS", "XILINX_VITIS")))
-        command += [f"-I{Path(home).absolute() / 'include'}" for home in homes]
-    return [
-        *command,
-        *(name for name in kernel.sources if name.endswith((".c", ".cpp"))),
-        bench,
-        "-o",
-        "bench",
-    ]
+        flags += [f"-I{Path(home).absolute() / 'include'}" for home in homes]
+    return flags
+
+
+def _compile(kernel: Kernel, folder: Path, arguments: Sequence[str]) -> None:
+    compiler = _compiler(kernel)
+    # Few compilers lack the option, so it is probed only after a failure.
+    for junk in ([_JUNK_IN_LOCALS], []):
+        command = [compiler, *junk, *arguments]
+        finished = run_tool(command, folder, timeout_s=_COMPILE_TIMEOUT_S, environment={"LC_ALL": "C"})
+        if finished.status == 0:
+            return
+        if finished.timed_out or _accepts(compiler, _JUNK_IN_LOCALS):
+            break
+    raise _compile_error(kernel, finished)
+
+
+def _build(kernel: Kernel, folder: Path, optimization: str, sanitizers: Sequence[str]) -> None:
+    """The bench is the same for all of an operation's variants, so its object file is cached."""
+    flags, source, bench = _flags(kernel, sanitizers), bench_source(kernel), folder / f"{_BENCH}.o"
+    key = store.content_key(source, flags, _version(_compiler(kernel)), platform.machine())
+    if (built := store.load("bench", key)) is not None:
+        bench.write_bytes(built)
+    else:
+        name = f"{_BENCH}.cpp" if _is_cxx(kernel) else f"{_BENCH}.c"
+        (folder / name).write_text(source, encoding="utf-8")
+        _compile(kernel, folder, [*flags, "-c", name])
+        store.save("bench", key, bench.read_bytes())
+    units = [name for name in kernel.sources if name.endswith((".c", ".cpp"))]
+    _compile(kernel, folder, [optimization, *flags, *units, bench.name, "-o", "bench"])
 
 
 def _compile_error(kernel: Kernel, finished: Finished) -> Exception:
@@ -129,19 +151,18 @@ def _time_limit_s(cases: Sequence[Case], sanitizers: Sequence[str]) -> float:
 def simulate(
     kernel: Kernel, cases: Sequence[Case], timeout_s: float | None = None, sanitizers: Sequence[str] = ()
 ) -> BenchRun:
-    bench = "pqc_dse_bench.cpp" if _is_cxx(kernel) else "pqc_dse_bench.c"
     with _scratch() as folder:
-        for name, text in {**kernel.sources, bench: bench_source(kernel)}.items():
+        for name, text in kernel.sources.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text, encoding="utf-8")
-        finished = run_tool(
-            _command(kernel, bench, sanitizers),
-            folder,
-            timeout_s=_COMPILE_TIMEOUT_S,
-            environment={"LC_ALL": "C"},
-        )
-        if finished.status != 0:
-            raise _compile_error(kernel, finished)
+        # Optimizing takes longer than a few cases do, unless they are very long.
+        if len(cases) <= _LONG_RUN_CASES and not sanitizers:
+            with contextlib.suppress(CompileFailure):  # A bare `inline` links only once it is inlined.
+                _build(kernel, folder, "-O0", sanitizers)
+                limit_s = min(timeout_s or _UNOPTIMIZED_S, _UNOPTIMIZED_S)
+                if not (run := run_bench(folder / "bench", kernel, cases, limit_s)).timed_out:
+                    return run
+        _build(kernel, folder, "-O1" if sanitizers else "-O2", sanitizers)
         # One case first, so that a kernel which always hangs does not get the time of a hundred.
         for batch in [cases[:1], cases] if len(cases) > _LONG_RUN_CASES else [cases]:
             run = run_bench(folder / "bench", kernel, batch, timeout_s or _time_limit_s(batch, sanitizers))

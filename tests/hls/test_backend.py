@@ -80,3 +80,24 @@ def test_cycles_that_vary_are_the_workloads_mean_with_its_extremes(stage):
     assert per_byte >= 2
     assert result.cycles == pytest.approx(result.cycles_min + per_byte * (0 + 3 + 9) / 3)
     assert result.cycles_source == {"hls": "schedule", "cosim": "simulation"}[stage]
+
+
+def test_a_rotation_decides_the_cycles_whether_or_not_its_halves_are_used_too():
+    def cycles(count, word):
+        source = f"""void top(uint8_t r[4], uint64_t x) {{
+            const uint64_t high = x << 5, low = x >> 59, rotated = high | low;
+            uint64_t left = {count};
+            while (left >> 1) {{ left >>= 1; r[0] = 1; }} }}"""
+        case = Case("x", {"x": word.to_bytes(8, "little")}, {})
+        arguments = (Argument("r", "uint8_t", 4, "out"), Argument("x", "uint64_t", None, "in"))
+        return build(Kernel("top", {"k.c": HEADERS + source}, arguments, "void", gate=(case,)))[0].cycles
+
+    for count, top_bit in (("rotated", 3), ("rotated ^ low << 20", 23)):
+        assert cycles(count, 1 << 62) - cycles(count, 0) == top_bit
+    assert cycles("rotated", 1 << 40) - cycles("rotated", 0) == 45
+
+
+def test_the_gate_takes_a_function_that_links_only_when_optimized():
+    source = "inline int one(void) { return 1; }\nvoid top(uint8_t r[4]) { r[0] = (uint8_t)one(); }"
+    arguments, case = (Argument("r", "uint8_t", 4, "out"),), Case("one", {}, {"r": b"\1"})
+    assert run_gate(Kernel("top", {"k.c": HEADERS + source}, arguments, "void", gate=(case,))).ok

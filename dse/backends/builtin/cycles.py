@@ -77,7 +77,7 @@ def _build(source: str, executable: Path) -> None:
         executable.chmod(0o700)
         return
     executable.with_suffix(".c").write_text(source, encoding="utf-8")
-    command = [c_compiler(), "-O2", "-w", "-o", executable.name, f"{executable.name}.c"]
+    command = [c_compiler(), "-O1", "-pipe", "-w", "-o", executable.name, f"{executable.name}.c"]
     finished = run_tool(command, executable.parent, timeout_s=_TIMEOUT_S)
     if finished.status:
         raise MachineFault(

@@ -1,4 +1,4 @@
-/* Runs a cycle model. machine.py puts the instructions' numbers before this text, and writes its input. */
+/* Runs a cycle model. machine.py puts the instructions' handlers before this text, and writes its input. */
 #include <inttypes.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -38,7 +38,7 @@ static void count(tally *entry, word cycles, word trips)
 
 /* Accesses come here in program order, each with the cycle in which the hardware makes it. An element's
    history is two cells: when it was last read, and when written. */
-static void check(word *history, int stores, word time, word claim)
+static inline void check(word *history, int stores, word time, word claim)
 {
     if (history[1] >= time) refuse("claim", claim, stores ? "WAW" : "RAW");
     if (stores && history[0] > time) refuse("claim", claim, "WAR");
@@ -49,45 +49,54 @@ static void check(word *history, int stores, word time, word claim)
 #define A cell[at->a]
 #define B cell[at->b]
 #define C cell[at->c]
-#define MASKED(name, value) case name: TO = (((word)(value) & at->number) ^ at->sign) - at->sign; break
+/* Each instruction jumps to the next itself, which a processor foresees far better than one shared switch. */
+#define GO(place) do { at = (place); goto *(void *)(uintptr_t)at->op; } while (0)
+#define NEXT GO(at + 1)
+#define MASKED(name, value) \
+    name: TO = (word)(value) & at->number; NEXT; \
+    name##_EXTENDED: TO = (((word)(value) & at->number) ^ at->sign) - at->sign; NEXT
 
-static void run(const instruction *code, word entry, word *restrict cell, tally *tallies, word deadline)
+/* With no cells, it only turns each of the `entry` instructions' numbers into the address of its handler. */
+static __attribute__((noinline)) void run(instruction *code, word entry, word *restrict cell, tally *tallies, word deadline)
 {
-    for (const instruction *next = code + entry;;) {
-        const instruction *at = next++;
-        switch (at->op) {
-        MASKED(COPY, A);
-        MASKED(ADD, A + B);
-        MASKED(SUB, A - B);
-        MASKED(MUL, A * B);
-        MASKED(DIV, B ? A / B : 0);
-        MASKED(REM, B ? A % B : 0);
-        MASKED(AND, A & B);
-        MASKED(OR, A | B);
-        MASKED(XOR, A ^ B);
-        MASKED(EQ, A == B);
-        MASKED(LT, A < B);
-        MASKED(LT_SIGNED, (int64_t)A < (int64_t)B);
-        MASKED(SHL, A << B);
-        MASKED(SHR, A >> B);
-        MASKED(SHR_SIGNED, (int64_t)A >> B);
-        MASKED(SELECT, A ? B : C);
-        MASKED(LOAD, cell[A + B]);
-        case ADDRESS: TO = B + (A & C) * at->number; break;
-        case STORE: if (B) cell[A + at->number] = C; break;
-        case JUMP: next = code + at->number; break;
-        case JUMP_UNLESS: if (!A) next = code + at->number; break;
-        case REPEAT: TO++; cell[NOW] += A; next = code + at->number; break;
-        case CALL: TO = (word)(next - code); next = code + at->number; break;
-        case RETURN: next = code + A; break;
-        case TALLY: count(tallies + at->number, cell[NOW] - cell[OVERLAP] - A, B); break;
-        case CHECK_LOAD:
-        case CHECK_STORE: if (B) check(cell + A, at->op == CHECK_STORE, cell[NOW] + at->number, C); break;
-        case CHECK_LIMIT: if (cell[NOW] > deadline) refuse("limit", 0, ""); break;
-        case STOP: return;
-        default: __builtin_unreachable();
-        }
+    static const void *const handlers[][2] = {HANDLERS};
+    const instruction *at;
+    if (!cell) {
+        for (instruction *each = code; each < code + entry; each++)
+            each->op = (word)(uintptr_t)handlers[each->op][each->sign != 0];
+        return;
     }
+    GO(code + entry);
+    MASKED(COPY, A);
+    MASKED(ADD, A + B);
+    MASKED(SUB, A - B);
+    MASKED(MUL, A * B);
+    MASKED(DIV, B ? A / B : 0);
+    MASKED(REM, B ? A % B : 0);
+    MASKED(AND, A & B);
+    MASKED(OR, A | B);
+    MASKED(XOR, A ^ B);
+    MASKED(EQ, A == B);
+    MASKED(LT, A < B);
+    MASKED(LT_SIGNED, (int64_t)A < (int64_t)B);
+    MASKED(SHL, A << B);
+    MASKED(SHR, A >> B);
+    MASKED(SHR_SIGNED, (int64_t)A >> B);
+    MASKED(ROTATE, A << B | A >> (-B & 63));
+    MASKED(SELECT, A ? B : C);
+    MASKED(LOAD, cell[A + B]);
+ADDRESS: TO = B + (A & C) * at->number; NEXT;
+STORE: if (B) cell[A + at->number] = C; NEXT;
+JUMP: GO(code + at->number);
+JUMP_UNLESS: if (A) NEXT; GO(code + at->number);
+REPEAT: TO++; cell[NOW] += A; GO(code + at->number);
+CALL: TO = (word)(at + 1 - code); GO(code + at->number);
+RETURN: GO(code + A);
+TALLY: count(tallies + at->number, cell[NOW] - cell[OVERLAP] - A, B); NEXT;
+CHECK_LOAD: if (B) check(cell + A, 0, cell[NOW] + at->number, C); NEXT;
+CHECK_STORE: if (B) check(cell + A, 1, cell[NOW] + at->number, C); NEXT;
+CHECK_LIMIT: if (cell[NOW] > deadline) refuse("limit", 0, ""); NEXT;
+STOP: return;
 }
 
 int main(int argc, char **argv)
@@ -95,10 +104,11 @@ int main(int argc, char **argv)
     header sizes;
     if (argc != 2 || !(image = fopen(argv[1], "rb"))) return 2;
     take(&sizes, sizeof sizes, 1);
-    const instruction *code = take(calloc(sizes.instructions, sizeof *code), sizeof *code, sizes.instructions);
+    instruction *code = take(calloc(sizes.instructions, sizeof *code), sizeof *code, sizes.instructions);
     word *cell = calloc(sizes.cells, sizeof *cell);
     tally *tallies = calloc(sizes.tallies, sizeof *tallies);
     if (!cell || !tallies) return 2;
+    run(code, sizes.instructions, NULL, NULL, 0);
     for (word left = sizes.initial_values, pair[2]; left; left--) {
         take(pair, sizeof *pair, 2);
         cell[pair[0]] = pair[1];

@@ -17,10 +17,11 @@ _INSTRUCTION_WORDS = 7
 
 Op = IntEnum(
     "Op",
-    """COPY ADD SUB MUL DIV REM AND OR XOR EQ LT LT_SIGNED SHL SHR SHR_SIGNED SELECT
-    ADDRESS LOAD STORE JUMP JUMP_UNLESS REPEAT CALL RETURN TALLY CHECK_LOAD CHECK_STORE CHECK_LIMIT STOP""",
+    """COPY ADD SUB MUL DIV REM AND OR XOR EQ LT LT_SIGNED SHL SHR SHR_SIGNED ROTATE SELECT LOAD
+    ADDRESS STORE JUMP JUMP_UNLESS REPEAT CALL RETURN TALLY CHECK_LOAD CHECK_STORE CHECK_LIMIT STOP""",
+    start=0,
 )
-"""`machine.c` gives their meanings."""
+"""`machine.c` gives their meanings. Those before ADDRESS mask their results, and can extend a sign."""
 
 NOW, OVERLAP = 0, 1
 """The paths of a fork run one after another, so the cell NOW never goes back and OVERLAP corrects it."""
@@ -28,9 +29,9 @@ NOW, OVERLAP = 0, 1
 
 def machine_source() -> str:
     """A whole C program, which takes the path of a file that `Assembly.image` made."""
-    names = ", ".join(f"{op.name} = {op.value}" for op in Op)
+    handlers = ", ".join(f"{{&&{op.name}, &&{op.name}{'_EXTENDED' * (op < Op.ADDRESS)}}}" for op in Op)
     body = Path(__file__).with_name("machine.c").read_text(encoding="utf-8")
-    return f"enum {{ NOW = {NOW}, OVERLAP = {OVERLAP} }};\nenum {{ {names} }};\n{body}"
+    return f"enum {{ NOW = {NOW}, OVERLAP = {OVERLAP} }};\n#define HANDLERS {handlers}\n{body}"
 
 
 class Assembly:

@@ -18,6 +18,31 @@ def words_in(thing: Variable | Bank) -> int:
     return thing.memory.lanes << thing.memory.address_width if isinstance(thing, Bank) else 1
 
 
+def _rotation(node: Node) -> tuple[Node, int] | None:
+    """A 64-bit word and how far it is rotated left. A third of Keccak's instructions are these."""
+    if node.op != "merge" or node.live != ALL_BITS:
+        return None
+    low, high = sorted(node.args, key=lambda arg: arg.op)
+    if (low.op, high.op) != ("shr", "wrap") or high.attr != (64, False):
+        return None
+    shifted, word = high.args[0], low.args[0]
+    is_pair = shifted.op == "shl" and shifted.args[0] is word and shifted.attr + low.attr == 64
+    return (word, shifted.attr) if is_pair and not word.signed and word.facts.width <= 64 else None
+
+
+def _without_rotated_halves(block: Block, nodes: list[Node]) -> list[Node]:
+    """Drops the shifts that only rotations use."""
+    rotations = {node: rotation[0] for node in nodes if (rotation := _rotation(node))}
+    if not rotations:
+        return nodes
+    halves = {part for node in rotations for arg in node.args for part in (arg, *arg.args)}
+    used = {*block.writes.values(), *block.enables.values(), block.stay, block.choice}
+    for node in reversed(nodes):
+        if node in used or node not in halves:
+            used.update([node, rotations[node]] if node in rotations else [node, *node.args])
+    return [node for node in nodes if node in used]
+
+
 class _Place(NamedTuple):
     """The cells that hold where a bank starts, and the mask of its addresses."""
 
@@ -193,6 +218,7 @@ class ModelWriter:
         nodes = [
             node for node in block.nodes() if node.op != "const" and (node in self._slice or node in checked)
         ]
+        nodes = _without_rotated_halves(block, nodes)
         # The test reads no memory, and nothing may happen once it has failed.
         first_access = next((at for at, node in enumerate(nodes) if node.op in ("load", "store")), len(nodes))
         for at, node in enumerate([*nodes, None]):
@@ -264,6 +290,8 @@ class ModelWriter:
             return Op.COPY, [self._variable(node.attr)]
         if node.op == "lane":
             return Op.COPY, [self._cells[node.args[0], node.attr]]
+        if rotation := _rotation(node):
+            return Op.ROTATE, [self._operand(rotation[0]), self.assembly.constant(rotation[1])]
         operands = [self._operand(arg) for arg in node.args]
         if node.op in ("shl", "shr"):
             operands.append(self.assembly.constant(min(node.attr, 63)))

@@ -244,11 +244,12 @@ class Program:
                 self.allocated.add(pragma.values.get("instances", ""))
 
     def summary(self, node: Ast) -> Summary:
-        if node not in self._summaries:
+        if node is None:
+            return Summary()
+        if (summary := self._summaries.get(node)) is None:
             summary = self._summaries[node] = Summary()
-            if node is not None:
-                _summarize(node, summary, frozenset())
-        return self._summaries[node]
+            _summarize(node, summary, frozenset())
+        return summary
 
 
 def _summarize(node: Ast, summary: Summary, caught: frozenset[type]) -> None:

@@ -247,7 +247,7 @@ class Builder:
     def wrap(self, a: Node, width: int, signed: bool) -> Node:
         x = a.facts
         lo = -(1 << width - 1) if signed else 0
-        hi = lo + low_mask(width)
+        hi = lo + (1 << width) - 1
         if lo <= x.lo and x.hi <= hi:
             return a
         if a.op == "wrap" and a.attr[0] >= width:

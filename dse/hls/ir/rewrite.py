@@ -23,7 +23,8 @@ class Rewriter:
         return made
 
     def new_args(self, node: Node) -> list[Node]:
-        args = [self.new(arg) for arg in node.args]
+        mapped = self.mapped
+        args = [mapped.get(arg) or self.new(arg) for arg in node.args]
         self.builder.where = node.where
         return args
 

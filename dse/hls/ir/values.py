@@ -18,6 +18,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from dse.hls.errors import Location
@@ -31,6 +32,10 @@ def trailing_zeros(mask: int) -> int:
     return (mask & -mask).bit_length() - 1 if mask else 128
 
 
+_new = tuple.__new__
+"""Twice as fast as a named tuple's own constructor."""
+
+
 class Facts(NamedTuple):
     """A value lies in [lo, hi], and only the bits of `ones` can be set in its two's complement."""
 
@@ -41,10 +46,10 @@ class Facts(NamedTuple):
     @staticmethod
     def of(lo: int, hi: int, ones: int = -1) -> Facts:
         if ones >= 0:
-            lo, hi = max(lo, 0), min(hi, ones)
+            lo, hi = lo if lo > 0 else 0, hi if hi < ones else ones
         if lo >= hi:
-            return Facts(hi, hi, hi)
-        return Facts(lo, hi, ones & low_mask(hi.bit_length()) if lo >= 0 else ones)
+            return _new(Facts, (hi, hi, hi))
+        return _new(Facts, (lo, hi, ones & (1 << hi.bit_length()) - 1 if lo >= 0 else ones))
 
     @staticmethod
     def of_type(width: int, signed: bool) -> Facts:
@@ -61,14 +66,15 @@ class Facts(NamedTuple):
 
     def narrowed(self, other: Facts) -> Facts:
         """Both at once. Facts contradict each other only about a value that is never used."""
+        if self is other:
+            return self
         lo, hi = max(self.lo, other.lo), min(self.hi, other.hi)
         return Facts.of(lo, hi, self.ones & other.ones) if lo <= hi else other
 
     @property
     def width(self) -> int:
-        if self.lo >= 0:
-            return self.hi.bit_length()
-        return max(max(self.hi, 0).bit_length(), (~self.lo).bit_length()) + 1
+        lo, hi, _ = self
+        return hi.bit_length() if lo >= 0 else (hi if hi > ~lo else ~lo).bit_length() + 1
 
     def extends_sign(self, width: int) -> bool:
         """Whether the top one of `width` bits is the sign. If not, the bits above are 0 or unused."""
@@ -165,4 +171,4 @@ def cone(roots: Iterable[Node]) -> list[Node]:
             if arg not in found:
                 found.add(arg)
                 pending.append(arg)
-    return sorted(found, key=lambda node: node.id)
+    return sorted(found, key=attrgetter("id"))

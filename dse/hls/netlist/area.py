@@ -6,10 +6,11 @@ arithmetic operators are priced per bit.
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import chain, compress
 
-from dse.hls.netlist.cells import Gate, Netlist, Register
+from dse.hls.netlist.cells import Gate, Netlist, Register, resized
 from dse.hls.netlist.unit_area import Area
 from dse.hls.passes.costs import LUT_INPUTS
 
@@ -42,148 +43,194 @@ def count_items(netlist: Netlist) -> Counter[str]:
 
 
 class _Mapper:
+    """It visits every bit of a design, so it works a gate at a time wherever it can."""
+
     def __init__(self, netlist: Netlist) -> None:
         self.items: Counter[str] = Counter()
         self._drivers: list[Gate | Register | None] = [None] * netlist.bit_count
+        self._sources: list[Sequence[int]] = [()] * netlist.bit_count
         drivers: list[Gate | Register] = [*netlist.gates, *netlist.registers]
         for driver in drivers:
-            first, width = driver.output.first, driver.output.width
-            self._drivers[first : first + width] = [driver] * width
-        self._fanout = [0] * netlist.bit_count
-        self._logic: dict[int, list[int]] = {}
-        self._roots: set[int] = set()
-        self._reach: dict[int, int] = {}
-        self._flops: dict[int, Register] = {}
-        sinks = [bit for bits in netlist.outputs.values() for bit in bits]
-        sinks += [bit for cell in netlist.cells for bits in cell.inputs.values() for bit in bits]
-        self._trace(sinks)
-        self._price_arithmetic(netlist)
-        self._pack()
-        self._count_flops()
-
-    def _trace(self, pending: list[int]) -> None:
-        """Finds the live bits, and the inputs of each that is logic."""
-        fanout, drivers = self._fanout, self._drivers
-        self._roots.update(pending)
-        while pending:
-            bit = pending.pop()
-            fanout[bit] += 1
-            driver = drivers[bit]
-            if fanout[bit] > 1 or driver is None:
-                continue
-            at = bit - driver.output.first
-            if isinstance(driver, Register):
-                self._flops[bit] = driver
-                inputs = [*self._past_resets(driver.data[at]), driver.enable]
-            elif driver.op in _ARITHMETIC:
-                done = self._reach.get(driver.output.first, 0)
-                reach = self._reach[driver.output.first] = max(
-                    done, at + 1 if driver.op in ("add", "sub") else 64 * 2
-                )
-                inputs = [each for bits in driver.inputs for each in bits[done:reach]]
-            else:
-                self._logic[bit] = inputs = _logic_inputs(driver, at)
-                pending += inputs
-                continue
-            self._roots.update(inputs)
-            pending += inputs
-
-    def _past_resets(self, bit: int) -> list[int]:
-        """A choice between a constant and a value, just before a flip-flop, goes to its set or reset pin."""
-        driver = self._drivers[bit]
-        if isinstance(driver, Gate) and driver.op == "select":
-            arms = sorted(arm[bit - driver.output.first] for arm in driver.inputs[1:])
-            if arms[0] < 2 <= arms[1]:
-                return [driver.inputs[0][0], arms[1]]
-        return [bit]
-
-    def _price_arithmetic(self, netlist: Netlist) -> None:
+            self._drivers[_span(driver)] = [driver] * driver.output.width
         for gate in netlist.gates:
-            if reach := self._reach.get(gate.output.first):
-                pairs = {(a, b) for a, b in zip(gate.inputs[0][:reach], gate.inputs[1][:reach], strict=True)}
-                both = sum(a > 1 and b > 1 for a, b in pairs)
-                one = sum((a > 1) != (b > 1) for a, b in pairs)
-                if gate.op in ("add", "sub"):
-                    self.items.update(sum_bit=both, increment_bit=one, adder=1)
-                    if gate.op == "sub":
-                        self.items["negate_bit"] += sum(a < 2 and b > 1 for a, b in pairs)
-                elif gate.op == "eq":
-                    self.items.update(equal_bit=2 * both + one, equality=1)
-                else:
-                    self.items.update(compare_bit=both, compare_constant_bit=one, comparator=1)
+            self._sources[_span(gate)] = (_carry_inputs if gate.op in _ARITHMETIC else _logic_inputs)(gate)
+        for register in netlist.registers:
+            self._sources[_span(register)] = self._flop_inputs(register)
+        self._roots = [bit for bits in netlist.outputs.values() for bit in bits]
+        self._roots += chain.from_iterable(bits for cell in netlist.cells for bits in cell.inputs.values())
+        self._fanout = fanout = [0] * netlist.bit_count
+        self._trace()
+        logic: list[int] = []
+        flops: dict[int, Register] = {}
+        addends: list[Sequence[int]] = []
+        for driver in drivers:
+            live = list(compress(driver.output.bits, fanout[_span(driver)]))
+            if isinstance(driver, Register):
+                flops |= dict.fromkeys(live, driver)
+            elif driver.op not in _ARITHMETIC:
+                logic += live
+                continue
+            elif live:
+                self._price_arithmetic(driver, len(live))
+                if driver.op in ("add", "sub"):
+                    addends += [self._sources[bit][:2] for bit in live]
+                    continue
+            self._roots += chain.from_iterable(map(self._sources.__getitem__, live))
+        cuts = self._pack(sorted(logic))
+        # A carry chain takes its first addend as it is. The second meets only an XOR, whose LUT has room.
+        for first, second in addends:
+            inputs = cuts.get(second) if first > 1 else None
+            self._roots += (
+                (first, *inputs) if inputs and len(inputs | {first}) <= LUT_INPUTS else (first, second)
+            )
+        self._count_luts(cuts)
+        self._count_flops(flops)
 
-    def _pack(self) -> None:
+    def _flop_inputs(self, register: Register) -> list[Sequence[int]]:
+        """A choice between a constant and a value, just before a flip-flop, goes to its set or reset pin."""
+        inputs: list[Sequence[int]] = []
+        for bit in resized(register.data, False, register.output.width):
+            driver = self._drivers[bit]
+            if isinstance(driver, Gate) and driver.op == "select":
+                (select,), first, second = driver.inputs
+                a, b = first[bit - driver.output.first], second[bit - driver.output.first]
+                if (a < 2) != (b < 2):
+                    inputs.append((select, max(a, b), register.enable))
+                    continue
+            inputs.append((bit, register.enable))
+        return inputs
+
+    def _trace(self) -> None:
+        """A bit with no fanout is dead."""
+        fanout, sources, pending = self._fanout, self._sources, list(self._roots)
+        for bit in pending:
+            if not fanout[bit]:
+                pending += sources[bit]
+            fanout[bit] += 1
+
+    def _price_arithmetic(self, gate: Gate, live: int) -> None:
+        reach = live if gate.op in ("add", "sub") else None
+        pairs = set(zip(gate.inputs[0][:reach], gate.inputs[1][:reach], strict=True))
+        variables = [(a > 1) + (b > 1) for a, b in pairs]
+        both, one, items = variables.count(2), variables.count(1), self.items
+        if reach:
+            items["adder"] += 1
+            items["sum_bit"] += both
+            items["increment_bit"] += one
+            if gate.op == "sub":
+                items["negate_bit"] += sum(a < 2 and b > 1 for a, b in pairs)
+        elif gate.op == "eq":
+            items.update(equal_bit=2 * both + one, equality=1)
+        else:
+            items.update(compare_bit=both, compare_constant_bit=one, comparator=1)
+
+    def _pack(self, logic: list[int]) -> dict[int, frozenset[int]]:
+        """The inputs of the LUT that would give each bit."""
         cuts: dict[int, frozenset[int]] = {}
-        inverts: set[int] = set()
-        fanout = self._fanout
-        for bit in sorted(self._logic):
-            inputs = self._logic[bit]
-            cut = set(inputs)
-            for source in sorted(cut, key=fanout.__getitem__):
-                inner = cuts.get(source)
-                if inner is not None and (fanout[source] <= 2 or len(inner) <= 1):
-                    merged = (cut - {source}) | inner
+        mergeable: set[int] = set()
+        fanout, sources = self._fanout, self._sources
+        for bit in logic:
+            cut = frozenset(sources[bit])
+            if not mergeable.isdisjoint(cut):
+                inner = [source for source in cut if source in mergeable]
+                if len(inner) > 1:
+                    inner.sort(key=fanout.__getitem__)
+                for source in inner:
+                    merged = (cut - {source}) | cuts[source]
                     if len(merged) <= LUT_INPUTS:
                         cut = merged
-            cuts[bit] = frozenset(cut)
-            driver = self._drivers[bit]
-            if isinstance(driver, Gate) and (driver.op in ("not", "xor") or inverts.intersection(inputs)):
-                inverts.add(bit)
-        needed, pending = set(), [bit for bit in self._roots if bit in cuts]
-        while pending:
-            bit = pending.pop()
-            if bit not in needed and bit in cuts:
-                needed.add(bit)
+            cuts[bit] = cut
+            if fanout[bit] <= 2 or len(cut) <= 1:
+                mergeable.add(bit)
+        return cuts
+
+    def _count_luts(self, cuts: Mapping[int, frozenset[int]]) -> None:
+        unmapped, pending = dict(cuts), self._roots
+        by_cut: dict[frozenset[int], list[int]] = defaultdict(list)
+        for bit in pending:
+            if bit in unmapped:
                 pending += cuts[bit]
-        self.items["lut"] = len({(cuts[bit], self._kind(bit)) for bit in needed if len(cuts[bit]) > 1})
-        self.items["inverter"] = sum(len(cuts[bit]) == 1 and bit in inverts for bit in needed)
+                by_cut[unmapped.pop(bit)].append(bit)
+        inverts: dict[int, bool] = {}
+        luts = inverters = 0
+        for cut, bits in by_cut.items():
+            if len(cut) > 1:
+                luts += 1 if len(bits) == 1 else len(set(map(self._kind, bits)))
+            elif cut:
+                inverters += sum(self._inverts(bit, inverts) for bit in bits)
+        self.items.update(lut=luts, inverter=inverters)
+
+    def _inverts(self, bit: int, known: dict[int, bool]) -> bool:
+        driver = self._drivers[bit]
+        if not isinstance(driver, Gate) or driver.op in _ARITHMETIC:
+            return False
+        if bit not in known:
+            earlier = (source for source in self._sources[bit] if source < bit)
+            known[bit] = driver.op in ("not", "xor") or any(self._inverts(each, known) for each in earlier)
+        return known[bit]
 
     def _kind(self, bit: int) -> object:
         """Equal for the bits of a gate that have the same inputs, as in a sign extension."""
         driver = self._drivers[bit]
         assert isinstance(driver, Gate)
         at = bit - driver.output.first
-        return driver.op, *(bits[min(at, len(bits) - 1)] for bits in driver.inputs)
+        return driver.op, *[bits[at] if at < len(bits) else bits[-1] for bits in driver.inputs]
 
-    def _count_flops(self) -> None:
+    def _count_flops(self, flops: dict[int, Register]) -> None:
         """Three or more in a row, with one enable and no other reader, become a shift register."""
-        follows = {}
-        for bit, register in self._flops.items():
-            source = register.data[bit - register.output.first]
-            before = self._flops.get(source)
-            alike = before and register.enable == before.enable and register.reset is before.reset is None
-            if alike and self._fanout[source] == 1:
-                follows[bit] = source
-        inner = set(follows.values())
+        data = {bit: register.data[bit - register.output.first] for bit, register in flops.items()}
+        follows = {
+            bit: source
+            for bit, source in data.items()
+            if source in flops
+            and self._fanout[source] == 1
+            and flops[bit].enable == flops[source].enable
+            and flops[bit].reset is flops[source].reset is None
+        }
         distinct = set()
-        for bit, register in self._flops.items():
-            if bit in inner:
-                continue
-            length, first = 1, bit
+        for bit in flops.keys() - follows.values():
+            length, first, register = 1, bit, flops[bit]
             while first in follows:
                 length, first = length + 1, follows[first]
-            source = self._flops[first].data[first - self._flops[first].output.first]
-            key = (source, register.enable, register.reset, length)
-            if key in distinct or (source < 2 and register.reset is None):
-                continue
-            distinct.add(key)
+            if data[first] > 1 or register.reset is not None:
+                distinct.add((length, data[first], register.enable, register.reset))
+        for length, count in Counter(each[0] for each in distinct).items():
             if length >= _SHIFT_REGISTER_LENGTH:
-                self.items["shift_register"] += -(-length // 32)
+                self.items["shift_register"] += count * -(-length // 32)
             else:
-                self.items["ff"] += length
+                self.items["ff"] += count * length
 
 
-def _logic_inputs(gate: Gate, at: int) -> list[int]:
-    """Those that still matter once constants are folded."""
+def _span(driver: Gate | Register) -> slice:
+    return slice(driver.output.first, driver.output.first + driver.output.width)
+
+
+def _carry_inputs(gate: Gate) -> list[Sequence[int]]:
+    """Each bit of a sum needs the one below it."""
+    a, b = gate.inputs
+    if gate.op in ("add", "sub"):
+        return list(zip(a, b, [0, *gate.output.bits[:-1]], strict=True))
+    return [a + b]
+
+
+def _logic_inputs(gate: Gate) -> list[Sequence[int]]:
+    """For each bit, those that still matter once constants are folded."""
     op, inputs = gate.op, gate.inputs
+    rows: list[Sequence[int]]
     if op == "select":
-        bits = [inputs[1][at], inputs[2][at]]
-        bits = bits[:1] if bits[0] == bits[1] else [inputs[0][0], *bits]
+        (select,), first, second = inputs
+        rows = [(a,) if a == b else (select, a, b) for a, b in zip(first, second, strict=True)]
     elif op == "onehot":
-        pairs = zip(inputs[::2], inputs[1::2], strict=True)
-        bits = [bit for select, value in pairs if value[at] for bit in (select[0], value[at])]
+        columns = [bits * gate.output.width if at % 2 == 0 else bits for at, bits in enumerate(inputs)]
+        rows = [
+            [bit for at in range(0, len(row), 2) if row[at + 1] for bit in row[at : at + 2]]
+            if 0 in row
+            else row
+            for row in zip(*columns, strict=True)
+        ]
     else:
-        bits = [each[at] for each in inputs]
-        if (op == "and" and 0 in bits) or (op == "or" and 1 in bits):
-            return []
-    return [bit for bit in bits if bit > 1]
+        rows = list(zip(*inputs, strict=True))
+    if min(map(min, inputs)) > 1:
+        return rows
+    dominant = {"and": 0, "or": 1}.get(op)
+    return [() if dominant in row else [bit for bit in row if bit > 1] for row in rows]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 _KEYWORDS = """
 abort accept_on alias alignas alignof always always_comb always_ff always_latch and and_eq asm assert assign
@@ -34,6 +35,11 @@ _TAKEN = frozenset(_KEYWORDS.split()) | {
 }
 
 
+@lru_cache(maxsize=4096)
+def _legal(wanted: str) -> str:
+    return re.sub(r"\W|_(?=_)", "", wanted, flags=re.ASCII)[:100] or "signal"
+
+
 class Namespace:
     def __init__(self) -> None:
         self._used = set(_TAKEN)
@@ -41,9 +47,9 @@ class Namespace:
 
     def unique(self, wanted: str, suffixes: tuple[str, ...] = ("",)) -> str:
         """A name that is free with each of `suffixes`, all of which it takes."""
-        name = stem = re.sub(r"\W|_(?=_)", "", wanted, flags=re.ASCII)[:100] or "signal"
-        while any(name + suffix in self._used for suffix in suffixes):
+        name = stem = _legal(wanted)
+        while not self._used.isdisjoint(names := [name + suffix for suffix in suffixes]):
             self._counts[stem] = self._counts.get(stem, 0) + 1
             name = f"{stem.rstrip('_')}_{self._counts[stem]}"
-        self._used.update(name + suffix for suffix in suffixes)
+        self._used.update(names)
         return name
