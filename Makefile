@@ -57,6 +57,10 @@ benchmark-sweep: .venv/installed-test
 benchmark-variants: .venv/installed
 	$(BIN)/python -m benchmarks.variant_cost
 
+.PHONY: benchmark-hardware
+benchmark-hardware: .venv/installed
+	$(BIN)/python -m benchmarks.hardware
+
 .PHONY: random-kills
 random-kills: .venv/installed-test
 	$(BIN)/python -m checks.random_kills

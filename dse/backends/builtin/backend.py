@@ -13,7 +13,7 @@ import dse.hls
 from dse.backends.builtin import blackboxes
 from dse.backends.builtin.cycles import CYCLE_LIMIT, CountTimeout, count_cycles
 from dse.backends.builtin.mapping import YosysError, map_design, mapper_version
-from dse.backends.builtin.simulation import ModelError, simulate, simulator_version, testbench_files
+from dse.backends.builtin.simulation import ModelError, simulate_once, simulator_version, testbench_files
 from dse.backends.contract import Job, ModuleReport, Stage, StageResult, stages_through
 from dse.backends.vitis.settings import VitisSettings
 from dse.backends.vivado.flow import run_vivado
@@ -180,7 +180,7 @@ class _Build:
                 cases + [self._workload[at] for at in extra],
                 expected + [workload[at] for at in extra],
             )
-        run = simulate(self.rtl, kernel, cases, 2 * max(expected) + 100)
+        run = simulate_once(self.rtl, kernel, cases, 2 * max(expected) + 100)
         if run.failure:
             status = "failed" if run.timed_out else "wrong"
             return {"status": status, "reason": f"the Verilog: {run.failure}", "transient": run.timed_out}

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import tempfile
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from dse.backends.builtin.simulation import cxxrtl, verilator
@@ -12,6 +14,7 @@ from dse.backends.builtin.simulation.harness import Harness
 from dse.errors import InputError, unknown_choice
 from dse.hls.rtl import RtlDesign
 from dse.kernel import Case, Kernel
+from dse.store import cache as store
 from dse.verify.bench import BenchRun, bench_source, run_bench
 from dse.verify.toolchain import c_compiler
 
@@ -24,6 +27,25 @@ _TIMEOUT_RANGE_S = (600, 7 * 24 * 3600)
 def simulator_version() -> str:
     """The name and version of the simulator that `simulate` takes by default."""
     return verilator.version() or cxxrtl.version()
+
+
+@cache
+def _own_version() -> str:
+    files = sorted(path for path in Path(__file__).parent.rglob("*.*") if path.suffix != ".pyc")
+    return store.content_key([path.read_bytes() for path in files])
+
+
+def simulate_once(design: RtlDesign, kernel: Kernel, cases: Sequence[Case], cycle_limit: int) -> BenchRun:
+    """A pass is cached with its cycles, so it outlasts an edit to the compiler that keeps the Verilog."""
+    key = store.content_key(
+        design, bench_source(kernel), tuple(cases), cycle_limit, simulator_version(), _own_version()
+    )
+    if (stored := store.load("simulation", key)) is not None:
+        return BenchRun(None, cycles=tuple(json.loads(stored)))
+    run = simulate(design, kernel, cases, cycle_limit)
+    if not run.failure:
+        store.save("simulation", key, json.dumps(run.cycles).encode())
+    return run
 
 
 def simulate(

@@ -1,0 +1,91 @@
+"""Builds `best` and `paper` of every scheme to `netlist`, and prints their ratios."""
+
+import sys
+from statistics import geometric_mean
+
+from checks.builds import build_all, described, options_parser
+from dse.analysis.metrics import area
+from dse.analysis.printed import printed
+from dse.backends.contract import Resources, StageResult
+from dse.config import Config, load_config
+
+CONFIGS = ("saber", "kyber", "dilithium", "ntru", "ml-kem", "ml-dsa")
+CORRECTED_DSP = {("dilithium3", "sign"): 111}
+"""The paper prints 11, but also says that it is 26% over 88."""
+
+
+def equivalent(config: Config, resources: Resources) -> float:
+    return area(resources, "equivalent", config.part)
+
+
+def lap(config: Config, result: StageResult) -> float:
+    clock_ns = max(config.clocks_ns[0], result.achieved_clock_ns)
+    return result.cycles * clock_ns * equivalent(config, result.resources)
+
+
+def published(config: Config, operation: str) -> float | None:
+    """Cycles x area of the paper's optimized design."""
+    labels = {"design": config.design.name, "param_set": config.param_set, "operation": operation}
+    row = printed().beside(labels | {"preset": "paper"})
+    if row["paper_cycles"] is None:
+        return None
+    dsp = CORRECTED_DSP.get((config.param_set, operation), row["paper_dsp"])
+    resources = Resources(
+        lut=row["paper_lut"], ff=row["paper_ff"], dsp=dsp, bram_18k=row["paper_bram"], uram=0
+    )
+    return row["paper_cycles"] * equivalent(config, resources)
+
+
+def record(config: Config, operation: str) -> float | None:
+    """Cycles x area of the record in RTL. DSPs that its authors do not confirm count as none."""
+    for rtl in printed().rtl_records:
+        if rtl.about == f"{config.design.name} {config.param_set}":
+            resources = Resources(lut=rtl.lut, ff=rtl.ff, dsp=rtl.dsp or 0, bram_18k=2 * rtl.bram_36k, uram=0)
+            return rtl.cycles[operation] * equivalent(config, resources)
+    return None
+
+
+def main() -> None:
+    parser = options_parser(__doc__)
+    parser.add_argument("configs", nargs="*", default=CONFIGS)
+    options = parser.parse_args()
+    rows = [
+        (config, operation) for config in map(load_config, options.configs) for operation in config.operations
+    ]
+    work = [
+        (config, config.variant(operation, preset))
+        for config, operation in rows
+        for preset in ("paper", "best")
+    ]
+    mapped = []
+    for item, (*_, last) in zip(work, build_all(work, "netlist", options.jobs), strict=True):
+        if last.status != "ok" or not last.rtl_verified or last.cycles_source != "simulation":
+            sys.exit(f"{described(*item)}: {last.reason or 'its cycles were not all simulated'}")
+        mapped.append(last)
+    print(
+        "| Operation | Cycles | Area | Clock (ns) | LAP: `paper` over `best` | Published design over `best` "
+        "| `best` over the RTL record |\n|---|--:|--:|--:|--:|--:|--:|"
+    )
+    gains = []
+    for (config, operation), paper, best in zip(rows, mapped[::2], mapped[1::2], strict=True):
+        size = equivalent(config, best.resources)
+        product, theirs, rtl = best.cycles * size, published(config, operation), record(config, operation)
+        gains += [theirs / product] if theirs and config.design.name != "ntru" else []
+        cells = [
+            f"{config.param_set} `{operation}`",
+            f"{best.cycles:,.0f}",
+            f"{size:,.0f}",
+            f"{best.achieved_clock_ns:.2f}",
+            f"{lap(config, paper) / lap(config, best):.3g}",
+            f"{theirs / product:.3g}" if theirs else "",
+            f"{product / rtl:.2f}" if rtl else "",
+        ]
+        print(f"| {' | '.join(cells)} |")
+    if gains:
+        print(
+            f"\nPublished design over `best`, but for NTRU: {geometric_mean(gains):.3g} in the geometric mean"
+        )
+
+
+if __name__ == "__main__":
+    main()
