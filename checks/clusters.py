@@ -17,6 +17,7 @@ import dse
 from dse.errors import InputError, MachineFault
 from dse.search import sweep
 from dse.search.cluster import batch
+from dse.site_settings import ClusterSettings
 from tests.cluster.harness import dask
 from tests.cluster.test_dask import DESIGN
 from tests.doubles.batch import Queue
@@ -316,7 +317,21 @@ def test_jobs_that_are_refused_or_never_connect_are_reported(tiny, queue, monkey
     assert "sbatch refused a job: sbatch: error: Batch job submission" in tiny.sweep(status=2).err
     tiny.configure(cluster=cluster | {"prologue": ["exit 1"]})
     assert "3 batch jobs in a row gave no usable worker" in tiny.sweep(status=1).err
+    tiny.configure(cluster=cluster | {"directives": ["--export=NONE"]})
+    assert "withhold the environment" in tiny.sweep(status=2).err
     assert not tiny.out.exists()
+
+
+def test_jobs_that_connect_and_die_are_not_replaced_without_end(queue, monkeypatch):
+    monkeypatch.setattr(batch, "_FIRST_LOOK_S", 600)
+    settings = ClusterSettings(batch="slurm", interface="lo", prologue=("exit 1",))
+    with contextlib.closing(batch.BatchJobs(settings, print)) as jobs:
+        jobs.tend(set(), set(), wanted=1)
+        with pytest.raises(MachineFault, match="left before it had built anything"):
+            for number in range(1, 5):
+                jobs.tend({f"pqc-dse-{number}"}, set(), wanted=1)
+                jobs.tend(set(), set(), wanted=1)
+    assert len(queue.jobs()) == 3
 
 
 def test_two_sweeps_share_an_empty_cache_even_while_it_is_cleared(lab, monkeypatch):

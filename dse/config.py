@@ -31,6 +31,7 @@ _KEYS = (
     *("param_set", "settings", "operations", "backend", "part", "clock_ns", "area", "limits", "switches"),
     *("search", "cosim_budget", "vitis", "admission", "cluster"),
 )
+_UNITS = {"gb": "gb?", "hours": "h|hrs?|hours?", "s": "s|secs?|seconds?"}
 _MAX_SEED = 2**32 - 1
 _Section = TypeVar("_Section", bound=pydantic.BaseModel)
 
@@ -201,6 +202,12 @@ def _search(node: Node) -> SearchSettings:
     return search
 
 
+def _without_own_unit(key: str, text: str) -> str:
+    """`memory_gb: 32G` and `hours: 12 h` say no more than their keys do."""
+    units = [_UNITS[word] for word in key.split("_") if word in _UNITS]
+    return re.sub(rf"(?i)(?<=\d)\s*({units[0]})$", "", text) if units else text
+
+
 def _section(model: type[_Section], node: Node, folder: Path) -> _Section:
     fields = node.fields(*model.model_fields)
     values: dict[str, object] = {}
@@ -213,7 +220,7 @@ def _section(model: type[_Section], node: Node, folder: Path) -> _Section:
         elif annotation in (int, int | None):
             values[name] = entry.integer()
         elif annotation in (float, float | None):
-            values[name] = spelling.parse_number(entry.text(), entry.where)
+            values[name] = spelling.parse_number(_without_own_unit(name, entry.text()), entry.where)
         elif annotation in (Path, Path | None):
             values[name] = user_path(entry.text(), folder.absolute(), entry.where)
         elif name == "batch":
@@ -225,7 +232,8 @@ def _section(model: type[_Section], node: Node, folder: Path) -> _Section:
     except pydantic.ValidationError as error:
         first = error.errors()[0]
         name = str(first["loc"][0]) if first["loc"] else "this section"
-        raise fields.get(name, node).error(f"{name} cannot be {first['input']!r}: {first['msg']}.") from error
+        reason = first["msg"].removeprefix("Value error, ")
+        raise fields.get(name, node).error(f"{name} cannot be {first['input']!r}: {reason}.") from error
 
 
 def _cluster(node: Node, folder: Path) -> ClusterSettings:

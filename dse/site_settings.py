@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 BATCH_SYSTEMS = ("slurm", "lsf")
-# Both go into a job script's header, which has no quoting.
+# It goes into a job script's header, which has no quoting.
 _Word = Annotated[str, Field(pattern=r"^[\w.,:@+/-]+$")]
-_Line = Annotated[str, Field(pattern=r"^[^\r\n]+$")]
+
+
+def _option(line: str) -> str:
+    """It may be copied from a job script. Anything but an option would be ignored there in silence."""
+    option = re.sub(r"^#(SBATCH|BSUB)\s+", "", line)
+    if not re.fullmatch(r"-[^\r\n]+", option):
+        raise ValueError("write one option on one line, such as --qos=night")
+    return option
 
 
 class _Section(BaseModel):
@@ -35,7 +43,7 @@ class ClusterSettings(_Section):
     queue: _Word | None = None
     account: _Word | None = None
     interface: _Word | None = None
-    directives: tuple[_Line, ...] = ()
+    directives: tuple[Annotated[str, AfterValidator(_option)], ...] = ()
     prologue: tuple[str, ...] = ()
     """Shell commands that run before the worker starts."""
     python: str | None = None

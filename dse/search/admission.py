@@ -7,6 +7,7 @@ import math
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import psutil
@@ -17,6 +18,7 @@ from dse.site_settings import AdmissionSettings
 _VENDOR_CORES, _VENDOR_MEMORY_GB = 4, 8.0
 _BUILTIN_MEMORY_GB = 1.0
 _POLL_S = 0.5
+_OWN_GROUPS, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 _SLACK = 1.005
 """A batch job's memory reaches its worker rounded to two decimals of a GiB."""
 
@@ -64,8 +66,21 @@ class Demand:
         return f"it has {machine}, and the config's 'admission' asks for {self.on(machine)} per build"
 
 
+def _control_group_limits() -> Iterator[int]:
+    """On memory, in bytes: of this process's control groups, in either version, and of those above them."""
+    with contextlib.suppress(OSError):
+        for line in _OWN_GROUPS.read_text().splitlines():
+            _, controllers, group = line.split(":", 2)
+            if controllers in ("", "memory"):
+                name = "memory.limit_in_bytes" if controllers else "memory.max"
+                for folder in (Path(group.lstrip("/")), *Path(group.lstrip("/")).parents):
+                    with contextlib.suppress(OSError, ValueError):
+                        yield int((_GROUPS / controllers / folder / name).read_text())
+
+
 def machine_memory_gb() -> float:
-    return psutil.virtual_memory().total / 1e9
+    """A container or a batch job may have only a part of it."""
+    return min([psutil.virtual_memory().total, *_control_group_limits()]) / 1e9
 
 
 def demand_of(

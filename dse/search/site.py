@@ -83,7 +83,7 @@ def open_site(config: Config, scheduler: str | None, jobs: int | None, notify: C
     settings = config.cluster
     if scheduler is not None:
         settings = settings.model_copy(update={"scheduler": scheduler.strip(), "batch": None})
-    if settings.scheduler == LOCAL or (settings.scheduler is None and settings.batch is None):
+    if settings.batch is None and (settings.scheduler is None or settings.scheduler.lower() == LOCAL):
         return ThisMachine(config.admission, jobs)
     _require("dask", "distributed", *["dask_jobqueue"] * bool(settings.batch))
     from dse.search.cluster.site import Cluster

@@ -2,7 +2,7 @@ import contextlib
 
 import pytest
 
-from dse.search import site
+from dse.search import admission, site
 from dse.search.admission import Ledger, Room, demand_of
 from dse.site_settings import AdmissionSettings
 
@@ -61,3 +61,19 @@ def test_builds_go_where_there_is_most_room_and_only_vendor_tools_take_a_seat():
     assert places[:3] == ["large", "small", None]
     assert sorted(places[3:9]) == ["large"] * 5 + ["small"] and places[9] is None
     assert admitted(ledger, [routed]) == ["large"], "what ended was given back"
+
+
+@pytest.mark.parametrize(
+    ("membership", "limits"),
+    [
+        ("0::/slurm/job/step", {"slurm/job/step/memory.max": "max", "slurm/job/memory.max": "500000000"}),
+        ("3:cpu:/other\n4:memory:/not/mounted", {"memory/memory.limit_in_bytes": "500000000"}),
+    ],
+)
+def test_a_container_or_a_batch_job_has_only_its_own_memory(monkeypatch, tmp_path, membership, limits):
+    for name, content in {"own": membership, **limits}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(content + "\n")
+    monkeypatch.setattr(admission, "_OWN_GROUPS", tmp_path / "own")
+    monkeypatch.setattr(admission, "_GROUPS", tmp_path)
+    assert admission.machine_memory_gb() == 0.5

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import dse
+from dse.config import load_config
 from dse.search import sweep
 from dse.store.cache import runs_folder
 
@@ -45,7 +46,7 @@ def test_a_missing_extra_is_named_and_local_overrides_the_config(lab, monkeypatc
     )
     lab.configure(cluster={"batch": "SLURM", "interface": "lo"})
     assert "pip install '.[cluster]'" in lab.sweep(status=2).err
-    lab.sweep("--scheduler", "local", "--trials", 1)
+    lab.sweep("--scheduler", "Local", "--trials", 1)
 
 
 @pytest.mark.parametrize(
@@ -56,6 +57,8 @@ def test_a_missing_extra_is_named_and_local_overrides_the_config(lab, monkeypatc
         ({"cluster": {"workers": 8}}, "'workers' describes a batch job"),
         ({"cluster": {"batch": "slurm", "queue": "long\ntouch x"}}, "queue cannot be"),
         ({"cluster": {"batch": "slurm", "directives": ["-q a\ntouch x"]}}, "directives cannot be"),
+        ({"cluster": {"batch": "slurm", "directives": ["qos=night"]}}, "such as --qos=night"),
+        ({"cluster": {"batch": "slurm", "memory_gb": "16000M"}}, "not a plain number"),
         ({"cluster": {"batch": "slurm"}, "admission": {"cores_per_build": 5}}, "no build fits a batch job"),
         ({"admission": {"licence_seats": 0}}, "licence_seats cannot be 0"),
         ({"admission": {"memory_gb_per_build": 10**6}}, "no build fits this machine"),
@@ -64,3 +67,11 @@ def test_a_missing_extra_is_named_and_local_overrides_the_config(lab, monkeypatc
 def test_a_bad_section_is_refused(lab, keys, message):
     lab.configure(**keys)
     assert message in lab.sweep(status=2).err
+
+
+def test_a_job_may_be_described_in_the_words_of_its_script(lab):
+    lab.configure(
+        cluster={"batch": "slurm", "memory_gb": "32G", "hours": "6 h", "directives": "#SBATCH --qos=night"}
+    )
+    cluster = load_config("config.yaml").cluster
+    assert (cluster.memory_gb, cluster.hours, cluster.directives) == (32, 6, ("--qos=night",))

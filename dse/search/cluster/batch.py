@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 import math
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -49,7 +50,17 @@ _SYSTEMS = {
         "account",
         "{}:{:02}:00",
         ("squeue", "--noheader", "--states=all", "--format=%T", "--jobs"),
-        ("COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "OUT_OF_MEMORY", "PREEMPTED", "Invalid job id"),
+        # FAIL also stands for NODE_FAIL and BOOT_FAIL.
+        (
+            "COMPLETED",
+            "FAIL",
+            "CANCELLED",
+            "TIMEOUT",
+            "DEADLINE",
+            "OUT_OF_MEMORY",
+            "PREEMPTED",
+            "Invalid job id",
+        ),
         "slurm-{}.out",
     ),
     "lsf": _System(
@@ -103,6 +114,11 @@ def _exported(variables: Mapping[str, str]) -> Iterator[None]:
         os.environ.update(before)
 
 
+def _shell_path(path: str) -> str:
+    """A leading `~/` is left to the node's shell."""
+    return "~/" + shlex.quote(path[2:]) if path.startswith("~/") else shlex.quote(path)
+
+
 def _run(step: Coroutine[Any, Any, None]) -> None:
     """In another thread, since a notebook's own has an event loop running."""
     in_background(partial(asyncio.run, step)).result()
@@ -124,6 +140,13 @@ class BatchJobs:
         self._next_submission = 0.0
         self._trouble: DseError | None = None
         self.security, environment, self._tls_options = _security()
+        if environment and any(
+            re.search(r"(?i)(--export|-env)\W+(none|nil)\b", each) for each in settings.directives
+        ):
+            raise InputError(
+                "cluster.directives withhold the environment, in which the jobs get their key. "
+                "Remove that directive, or name certificates in Dask's TLS settings."
+            )
         options = {"protocol": "tls", "port": 0, "interface": settings.interface, "security": self.security}
         options |= {"dashboard": False, "dashboard_address": _NO_WEB_PAGE}
         try:
@@ -158,6 +181,10 @@ class BatchJobs:
             elif job.has_built:
                 self._cancel(name)
                 self._failures = 0
+            elif job.last_busy is not None and wanted:
+                # Jobs that die as they start would else be replaced without end.
+                log = self._system.logs.format(job.handle.job_id)
+                self.reject(name, f"its worker left before it had built anything. See {log}")
             elif job.last_busy is not None:
                 self._cancel(name)
             elif now >= job.next_look and self._has_ended(job):
@@ -198,7 +225,7 @@ class BatchJobs:
             interface=settings.interface,
             queue=settings.queue,
             walltime=self._system.walltime.format(*divmod(math.ceil(settings.hours * 60), 60)),
-            python=shlex.quote(settings.python or sys.executable),
+            python=_shell_path(settings.python or sys.executable),
             job_extra_directives=list(settings.directives) or None,
             job_script_prologue=list(settings.prologue) or None,
             worker_extra_args=list(map(shlex.quote, options)),

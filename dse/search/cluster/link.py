@@ -75,6 +75,7 @@ def _entry_points() -> tuple[Callable[..., Any], Callable[..., Any]]:
 def checked_address(spelt: str) -> str:
     try:
         scheme, location = parse_address(spelt)
+        scheme = scheme.lower()
         host, port = parse_host_port(location, _DEFAULT_PORT)
     except ValueError:
         scheme, host, port = "", "", 0

@@ -101,8 +101,9 @@ class Roster:
             with self._lock:
                 # If it is still there, the next update vets it again.
                 self._seen.discard(worker.address)
-        except DseError as error:
-            self.refuse(worker, error)
+        except Exception as error:
+            # A worker that is neither admitted nor refused would be waited for without end.
+            self.refuse(worker, error if isinstance(error, DseError) else repr(error))
         else:
             with self._lock:
                 if worker.address in self._seen:

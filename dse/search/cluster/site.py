@@ -177,6 +177,11 @@ class Cluster:
                 worker, room = self._roster.admitted[address]
                 try:
                     done, fault_here = self._link.run(worker, work, demand.on(room))
+                except Preempted:
+                    # Until the watcher has looked, another try would go to the same worker or lost scheduler.
+                    self._closing.wait(2 * _WATCH_S)
+                    self._check()
+                    raise
                 except DseError as error:
                     if isinstance(error, MachineFault) and error.retryable:
                         raise
