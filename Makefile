@@ -61,6 +61,10 @@ benchmark-variants: .venv/installed
 benchmark-hardware: .venv/installed
 	$(BIN)/python -m benchmarks.hardware
 
+.PHONY: related
+related: .venv/installed
+	set -e; for paper in benchmarks/related/*.py; do $(BIN)/python -m benchmarks.related.$$(basename $$paper .py); done
+
 .PHONY: random-kills
 random-kills: .venv/installed-test
 	$(BIN)/python -m checks.random_kills
