@@ -1,7 +1,7 @@
 """Design-space exploration for post-quantum cryptography in high-level synthesis.
 
-`sweep`, `run` and `offload` do what those commands do, and the rest read results. Bad input raises
-`dse.errors.DseError`. Each imports its machinery when it is called, so that `import dse` costs nothing.
+`init`, `lint`, `sweep`, `run` and `offload` do what those commands do, and the rest read results. Bad input
+raises `dse.errors.DseError`. Each imports its machinery when it is called, so `import dse` costs nothing.
 """
 
 from __future__ import annotations
@@ -23,6 +23,8 @@ __all__ = [
     "details",
     "effects",
     "front",
+    "init",
+    "lint",
     "load",
     "lowest_lap",
     "offload",
@@ -33,6 +35,38 @@ __all__ = [
     "show",
     "sweep",
 ]
+
+
+def init(folder: str | Path, *, design: str | None = None, from_design: str | None = None) -> Path:
+    """Make a working folder, and return the config to sweep: the new design's, else NTRU's.
+
+    `design` names a small design to add or, with `from_design`, the copy of that bundled one.
+    """
+    from dse.actions.init import init_folder
+    from dse.terminal.consoles import notify
+
+    path = Path(folder).expanduser()
+    made = init_folder(path, design, from_design)
+    if made.kept:
+        notify(f"Yours, left as they are: {', '.join(map(str, made.kept))}")
+    return path / made.config
+
+
+def lint(
+    config: str | Path,
+    *,
+    operations: str | Sequence[str] | None = None,
+    switches: str | Sequence[str] = (),
+    param_set: str | None = None,
+) -> list[str]:
+    """The mistakes in a design's templates, switches and presets, each starting with its file and line."""
+    from dse import designs
+    from dse.config import load_config
+    from dse.search import options
+
+    loaded = load_config(config, param_set=param_set)
+    named = [switches] if isinstance(switches, str) else switches
+    return designs.lint(loaded.instance, options.operations(loaded, operations), named)
 
 
 def load(folder: str | Path, *more: str | Path, stale: bool = False) -> pd.DataFrame:

@@ -22,6 +22,7 @@ from dse.errors import DseError
 
 COMMANDS: tuple[str, ...] = (
     # One line each, in the order of `pqc-dse --help`.
+    "init",
     "sweep",
     "run",
     "profile",
@@ -32,6 +33,7 @@ COMMANDS: tuple[str, ...] = (
     "thesis",
     "report",
     "switches",
+    "lint",
     "hls",
     "parse",
     "doctor",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations, islice, zip_longest
 
 from dse.designs.c_text import behaviour, without_comments
@@ -93,19 +93,30 @@ class _Linter:
         return self._code[variant]
 
 
-def lint(instance: Instance, operations: Iterable[str] | None = None) -> list[str]:
-    """A message, starting with a file and line, for each mistake. One that stops rendering is raised."""
-    findings: list[str] = []
-    for operation in operations or instance.design.operations:
-        space = Space(instance, operation)
-        linter = _Linter(space)
+def _mistakes(space: Space, switches: Collection[str]) -> Iterator[str]:
+    instance, linter = space.instance, _Linter(space)
+    try:
         needed_source(instance, space.variant())
-        for switch in space.switches:
-            if switch.name != AUTO_PIPELINE:
-                findings += linter.findings(switch)
-        for preset in instance.design.presets.values():
+    except InputError as error:
+        yield str(error)
+        return
+    for switch in space.switches:
+        if switch.name != AUTO_PIPELINE and (not switches or switch.name in switches):
             try:
-                space.variant(preset.values(instance.param_set, operation), preset.where)
+                yield from linter.findings(switch)
             except InputError as error:
-                findings.append(str(error))
-    return findings
+                yield str(error)
+    for preset in instance.design.presets.values():
+        try:
+            space.variant(preset.values(instance.param_set, space.operation), preset.where)
+        except InputError as error:
+            yield str(error)
+
+
+def lint(
+    instance: Instance, operations: Iterable[str] | None = None, switches: Collection[str] = ()
+) -> list[str]:
+    """A message, starting with a file and line, for each mistake. Without `switches`, all are checked."""
+    named = [instance.design.switch(name).name for name in switches]
+    spaces = (Space(instance, operation) for operation in operations or instance.design.operations)
+    return list(dict.fromkeys(mistake for space in spaces for mistake in _mistakes(space, named)))

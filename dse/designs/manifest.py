@@ -21,6 +21,7 @@ from dse.reading.yaml_file import NOTHING, Node, read_fields
 from dse.resources import data_folder
 
 MANIFEST = "design.yaml"
+PRESETS = "presets.yaml"
 _KEYS = (
     *("name", "description", "language", "template", "extends", "constants", "param_sets"),
     *("default_param_set", "settings", "derived", "helpers", "operations", "switch_groups", "switches"),
@@ -172,11 +173,11 @@ def _oracle(node: Node, folders: Sequence[Path], operations: Sequence[str]) -> O
     )
 
 
-def _presets_file(folders: Sequence[Path]) -> tuple[Path | None, bool]:
+def presets_file(folders: Sequence[Path]) -> tuple[Path | None, bool]:
     """The nearest presets file, and whether it is that of a design which this one extends."""
     for folder in folders:
         is_bundled = folder.parent == data_folder("templates")
-        path = data_folder("variants") / f"{folder.name}.yaml" if is_bundled else folder / "presets.yaml"
+        path = data_folder("variants") / f"{folder.name}.yaml" if is_bundled else folder / PRESETS
         if path.is_file():
             return path, folder != folders[0]
     return None, False
@@ -224,7 +225,7 @@ def load_design(name_or_folder: str | Path, base: Path = Path(), where: str = ""
     } or {name: shared}
     switches = _switches(fields, folders, list(operations))
     _check_names_are_distinct(fields, switches)
-    presets_file, inherited = _presets_file(own_folders)
+    presets, inherited = presets_file(own_folders)
     language, default_set = fields.get("language"), fields.get("default_param_set")
     return Design(
         name=name,
@@ -240,7 +241,7 @@ def load_design(name_or_folder: str | Path, base: Path = Path(), where: str = ""
         helpers=tuple(find_file(item, folders) for item in fields.get("helpers", NOTHING).words()),
         operations=operations,
         switches=switches,
-        presets=PresetReader(switches, list(operations), list(param_sets), inherited).read(presets_file),
+        presets=PresetReader(switches, list(operations), list(param_sets), inherited).read(presets),
         oracle=_oracle(fields.get("oracle", NOTHING), folders, list(operations)),
         blackboxes=tuple(
             read_blackbox(function, node, folders)

@@ -1,0 +1,36 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+EXAMPLES = (
+    "pqc-dse init work",
+    "pqc-dse init work --design toy",
+    "pqc-dse init work --from kyber",
+    "pqc-dse init . --from ml-kem --design lean_kem",
+)
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The working folder; it may exist already.")],
+    design: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Add a small design of this name. With --from, the copy's name."),
+    ] = None,
+    source: Annotated[
+        str | None,
+        typer.Option("--from", metavar="DESIGN", help="Copy this bundled design, by default as my_DESIGN."),
+    ] = None,
+) -> None:
+    """Make a working folder, with the configs, the notebooks and a design of your own.
+
+    It adds what is missing, and overwrites nothing.
+    """
+    from dse.actions.init import init_folder
+    from dse.terminal.consoles import console
+    from dse.terminal.working_folder import print_working_folder
+
+    folder = folder.expanduser()
+    print_working_folder(console(), folder, init_folder(folder, design, source), is_copy=source is not None)
