@@ -50,7 +50,7 @@ def parse_rsp(text: str, name: str) -> list[Entry]:
         if not line or (line.startswith("[") and line.endswith("]")):
             continue
         written, equals, value = line.partition("=")
-        key, value = spelling.squeezed(written), value.strip()
+        key, value = spelling.squeezed(written), value.strip().strip("\"'")
         if not equals or not key:
             raise InputError(f"{where}: expected 'name = value', but found '{line[:40]}'.")
         if key == "count":

@@ -1,5 +1,6 @@
 import contextlib
 import json
+import re
 import random
 
 import pytest
@@ -51,6 +52,10 @@ def test_right_vectors_pass_however_they_are_saved(config, read, text):
     vectors = read(text)
     assert [verdict.ok for verdict in verdicts(config, vectors).values()] == [True] * 3
     assert read(text.lower().replace("\n", "\r\n"), "utf-16") == vectors
+
+
+def test_quoted_values_read_as_bare_ones(read):
+    assert read(re.sub(r"= (\w+)", r'= "\1"', RSP)) == read(RSP)
 
 
 def test_a_wrong_vector_fails(config, read):
