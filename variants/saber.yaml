@@ -38,22 +38,5 @@ presets:
   best:
     description: The lowest LAP found for saber, on the builtin backend (results/reference).
     switches:
-      pipeline: true
+      architecture: streamed
       keccak_rounds: 1
-      keccak_state: registers
-      keccak_core: shared
-      product: schoolbook
-    operations:
-      keygen:
-        switches:
-          schoolbook_lanes: 64
-      enc:
-        switches:
-          schoolbook_lanes: 128
-          multiplier: shared
-          buffers: reused
-      dec:
-        switches:
-          schoolbook_lanes: 128
-          multiplier: shared
-          buffers: reused

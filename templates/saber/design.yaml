@@ -42,9 +42,37 @@ operations:
       ct: {length: ct_bytes}
       sk: {length: sk_bytes, secret: [[0, q_vector_bytes], [sk_bytes - 32, sk_bytes]]}
 
-switch_groups: [common/pipeline.yaml, common/auto_pipeline.yaml, common/keccak.yaml]
+switch_groups:
+  - {file: common/pipeline.yaml, when: architecture == "stepwise"}
+  - {file: common/auto_pipeline.yaml, when: architecture == "stepwise"}
+  - common/keccak.yaml
 
 switches:
+  architecture:
+    description: >-
+      A function for each step of the specification, or one engine that unpacks, multiplies, rounds and packs while the
+      sponge makes its next operand.
+    kind: code
+    values: [stepwise, streamed]
+    default: stepwise
+  rotation_lanes:
+    description: Terms per cycle of the streamed engine's rotation multiplier.
+    kind: code
+    values: [64, 128, 256]
+    default: 256
+    when: architecture == "streamed"
+  drain_lanes:
+    description: Coefficients of a finished product that leave the rotation multiplier per cycle.
+    kind: code
+    values: [4, 8, 16, 32]
+    default: 16
+    when: architecture == "streamed"
+  keccak_state: {when: architecture == "stepwise"}
+  keccak_core: {when: architecture == "stepwise"}
+  keccak_storage:
+    when: architecture == "stepwise" and keccak_state == "ram" and keccak_core == "per_hash"
+  keccak_allocation:
+    when: architecture == "stepwise" and keccak_state == "ram" and keccak_core == "per_hash"
   # The paper describes its Saber baseline with the tool's own pipelining on.
   auto_pipeline: {default: true}
   product:
@@ -53,6 +81,7 @@ switches:
     kind: code
     values: [toom_cook, schoolbook]
     default: toom_cook
+    when: architecture == "stepwise"
   schoolbook_lanes:
     description: Terms per cycle of the schoolbook product.
     kind: code
@@ -64,11 +93,11 @@ switches:
     kind: code
     values: [separate, fused]
     default: separate
-    when: product == "toom_cook"
+    when: architecture == "stepwise" and product == "toom_cook"
   operand_partition:
     description: Partition Toom-Cook's operands into halves, so that one cycle reads a coefficient of all four limbs.
     kind: directive
-    when: product == "toom_cook"
+    when: architecture == "stepwise" and product == "toom_cook"
   karatsuba_loops:
     description: >-
       Karatsuba's nest runs over the two operands and sums in memory, or has the output's index outermost and sums in
@@ -76,27 +105,27 @@ switches:
     kind: code
     values: [reference, interchanged]
     default: reference
-    when: product == "toom_cook"
+    when: architecture == "stepwise" and product == "toom_cook"
   karatsuba_pipeline:
     description: Which loop of Karatsuba's nest is pipelined. The outer one unrolls the inner, for 16 times the multipliers.
     kind: directive
     values: [inner, outer]
     default: inner
-    when: product == "toom_cook" and karatsuba_loops == "reference" and pipeline
+    when: architecture == "stepwise" and product == "toom_cook" and karatsuba_loops == "reference" and pipeline
   karatsuba_partition:
     description: Partition Karatsuba's arrays into the banks that a trip of its pipelined loop needs.
     kind: directive
-    when: product == "toom_cook"
+    when: architecture == "stepwise" and product == "toom_cook"
   karatsuba_units:
     description: How many of Toom-Cook's seven Karatsuba products run at once.
     kind: directive
     values: [7, 4, 2, 1]
     default: 7
-    when: product == "toom_cook"
+    when: architecture == "stepwise" and product == "toom_cook"
   loop_merge:
     description: Ask the tool to merge the two evaluation loops, and the loops that clear Karatsuba's sums.
     kind: directive
-    when: product == "toom_cook" and (evaluation == "separate" or karatsuba_loops == "reference")
+    when: architecture == "stepwise" and product == "toom_cook" and (evaluation == "separate" or karatsuba_loops == "reference")
   interpolation_loops:
     description: >-
       The loops over which Toom-Cook's interpolation is split. With more than one, each access stays in one bank of a
@@ -104,31 +133,34 @@ switches:
     kind: code
     values: [1, 2, 4]
     default: 1
-    when: product == "toom_cook"
+    when: architecture == "stepwise" and product == "toom_cook"
   interpolation_lanes:
     description: The factor by which the single interpolation loop and its clearing are unrolled, and the product partitioned.
     kind: directive
     values: [1, 2, 4, 8]
     default: 1
-    when: product == "toom_cook" and interpolation_loops == 1
+    when: architecture == "stepwise" and product == "toom_cook" and interpolation_loops == 1
   generation:
     description: >-
       Generate the matrix and then the secret, or both in a function of their own, the secret with its own Keccak core.
     kind: code
     values: [in_sequence, parallel]
     default: in_sequence
+    when: architecture == "stepwise"
   multiplier:
     description: A multiplier for the matrix-vector product and for each inner product, or one for them all.
     kind: directive
     values: [per_caller, shared]
     default: per_caller
     operations: [enc, dec]
+    when: architecture == "stepwise"
   buffers:
     description: An array for each polynomial, or three that hold them all in turn.
     kind: code
     values: [separate, reused]
     default: separate
     operations: [enc, dec]
+    when: architecture == "stepwise"
 
 oracle:
   kind: nist_kem
