@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from dse.config import Config
@@ -16,6 +16,7 @@ from dse.search.options import default_folder
 from dse.store import variant_ids
 from dse.store.record import RECORD_NAME
 
+KNEE = "knee"
 _ID = re.compile(r"v[0-9a-f]{10}")
 
 
@@ -36,11 +37,13 @@ def parse_settings(texts: Iterable[str] | None) -> dict[str, Value]:
 @dataclass(frozen=True)
 class Choice:
     name: str = BASELINE
-    """A preset's name or a variant's id."""
+    """A preset's name, a variant's id, or `knee`."""
     switches: Mapping[str, Value] = field(default_factory=dict)
     folder: Path | None = None
-    """A sweep in which to look the id up."""
+    """A sweep in which to look the id or the knee up."""
     preset_clock: bool = True
+    flag: str = "--variant"
+    """What gave the name."""
 
     def resolve(self, config: Config, operation: str, notify: Callable[[str], None]) -> Candidate:
         return self.resolve_each(config, [operation], notify)[0]
@@ -49,16 +52,25 @@ class Choice:
         self, config: Config, operations: Iterable[str], notify: Callable[[str], None]
     ) -> list[Candidate]:
         design, identity = config.design, self.name.strip().lower()
-        overrides = {design.switch(name, "--set").name: value for name, value in self.switches.items()}
-        is_id = bool(_ID.fullmatch(identity)) and not find_name(self.name, design.presets)
-        preset = BASELINE if is_id else design.preset(self.name, "--variant").name
-        values = self._look_up(config, identity) if is_id else {}
+        named = ((design.switch(name, "--set"), value) for name, value in self.switches.items())
+        overrides = {switch.name: switch.parse(value, "--set") for switch, value in named}
+        is_preset = bool(find_name(self.name, design.presets))
+        is_id = bool(_ID.fullmatch(identity)) and not is_preset
 
         candidates = []
-        for operation in operations:
-            own_clock = config.preset_clock_ns(operation, preset) if self.preset_clock and not is_id else None
-            variant = config.variant(operation, preset, values | overrides)
-            candidates.append(Candidate(variant, own_clock or config.clocks_ns[0]))
+        for operation in map(config.operation, operations):
+            if is_id:
+                values, own_clock = self._look_up(config, identity), None
+            elif identity == KNEE and not is_preset:
+                values, own_clock = self._knee(config, operation, notify)
+            else:
+                preset = design.preset(self.name, self.flag)
+                values = preset.values(config.param_set, operation)
+                own_clock = preset.clock_ns(config.param_set, operation)
+            where = "--set" if overrides else design.preset(self.name).where if is_preset else ""
+            variant = config.space(operation).variant(values | overrides, where)
+            clock_ns = own_clock if self.preset_clock and own_clock else config.clocks_ns[0]
+            candidates.append(Candidate(variant, clock_ns))
         variants: list[Variant] = [candidate.variant for candidate in candidates]
         for name in overrides:
             if not any(name in variant.applied for variant in variants):
@@ -66,6 +78,37 @@ class Choice:
         if is_id and not overrides and all(variant.id != identity for variant in variants):
             notify(f"{identity} is {variants[0].id} for {variants[0].operation}, as some switches are idle.")
         return candidates
+
+    def _knee(
+        self, config: Config, operation: str, notify: Callable[[str], None]
+    ) -> tuple[dict[str, Value], float]:
+        """Its switches and its target clock."""
+        from dse.analysis.knee import knee  # pandas is slow to import.
+        from dse.analysis.table import load
+
+        folder = self.folder or default_folder(config)
+        if not (folder / RECORD_NAME).is_file():
+            raise InputError(
+                f"{self.flag} {KNEE} needs a sweep, and {folder} holds none. "
+                "Run one, or name one with --from DIR."
+            )
+        row = knee(load(folder), operation)
+        if row is None:
+            raise InputError(
+                f"{folder} has no front of {operation}, and so no knee. "
+                "Sweep it, or choose another --operation."
+            )
+        if (row["design"], row["param_set"]) != (config.design.name, config.param_set):
+            raise InputError(
+                f"{folder} holds a sweep of {row['design']} {row['param_set']}, not of "
+                f"{config.design.name} {config.param_set}. Name this config's sweep with --from DIR."
+            )
+        notify(
+            f"The knee of {operation} in {folder} is {row['variant']}, by {row['backend']} at {row['stage']}."
+        )
+        if row["part"] != config.part.name:
+            notify(f"It was found for {row['part']}, not for {config.part.name}. Add --part to keep to that.")
+        return replace(self, folder=folder)._look_up(config, row["variant"]), float(row["target_clock_ns"])
 
     def _look_up(self, config: Config, identity: str) -> dict[str, Value]:
         design, usual = config.design.name, default_folder(config)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
+
+import jinja2
 
 from dse.actions.choice import Choice
 from dse.actions.folders import check_can_be_folder, write_folder
@@ -15,6 +17,7 @@ from dse.backends.contract import Job
 from dse.backends.vitis.script import CSIM_VECTORS, bench_file
 from dse.config import Config
 from dse.errors import DseError, MachineFault
+from dse.kernel import Kernel
 from dse.search.candidate import Candidate
 from dse.search.setup import code_hash
 from dse.store import variant_ids
@@ -23,6 +26,8 @@ from dse.verify import Verdict, run_gate
 from dse.verify.bench import bench_source, vector_text
 
 MANIFEST = "variant.json"
+README = "REBUILD.md"
+"""Not README.md, which a folder that is exported into may well have."""
 _FORMAT = 1
 
 
@@ -84,6 +89,23 @@ def _description(config: Config, candidate: Candidate) -> dict[str, object]:
     }
 
 
+def _readme(kernel: Kernel, description: Mapping[str, object], files: Iterable[str]) -> bytes:
+    template = Path(__file__).with_name("export_readme.md.j2").read_text(encoding="utf-8")
+    environment = jinja2.Environment(
+        undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True
+    )
+    text = environment.from_string(template).render(
+        description,
+        top=kernel.top,
+        compiler="c++" if bench_file(kernel).endswith(".cpp") else "cc",
+        sources=[f"src/{name}" for name in kernel.sources],
+        bench=bench_file(kernel),
+        vectors=CSIM_VECTORS,
+        has_rtl=any(name.startswith("rtl/") for name in files),
+    )
+    return text.encode()
+
+
 def export_variant(
     config: Config,
     operation: str,
@@ -106,6 +128,8 @@ def export_variant(
     verdict = _verdict(config, job)
     files = _files(config, job, verdict, notify)
     description = _description(config, candidate)
+    if verdict.ok:
+        files[README] = _readme(job.kernel, description, files)
     if wrapping and verdict.ok:
         wrapped = wrap(config, candidate.variant.operation, job, wrapping, notify)
         files, description = files | wrapped.files, description | wrapped.description

@@ -1,4 +1,4 @@
-"""Checks a variant's C against every known answer, and on request its RTL."""
+"""Checks a variant's C against every known answer, then its schedule or, on request, its RTL."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from dse.verify import FullCheck, read_vectors, verify_variant
 class Finding:
     operation: str
     variant: str
-    level: Literal["c", "rtl"]
+    level: Literal["c", "schedule", "rtl"]
     status: Literal["ok", "wrong", "failed"]
     detail: str
 
@@ -39,6 +39,24 @@ def _c_finding(candidate: Candidate, check: FullCheck) -> Finding:
         detail += f"; {check.too_large} more exceed the config's settings"
     variant, verdict = candidate.variant, check.verdict
     return Finding(variant.operation, variant.id, "c", verdict.status, verdict.reason or detail)
+
+
+def _schedule_finding(
+    config: Config, candidate: Candidate, kernel: Kernel, notify: Callable[[str], None]
+) -> Iterator[Finding]:
+    """The timing check, and that of DEPENDENCE pragmas. Only the built-in compiler has them at `hls`."""
+    variant, job = candidate.variant, Job(kernel, config.part, candidate.clock_ns, "hls")
+    result = Evaluation(select.make_backend("builtin", config.vitis), job)().results[-1]
+    if result.status == "failed":
+        notify(
+            f"The timing check of {variant.operation} was skipped: {result.reason}. "
+            "With Vitis, --rtl --backend vitis makes it."
+        )
+        return
+    count = sum(map(len, kernel.constant_time))
+    timing = f"the timing check passed on {count} cases" if count else "not constant_time, so no timing check"
+    detail = result.reason or f"{timing}; no DEPENDENCE pragma is false"
+    yield Finding(variant.operation, variant.id, "schedule", result.status, detail)
 
 
 def _rtl_finding(config: Config, backend: Backend, candidate: Candidate, kernel: Kernel) -> Finding:
@@ -85,8 +103,12 @@ def verify(
     for candidate in candidates:
         check = verify_variant(config.instance, candidate.variant, given)
         yield _c_finding(candidate, check)
-        if simulator and check.verdict.ok:
-            kernel = config.kernel(candidate.variant)
+        if not check.verdict.ok:
+            continue
+        kernel = config.kernel(candidate.variant)
+        if simulator is None:
+            yield from _schedule_finding(config, candidate, kernel, notify)
+        else:
             yield _rtl_finding(
                 config, simulator, candidate, replace(kernel, gate=check.cases) if given else kernel
             )

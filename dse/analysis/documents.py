@@ -100,6 +100,12 @@ def _latex_section(section: Section) -> Iterator[str]:
     yield r"\end{table*}"
 
 
+def latex_tables(sheet: Sheet) -> str:
+    r"""The tables alone, for a paper's \input."""
+    blocks = ["\n".join(_latex_section(section)) for section in sheet.sections]
+    return "\n\n".join(["% Needs the packages booktabs and graphicx.", *blocks]) + "\n"
+
+
 def latex(sheet: Sheet) -> str:
     blocks = [_PREAMBLE, rf"\section*{{{sheet.title}}}", *map(_latex_text, sheet.legend)]
     blocks += ["\n".join(_latex_section(section)) for section in sheet.sections]

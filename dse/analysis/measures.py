@@ -41,8 +41,8 @@ def measure_titles(area_metric: str) -> dict[str, str]:
     }
 
 
-def parse_measure(spelt: str) -> str:
-    return match_name("measure", spelt, HEADERS, "")
+def parse_measure(spelt: str, where: str = "") -> str:
+    return match_name("measure", spelt, HEADERS, where)
 
 
 def parse_limits(limits: Mapping[str, float] | None) -> dict[str, float]:

@@ -36,6 +36,7 @@ STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     # Publishers refuse the default Type 3 fonts.
     "pdf.fonttype": 42,
+    "svg.hashsalt": "pqc-dse",
 }
 _WIDTH_IN = 5.2
 _MAX_CHART_ROWS = 14
@@ -245,9 +246,9 @@ def freeze_layout(figure: Figure) -> None:
 
 
 def figure_bytes(figure: Figure, kind: str) -> bytes:
-    """As `png` or `pdf`. The same figure gives the same bytes."""
+    """As `png`, `pdf` or `svg`. The same figure gives the same bytes."""
     content = io.BytesIO()
-    metadata = {"CreationDate": None} if kind == "pdf" else None
+    metadata = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(kind)
     with mpl.rc_context(STYLE):
         figure.savefig(content, format=kind, dpi=220, metadata=metadata)
     return content.getvalue()

@@ -8,10 +8,12 @@ import pandas as pd
 
 from dse.analysis.fronts import SWEEP, Basis, Comparison, comparisons
 from dse.analysis.metrics import COLUMN_TYPES
+from dse.backends.contract import STAGES
 from dse.errors import InputError
 from dse.reading.spelling import match_name, match_operation
 
 _KEYS = (SWEEP, *Basis._fields)
+_FLAGS = ("param_set", "operation", "backend", "stage", "cycles_source")
 
 
 def key_of(comparison: Comparison) -> dict[str, str]:
@@ -36,6 +38,11 @@ def narrow(found: list[Comparison], where: Mapping[str, str | None]) -> list[Com
             values = list(dict.fromkeys(key_of(each).get(name, "") for each in found))
             if values == [""]:
                 raise InputError(f"this table is of one sweep, so leave out '{name}'.")
+            if name == "stage" and spelt in STAGES and spelt not in values:
+                raise InputError(
+                    f"no front has the stage {spelt}. Choose from: {', '.join(values)}. "
+                    f"Or repeat the sweep with --confirm front --stage {spelt}."
+                )
             if name == "operation":
                 value = match_operation(str(spelt), values)
             else:
@@ -44,11 +51,14 @@ def narrow(found: list[Comparison], where: Mapping[str, str | None]) -> list[Com
     return found
 
 
-def only(found: Sequence[Comparison]) -> Comparison:
+def only(found: Sequence[Comparison], *, as_flags: bool = False) -> Comparison:
     for name in (*Basis._fields[1:], SWEEP):
         values = list(dict.fromkeys(key_of(each).get(name, "") for each in found))
         if len(values) > 1:
+            means = f"{name}="
+            if as_flags:
+                means = f"--{name.replace('_', '-')}" if name in _FLAGS else "its sweep's own folder"
             raise InputError(
-                f"more than one front matches. Choose one with {name}=, from: {', '.join(values)}."
+                f"more than one front matches. Choose one with {means}, from: {', '.join(values)}."
             )
     return found[0]

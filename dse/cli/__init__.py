@@ -24,6 +24,7 @@ COMMANDS: tuple[str, ...] = (
     # One line each, in the order of `pqc-dse --help`.
     "init",
     "sweep",
+    "front",
     "run",
     "profile",
     "offload",
@@ -33,6 +34,7 @@ COMMANDS: tuple[str, ...] = (
     "thesis",
     "report",
     "switches",
+    "diff",
     "lint",
     "hls",
     "parse",
@@ -70,7 +72,6 @@ def _epilog(examples: Sequence[str]) -> str:
 def build_app() -> typer.Typer:
     app = typer.Typer(
         name="pqc-dse",
-        add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from dse.cli import _completion as complete
+
 EXAMPLES = (
     "pqc-dse init work",
     "pqc-dse init work --design toy",
@@ -21,7 +23,12 @@ def command(
     ] = None,
     source: Annotated[
         str | None,
-        typer.Option("--from", metavar="DESIGN", help="Copy this bundled design, by default as my_DESIGN."),
+        typer.Option(
+            "--from",
+            metavar="DESIGN",
+            help="Copy this bundled design, by default as my_DESIGN.",
+            autocompletion=complete.designs,
+        ),
     ] = None,
 ) -> None:
     """Make a working folder, with the configs, the notebooks and a design of your own.

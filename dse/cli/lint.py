@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from dse.cli import _completion as complete
 from dse.cli import _options as shared
 
 EXAMPLES = ("pqc-dse lint configs/toy.yaml", "pqc-dse lint designs/my_kyber --operation dec --switch matrix")
@@ -14,7 +15,11 @@ def command(
     operation: shared.Operations = None,
     switch: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="A switch to check; may be repeated. Default: all."),
+        typer.Option(
+            metavar="NAME",
+            help="A switch to check; may be repeated. Default: all.",
+            autocompletion=complete.switches,
+        ),
     ] = None,
     param_set: shared.ParamSet = None,
     part: shared.Part = None,

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from dse.cli import _completion as complete
 from dse.cli import _options as shared
 
 EXAMPLES = (
@@ -30,10 +31,19 @@ def command(
     backend: shared.Backend = None,
     sampler: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="guided (the default), tpe, nsga2, random or exhaustive."),
+        typer.Option(
+            metavar="NAME",
+            help="guided (the default), tpe, nsga2, random or exhaustive.",
+            autocompletion=complete.one_of("guided", "tpe", "nsga2", "random", "exhaustive"),
+        ),
     ] = None,
     confirm: Annotated[
-        str, typer.Option(metavar="none|best|front", help="Which variants are verified and go on to --stage.")
+        str,
+        typer.Option(
+            metavar="none|best|front",
+            help="Which variants are verified and go on to --stage.",
+            autocompletion=complete.one_of("none", "best", "front"),
+        ),
     ] = "best",
     near_front: Annotated[
         float | None,

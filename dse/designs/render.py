@@ -76,14 +76,22 @@ def _bounded_range(*bounds: int) -> range:
     return values
 
 
+def _words(frame: traceback.FrameSummary) -> list[str]:
+    lines = read_text(Path(frame.filename)).split("\n")
+    return re.findall(r"\w+", "".join(lines[(frame.lineno or 1) - 1 :][:1]))
+
+
 def _located(error: Exception, paths: Iterable[Path], variables: Mapping[str, Any], where: str) -> InputError:
     files = set(map(str, paths))
     if isinstance(error, jinja2.TemplateSyntaxError):
         return problem(f"{error.filename}:{error.lineno}", f"{error.message}")
-    for frame in traceback.extract_tb(error.__traceback__):
-        if frame.filename in files:
-            where = f"{frame.filename}:{frame.lineno}"
-    if undefined := re.fullmatch(r"'(\w+)' is undefined", str(error)):
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in files]
+    undefined = re.fullmatch(r"'(\w+)' is undefined", str(error))
+    # A name that is passed to a macro fails inside it, but was misspelt in the call.
+    naming = [frame for frame in frames if undefined and undefined[1] in _words(frame)]
+    for frame in naming[:1] or frames[-1:]:
+        where = f"{frame.filename}:{frame.lineno}"
+    if undefined:
         return unknown_choice("name", undefined[1], sorted(variables), where)
     is_explained = isinstance(error, jinja2.TemplateError | InputError)
     return problem(where, str(error) if is_explained else f"{type(error).__name__}: {error}")

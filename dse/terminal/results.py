@@ -110,18 +110,21 @@ def _print_agreement(out: Console, swept: Swept) -> None:
     print_table(out, headers, cells, texts=2)
 
 
-def _export_command(swept: Swept, best: Mapping[str, Any], config_words: Sequence[str]) -> str:
-    words = [
-        "pqc-dse",
-        "export",
-        *config_words,
-        "--operation",
-        best["operation"],
-        "--variant",
-        best["variant"],
-    ]
-    words += ["--clock", f"{best['target_clock_ns']:g}", "--from", str(swept.options.folder)]
-    return shlex.join([*words, "--out", f"export/{best['param_set']}-{best['operation']}"])
+def _print_next_steps(
+    out: Console, swept: Swept, best: Mapping[str, Any], config_words: Sequence[str]
+) -> None:
+    folder, operation = str(swept.options.folder), ["--operation", best["operation"]]
+    variant = [*config_words, *operation, "--variant", best["variant"]]
+    variant += ["--clock", f"{best['target_clock_ns']:g}", "--from", folder]
+    exported = f"export/{best['param_set']}-{best['operation']}"
+    steps = {
+        "To see what limits the knee (*)": ["profile", *variant],
+        "For a paper": ["front", folder, *operation, "--out", "front.pdf", "--out", "front.tex"],
+        "To take a variant away": ["export", *variant, "--out", exported],
+    }
+    out.print()
+    for purpose, words in steps.items():
+        out.print(f"{purpose}:\n  {shlex.join(['pqc-dse', *words])}")
 
 
 def print_sweep(out: Console, swept: Swept, config_words: Sequence[str]) -> None:
@@ -154,4 +157,4 @@ def print_sweep(out: Console, swept: Swept, config_words: Sequence[str]) -> None
         if path.suffix != ".pdf":
             out.print(f"  {path}{' and .pdf' if path.suffix == '.png' else ''}")
     if bests:
-        out.print(f"\nTo take a variant away:\n  {_export_command(swept, _plain(bests[0]), config_words)}")
+        _print_next_steps(out, swept, _plain(bests[0]), config_words)

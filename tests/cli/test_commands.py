@@ -1,12 +1,17 @@
+import importlib
 import json
 import shlex
 import subprocess
 import sys
 
 import pytest
+from typer.main import get_command
 
-from dse.cli import COMMANDS
-from dse.verify.toolchain import c_compiler
+import dse
+from dse.actions.choice import Choice
+from dse.actions.verification import verify
+from dse.cli import COMMANDS, build_app
+from dse.config import load_config
 
 RUN = ("run", "config.yaml", "--operation", "scale")
 EXPORT = ("export", "config.yaml", "--operation", "scale", "--out", "ex")
@@ -23,6 +28,37 @@ def test_each_help_has_an_example(lab, name):
     result = lab(name, "--help")
     assert result.status == 0
     assert f"pqc-dse {name}" in result.out.partition("Examples:")[2]
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_example_parses(name):
+    command = get_command(build_app()).commands[name]
+    for example in importlib.import_module(f"dse.cli.{name}").EXAMPLES:
+        words = shlex.split(example)
+        assert words[:2] == ["pqc-dse", name]
+        command.make_context(name, words[2:])
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [
+        ("sw", "sweep switches"),
+        ("sweep ml-", "ml-dsa ml-kem"),
+        ("sweep conf", ""),
+        ("sweep ntru --sta", "--stage"),
+        ("sweep ntru --stage n", "netlist"),
+        ("run ntru --operation ", "keygen enc dec"),
+        ("run config.yaml --variant ", "baseline paper knee"),
+        ("run tiny --set pipe", "pipeline=false pipeline=true"),
+        ("run absent.yaml --operation ", ""),
+    ],
+)
+def test_shell_completion(lab, monkeypatch, line, offered):
+    monkeypatch.setenv("_PQC_DSE_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", f"pqc-dse {line}")
+    monkeypatch.setenv("COMP_CWORD", str(len(line.split(" "))))
+    result = lab()
+    assert (result.out.split(), result.err) == (offered.split(), "")
 
 
 def test_version(lab):
@@ -82,6 +118,22 @@ def test_verify_checks_c_and_rtl_whatever_the_budget(lab):
     assert lab("verify", "config.yaml", "--set", "form=broken").status == 1
 
 
+def test_verify_makes_the_timing_check_without_rtl(tmp_path):
+    config = dse.init(tmp_path, design="toy")
+
+    def findings():
+        found = verify(
+            load_config(config), Choice(), operation=None, vectors=None, rtl=False, backend=None, notify=print
+        )
+        return [(each.level, each.status, each.detail) for each in found]
+
+    assert findings()[1][:2] == ("schedule", "ok")
+    template = tmp_path / "designs/toy/product/operand.c.j2"
+    template.write_text(template.read_text().replace("= b[i];", "= b[i];\n    if (factor == 0) continue;"))
+    c, schedule = findings()
+    assert (c[1], schedule[1], schedule[2][:11]) == ("ok", "wrong", "timing leak")
+
+
 @pytest.mark.parametrize(("answer", "status"), [("0600", 0), ("0700", 1)])
 def test_verify_takes_a_users_vectors(lab, answer, status):
     (lab.folder / "own.rsp").write_text(
@@ -95,8 +147,8 @@ def test_the_command_that_a_sweep_suggests_exports_a_bench_that_passes(lab):
     assert lab(*words[1:]).status == 0
     folder = lab.folder / words[-1]
     assert (folder / "run.tcl").is_file() and (folder / "rtl" / "pipeline.v").is_file()
-    subprocess.run([c_compiler(), "src/scale.c", "tb/bench.c", "-o", "bench"], cwd=folder, check=True)
-    subprocess.run(["./bench", "tb/vectors.txt"], cwd=folder, check=True, capture_output=True)
+    (rebuild,) = (line for line in (folder / "REBUILD.md").read_text().splitlines() if line.startswith("cc "))
+    subprocess.run(rebuild, shell=True, cwd=folder, check=True, capture_output=True)
 
 
 def test_an_export_replaces_its_own_files_and_spares_the_users(lab):
@@ -147,7 +199,7 @@ def test_a_vitis_only_value_is_left_to_vitis(lab):
         (("sweep", "config.yaml", "--out", "config.yaml"), "cannot keep results in config.yaml"),
         ((*RUN, "--variant", "papr"), "The nearest is 'paper'"),
         ((*RUN, "--set", "lane=2"), "The nearest is 'lanes'"),
-        ((*RUN, "--set", "form=summ"), "The nearest is 'sum'"),
+        ((*RUN, "--set", "form=summ"), "--set: unknown value of form 'summ'. The nearest is 'sum'"),
         ((*RUN, "--set", "lanes"), "--set takes SWITCH=VALUE"),
         ((*RUN, "--variant", "v0123456789", "--from", "tiny"), "tiny holds no sweep"),
         ((*EXPORT[:-1], "config.yaml/ex"), "a file is in the way"),

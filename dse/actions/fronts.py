@@ -1,0 +1,84 @@
+"""Reads fronts from finished sweeps, and writes them as plots and tables for a paper."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from dse.actions.folders import check_can_be_folder
+from dse.analysis import documents
+from dse.analysis.front_sheet import front_sheet
+from dse.analysis.fronts import Comparison
+from dse.analysis.measures import parse_measure
+from dse.analysis.selection import only
+from dse.analysis.sheet import Sheet
+from dse.analysis.table import csv_text
+from dse.errors import InputError
+from dse.reading.spelling import parse_number
+from dse.store import cache
+from dse.store.files import replace_file
+
+_PLOTS = (".pdf", ".svg", ".png")
+_TABLES = (".tex", ".md", ".csv")
+_WRITTEN = "written-file"
+
+
+def parse_limit_flags(texts: Iterable[str] | None) -> dict[str, float]:
+    limits = {}
+    for text in texts or ():
+        name, equals, most = text.partition("=")
+        if not equals:
+            raise InputError(f"--limit takes MEASURE=MOST, such as lut=20k, not '{text}'.")
+        limits[parse_measure(name.strip(), "--limit")] = parse_number(most, "--limit")
+    return limits
+
+
+@dataclass(frozen=True)
+class Fronts:
+    found: Sequence[Comparison]
+    x: str
+    y: str
+    limits: Mapping[str, float]
+
+    @property
+    def limited(self) -> list[Comparison]:
+        return [each.within(self.limits) for each in self.found]
+
+    def sheet(self) -> Sheet:
+        return front_sheet(self.limited, self.x, self.y, self.limits)
+
+    def _content(self, path: Path) -> bytes:
+        match path.suffix.lower():
+            case ".tex":
+                return documents.latex_tables(self.sheet()).encode()
+            case ".md":
+                return documents.markdown(self.sheet()).encode()
+            case ".csv":
+                return csv_text(pd.concat(each.front_over(self.x, self.y) for each in self.limited)).encode()
+            case suffix if suffix in _PLOTS:
+                from dse.analysis.plots import figure_bytes, front_plot
+
+                return figure_bytes(front_plot(only(self.limited, as_flags=True), self.x, self.y), suffix[1:])
+        raise InputError(f"--out: {path} must end in one of {', '.join(_PLOTS + _TABLES)}.")
+
+    def write(self, paths: Iterable[Path], *, force: bool) -> None:
+        """All or none. A file that is as an earlier call left it is replaced; the cache remembers those."""
+        files = {path: self._content(path) for path in paths}
+        for path, content in files.items():
+            check_can_be_folder(path.parent)
+            if path.is_dir():
+                raise InputError(f"--out: {path} is a folder. Name a file.")
+            if os.path.lexists(path) and not force:
+                there = path.read_bytes() if path.is_file() else b""
+                if there != content and cache.load(_WRITTEN, cache.content_key(there)) is None:
+                    raise InputError(
+                        f"{path} would be overwritten, and it is not as pqc-dse left it. "
+                        "Choose another name with --out, or add --force."
+                    )
+        for path, content in files.items():
+            replace_file(path, content)
+            cache.save(_WRITTEN, cache.content_key(content), b"")

@@ -1,0 +1,61 @@
+"""Fronts as tables for a paper."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from dse.analysis.fronts import Comparison
+from dse.analysis.measures import HEADERS, describe_targets
+from dse.analysis.metrics import AREA_UNITS, describe_clock
+from dse.analysis.numbers import compact, readable
+from dse.analysis.sheet import Line, Section, Sheet
+
+
+def _line(section: Section, row: pd.Series[Any], comparison: Comparison) -> Line:
+    figures = {name: None if pd.isna(row[name]) else float(row[name]) for name in HEADERS}
+    texts = {name: readable(value) for name, value in figures.items()}
+    texts |= {"variant": row["variant"], "lap": compact(row["lap"])}
+    texts["preset"] = "" if pd.isna(row["preset"]) else row["preset"].replace(";", ", ")
+    notes = []
+    if (best := comparison.best) is not None and best.name == row.name:
+        notes.append(("variant", "The knee: the lowest LAP."))
+    if row["status"] != "ok":
+        notes.append(("variant", "Over a limit."))
+    if comparison.basis.stage != "hls" and not row["rtl_verified"]:
+        notes.append(("variant", "Its RTL was not simulated."))
+    if pd.notna(row["timing_met"]) and not row["timing_met"]:
+        notes.append(("clock_ns", "It misses the target clock."))
+    return section.line(texts, notes, is_printed=False)
+
+
+def _section(comparison: Comparison, x: str, y: str, limits: Mapping[str, float]) -> Section:
+    basis = comparison.basis
+    front = comparison.front_over(x, y).drop_duplicates([x, y])
+    presets = comparison.presets.drop(front.index, errors="ignore")
+    shown = pd.concat([front, presets])
+    figures = {name: header for name, header in HEADERS.items() if name != "uram" or shown[name].any()}
+    within = ", ".join(f"{readable(most)} {HEADERS[name]}" for name, most in limits.items())
+    title = f"{basis.param_set} {basis.operation}: "
+    title += "no variant fits" if front.empty else f"the front of {HEADERS[y]} against {HEADERS[x]}"
+    title += f" within {within}" * bool(limits) + ", then the presets off it" * (not presets.empty)
+    section = Section(
+        title,
+        f"{basis.describe()}, target {describe_targets(comparison.rows)}. {describe_clock(basis.stage)}",
+        f"Area is in {AREA_UNITS[basis.area_metric]}; LAP is time times area. Tools: {comparison.tools}.",
+        {"variant": "Variant", "preset": "Preset", **figures},
+        2,
+    )
+    section.groups = [
+        [_line(section, row, comparison) for _, row in rows.iterrows()]
+        for rows in (front, presets)
+        if not rows.empty
+    ]
+    return section
+
+
+def front_sheet(found: Sequence[Comparison], x: str, y: str, limits: Mapping[str, float]) -> Sheet:
+    """A table for each comparison, to which `limits` have been applied."""
+    return Sheet([_section(each, x, y, limits) for each in found], [], "Fronts")

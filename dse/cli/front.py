@@ -1,0 +1,70 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dse.cli import _options as shared
+
+EXAMPLES = (
+    "pqc-dse front results/ntruhrss701 --operation enc",
+    "pqc-dse front results/ntruhrss701 --operation enc --stage cosim --out front.pdf --out front.tex",
+    "pqc-dse front results/reference --param-set kyber768 --x lut --y cycles --limit dsp=16",
+)
+
+
+def command(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A sweep's folder, or a folder of such folders.")
+    ],
+    operation: Annotated[str | None, typer.Option(metavar="OP", help="Only this operation's.")] = None,
+    param_set: Annotated[str | None, typer.Option(metavar="NAME", help="Only this parameter set's.")] = None,
+    backend: Annotated[str | None, typer.Option(metavar="NAME", help="Only this backend's.")] = None,
+    cycles_source: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only those of schedule, tripcount or simulation.")
+    ] = None,
+    stage: shared.Stage = "hls",
+    x: Annotated[
+        str, typer.Option("--x", metavar="MEASURE", help="Also lut, ff, dsp, bram_18k, uram and any of --y.")
+    ] = "area",
+    y: Annotated[
+        str, typer.Option("--y", metavar="MEASURE", help="Also cycles, clock_ns, lap and any of --x.")
+    ] = "wall_us",
+    limit: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MEASURE=MOST", help="A limit beyond the sweep's own; may be repeated."),
+    ] = None,
+    out: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE", help="A plot (.pdf, .svg, .png) or table (.tex, .md, .csv); may be repeated."
+        ),
+    ] = None,
+    force: shared.Force = False,
+) -> None:
+    """Print a sweep's fronts, or write them as a plot or a LaTeX table.
+
+    It builds nothing.
+    """
+    import dse
+    from dse.actions.fronts import Fronts, parse_limit_flags
+    from dse.analysis.measures import parse_measure
+    from dse.analysis.selection import select
+    from dse.search.options import parse_stage
+    from dse.terminal.consoles import console
+    from dse.terminal.sheet import print_sheet
+
+    axes, limits = (parse_measure(x, "--x"), parse_measure(y, "--y")), parse_limit_flags(limit)
+    named = {
+        "operation": operation,
+        "param_set": param_set,
+        "backend": backend,
+        "cycles_source": cycles_source,
+    }
+    where = {name: value for name, value in named.items() if value is not None}
+    fronts = Fronts(select(dse.load(folder), parse_stage(stage), where), *axes, limits)
+    fronts.write([path.expanduser() for path in out or ()], force=force)
+    print_sheet(console(), fronts.sheet())
+    if out:
+        typer.echo(f"Written: {', '.join(map(str, out))}")

@@ -1,0 +1,79 @@
+"""`front`, `diff` and `--variant knee`: what a user does with a finished sweep."""
+
+import json
+import shlex
+from pathlib import Path
+
+import pytest
+
+import dse
+
+SCALE = ("config.yaml", "--operation", "scale")
+
+
+def test_the_commands_that_a_sweep_suggests_work(lab):
+    suggested = [line for line in lab.sweep("--trials", 4).out.splitlines() if line.startswith("  pqc-dse ")]
+    assert [lab(*shlex.split(line)[1:]).status for line in suggested] == [0, 0, 0]
+    assert Path("front.pdf").read_bytes().startswith(b"%PDF")
+    table = Path("front.tex").read_text()
+    assert "documentclass" not in table and "builtin backend, hls stage" in table
+    assert dse.lowest_lap(lab.rows()).variant[0] + r"\textsuperscript{a}" in table
+
+
+def test_front_keeps_to_limits_and_spares_the_users_files(lab):
+    lab.sweep("--trials", 6, "--confirm", "none")
+    front = dse.front(lab.rows())
+    least = front.lut.min()
+    assert lab("front", lab.out, "--out", "f.csv").status == 0
+    assert list(dse.load("f.csv").variant) == list(front.variant)
+    assert lab("front", lab.out, "--limit", f"LUT={least}", "--out", "f.csv").status == 0
+    assert set(dse.load("f.csv").lut) == {least} != set(front.lut)
+    assert "no variant fits within 1 LUT" in lab("front", lab.out, "--limit", "lut=1").out
+
+    Path("paper.tex").write_text("mine")
+    assert lab("front", lab.out, "--out", "new.md", "--out", "paper.tex").status == 2
+    assert (Path("paper.tex").read_text(), Path("new.md").exists()) == ("mine", False)
+    assert lab("front", lab.out, "--out", "paper.tex", "--force").status == 0
+
+
+def test_fronts_bad_input_names_the_flag(lab):
+    lab.sweep("--trials", 2, "--confirm", "none", "--out", "all/one")
+    lab.sweep("--trials", 2, "--confirm", "none", "--out", "all/two", "--param-set", "large")
+    for words, message in [
+        (("--out", "f.pdf"), "Choose one with --param-set, from: large, small"),
+        (("--out", "f.docx"), "--out: f.docx must end in"),
+        (("--limit", "lut"), "--limit takes MEASURE=MOST"),
+        (("--limit", "lut=many"), "--limit: "),
+        (("--x", "lutz"), "--x: unknown measure 'lutz'"),
+        (("--stage", "netlist"), "no front has the stage netlist"),
+    ]:
+        result = lab("front", "all", *words)
+        assert (result.status, message in result.err) == (2, True), result
+
+
+def test_the_knee_is_the_sweeps_lowest_lap_at_its_clock(lab):
+    run = ("run", *SCALE, "--variant", "knee", "--json")
+    assert "needs a sweep, and results/small holds none" in lab(*run).err
+    lab.sweep("--trials", 1, "--clock", 7)
+    lab.sweep("--trials", 6, "--clock", 7, "--confirm", "none")
+    lowest = dse.lowest_lap(lab.rows()).variant[0]
+    assert lowest not in set(lab.rows(stage="cosim").variant)
+    row = json.loads(lab(*run).out)
+    assert (row["variant"], row["target_clock_ns"]) == (lowest, 7)
+    assert "not of tiny large" in lab(*run, "--param-set", "large", "--from", lab.out).err
+
+
+@pytest.mark.parametrize("variant", [("--variant", "paper"), ("--set", "pipeline=on,lanes=2")])
+def test_diff_names_the_switches_and_the_lines(lab, variant):
+    lines = lab("diff", *SCALE, *variant).out.splitlines()
+    assert "# pipeline: false -> true" in lines and "--- baseline/scale.c" in lines
+    assert any(line.startswith("+") and "#pragma HLS PIPELINE" in line for line in lines)
+
+
+def test_diff_of_a_variant_with_itself(lab):
+    assert lab("diff", *SCALE, "--variant", "paper", "--against", "paper") == (
+        0,
+        "",
+        "The two are the same variant.\n",
+    )
+    assert "--against: unknown preset 'papr'" in lab("diff", *SCALE, "--against", "papr").err
