@@ -96,13 +96,13 @@ def program_2x2(
     | `scale`     | Multiplies coefficient i by `constant`, and by root^(`sign` i) if it has a `sign` |
     | `multiply`  | Multiplies by factors that the caller supplies, and divides by the ring's factor |
 
-    A step takes its input in natural order, from where the step before left it. One that is `fresh` starts
-    from a straight view of the memory, or from a mirrored one if it is `mirrored`.
+    A step takes its input in natural order, from where the step before left it. One that is `fresh` takes a
+    new polynomial, whose index i is at place i.
     """
     program = _Program(ring)
     for number, step in enumerate(steps):
         if step.get("fresh"):
-            program.mirrored = step.get("mirrored", False)
+            program.mirrored = False
         begun = len(program.passes)
         if step["do"] == "transform":
             program.transform(step.get("sign", 1), step.get("negacyclic", False))
@@ -113,9 +113,5 @@ def program_2x2(
         else:
             raise ValueError(f"a step does transform, scale or multiply, not {step['do']!r}")
         for each in program.passes[begun:]:
-            each |= {
-                "step": number,
-                "opens": each is program.passes[begun],
-                "closes": each is program.passes[-1],
-            }
+            each["step"] = number
     return program.passes, program.rows

@@ -8,7 +8,7 @@ param_sets:
   kyber768: {k: 3, eta1: 2, du: 10, dv: 4}
   kyber1024: {k: 4, eta1: 2, du: 11, dv: 5}
 default_param_set: kyber768
-helpers: [compression.py, engines/schedule.py, engines/tables.py]
+helpers: [compression.py, engines/schedule.py, engines/tables.py, common/reduction.py, common/ntt_2x2.py]
 
 derived:
   pk_bytes: 384 * k + 32
@@ -44,7 +44,9 @@ switch_groups:
   - {file: common/pipeline.yaml, when: architecture == "sequential"}
   - {file: common/auto_pipeline.yaml, when: architecture == "sequential"}
   - {file: common/keccak.yaml, when: architecture == "sequential"}
-  - {file: common/ntt.yaml, when: architecture == "sequential" and not verilog_ntt}
+  - {file: common/ntt.yaml, when: architecture == "sequential" and not verilog_ntt and not ntt_2x2}
+  - {file: common/ntt_2x2.yaml, when: architecture == "sequential" and not verilog_ntt}
+  - {file: common/reduction.yaml, when: architecture == "sequential"}
 
 switches:
   architecture:
@@ -88,7 +90,7 @@ switches:
     default: 1
     when: >-
       architecture == "sequential"
-      and linear_passes == "separate" and ntt_loops == "nest" and not verilog_ntt
+      and linear_passes == "separate" and ntt_loops == "nest" and not verilog_ntt and not ntt_2x2
   arithmetic:
     description: >-
       An NTT, an inverse, a polynomial multiplier and a noise sampler wherever they are called, or one of each for
