@@ -60,13 +60,12 @@ def lint(
     param_set: str | None = None,
 ) -> list[str]:
     """The mistakes in a design's templates, switches and presets, each starting with its file and line."""
-    from dse import designs
+    from dse.actions import linting
     from dse.config import load_config
-    from dse.search import options
 
     loaded = load_config(config, param_set=param_set)
     named = [switches] if isinstance(switches, str) else switches
-    return designs.lint(loaded.instance, options.operations(loaded, operations), named)
+    return list(linting.lint(loaded, operations, named))
 
 
 def load(folder: str | Path, *more: str | Path, stale: bool = False) -> pd.DataFrame:

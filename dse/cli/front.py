@@ -43,7 +43,7 @@ def command(
     ] = None,
     force: shared.Force = False,
 ) -> None:
-    """Print a sweep's fronts, or write them as a plot or a LaTeX table.
+    """Give a sweep's fronts as text, a plot or a LaTeX table.
 
     It builds nothing.
     """

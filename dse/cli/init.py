@@ -31,9 +31,9 @@ def command(
         ),
     ] = None,
 ) -> None:
-    """Make a working folder, with the configs, the notebooks and a design of your own.
+    """Make a working folder, with a design of your own.
 
-    It adds what is missing, and overwrites nothing.
+    It gets the configs, the notebooks and their results. Nothing is overwritten.
     """
     from dse.actions.init import init_folder
     from dse.terminal.consoles import console

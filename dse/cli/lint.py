@@ -28,20 +28,23 @@ def command(
 ) -> None:
     """Find mistakes in a design, each with its file and line.
 
-    They are misspelt names, switches that change nothing, directives that change the C, and presets that
-    break a rule. Nothing is compiled. The exit status is 1 if there is any.
+    They are misspelt names, switches that change nothing, directives that change the C, values that do not
+    compile or give a wrong answer, and presets that break a rule. The exit status is 1 if there is any.
     """
+    from dse.actions.linting import lint
     from dse.config import load_config
-    from dse.designs import lint
-    from dse.search.options import operations
 
     loaded = load_config(config, param_set=param_set, part=part, clock=clock)
-    names = operations(loaded, operation)
-    findings = lint(loaded.instance, names, switch or ())
+    mistakes = []
+    for mistake in lint(loaded, operation, switch or ()):
+        mistakes.append(mistake)
+        if not as_json:
+            typer.echo(mistake)
     if as_json:
-        shared.print_json(findings)
+        shared.print_json(mistakes)
     else:
-        count = f"{len(findings) or 'no'} mistake{'s' * (len(findings) != 1)}"
-        typer.echo("\n".join([*findings, f"{loaded.design.name}, {', '.join(names)}: {count} found."]))
-    if findings:
+        typer.echo(
+            f"{loaded.design.name}: {len(mistakes) or 'no'} mistake{'s' * (len(mistakes) != 1)} found."
+        )
+    if mistakes:
         raise typer.Exit(1)

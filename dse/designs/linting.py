@@ -117,6 +117,5 @@ def lint(
     instance: Instance, operations: Iterable[str] | None = None, switches: Collection[str] = ()
 ) -> list[str]:
     """A message, starting with a file and line, for each mistake. Without `switches`, all are checked."""
-    named = [instance.design.switch(name).name for name in switches]
     spaces = (Space(instance, operation) for operation in operations or instance.design.operations)
-    return list(dict.fromkeys(mistake for space in spaces for mistake in _mistakes(space, named)))
+    return list(dict.fromkeys(mistake for space in spaces for mistake in _mistakes(space, switches)))

@@ -8,7 +8,6 @@ import pytest
 import dse
 from dse.config import load_config
 from dse.designs import bundled_designs, render
-from dse.verify import run_gate
 
 LINT = ("lint", "work/configs/toy.yaml")
 
@@ -28,12 +27,10 @@ def edit(path, old, new):
 
 def test_the_starter_is_clean_and_its_variants_agree_with_its_baseline(lab):
     assert "pqc-dse sweep configs/toy.yaml" in lab("init", "work", "--design", "Toy").out
-    assert lab(*LINT) == (0, "toy, multiply: no mistakes found.\n", "")
-    config = load_config("work/configs/toy.yaml")
-    other = {"order": "output", "packing": "streamed"}
-    assert run_gate(config.kernel(config.variant("multiply", "pipelined", other))).ok
+    assert lab(*LINT) == (0, "toy: no mistakes found.\n", "")
     edit("work/designs/toy/product/output.c.j2", "sum = 0", "sum = 1")
-    assert run_gate(config.kernel(config.variant("multiply", values=other))).status == "wrong"
+    (mistake,) = dse.lint("work/configs/toy.yaml")
+    assert "main.c.j2:13: multiply with order=output does not pass the gate: case" in mistake
 
 
 def test_the_notebooks_find_their_results(lab):
@@ -97,6 +94,14 @@ def test_lint_finds_a_misspelt_name_off_the_baseline(lab):
     (finding,) = json.loads(result.out)
     assert result.status == 1
     assert finding.startswith(f"{where}: unknown name 'lane'. The nearest is 'lanes'.")
+
+
+@pytest.mark.parametrize("order", ["operand", "output"])
+def test_lint_finds_the_template_line_that_does_not_compile(lab, order):
+    config = dse.init("work", design="toy")
+    where = edit(f"work/designs/toy/product/{order}.c.j2", "b[i]", "misspelt[i]")
+    (mistake,) = dse.lint(config)
+    assert mistake.startswith(f"{where}: ") and "does not compile" in mistake
 
 
 def test_lint_finds_an_idle_switch_and_a_directive_that_changes_the_c(lab):
