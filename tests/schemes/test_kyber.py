@@ -257,3 +257,22 @@ def test_a_comparison_that_exits_early_is_refused():
     assert scheduled(kernel).status == "ok"
     refusal = scheduled(leaky)
     assert refusal.status == "wrong" and "cycles" in refusal.reason
+
+
+def test_one_2x2_unit_serves_both_directions_and_k_red_saves_multipliers():
+    paper, unit = hardware("dec", "paper"), hardware("dec", "paper", ntt_2x2=True, reduction="k_red")
+    assert instances(unit, "transform") == 1
+    assert unit.cycles < 0.8 * paper.cycles and unit.resources.dsp < 0.6 * paper.resources.dsp
+
+
+@pytest.mark.parametrize("reduction, radix", [("k_red", 2**16), ("barrett", 1)])
+def test_each_reduction_keeps_a_product_in_its_stated_range(reduction, radix, tmp_path):
+    chosen = config()
+    (text,) = render(
+        chosen.instance, chosen.variant("enc", "paper", {"reduction": reduction})
+    ).sources.values()
+    reduce = library(text.replace("\nstatic ", "\n"), tmp_path / "field.so").reduce_product
+    reduce.restype = ctypes.c_int16
+    for a in range(-(2**16) * Q, 2**16 * Q, 9973):
+        bound = 3 * Q / 4 if radix == 1 else abs(a) / radix + Q / 2 + 14
+        assert abs(reduced := reduce(a)) <= bound and (reduced * radix - a) % Q == 0
