@@ -38,26 +38,13 @@ presets:
     description: The lowest LAP found for ntruhrss701, on the builtin backend (results/reference).
     switches:
       pipeline: true
-      product: systolic
+      product: rotation
+      product_terms: select
       linear_passes: fused
     operations:
       keygen:
-        switches:
-          systolic_lanes: 64
-          buffers: reused
-          inversion: fused
-          inversion_lanes: 64
+        switches: {rotation_folds: 3, buffers: reused, inversion: fused, inversion_lanes: 64}
       enc:
-        switches:
-          keccak_rounds: 1
-          keccak_state: registers
-          keccak_core: shared
-          systolic_lanes: 256
-          product_terms: select
+        switches: {rotation_folds: 3, sponge: lanes, keccak_rounds: 1}
       dec:
-        switches:
-          keccak_rounds: 1
-          keccak_state: registers
-          keccak_core: shared
-          systolic_lanes: 128
-          buffers: reused
+        switches: {rotation_folds: 2, sponge: lanes, keccak_rounds: 1, buffers: reused}

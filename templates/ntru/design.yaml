@@ -91,6 +91,19 @@ switches:
     kind: code
     values: [separate, fused]
     default: separate
+  sponge:
+    description: The Keccak state takes its input a byte at a time, or in 64-bit lanes that turn in a ring.
+    kind: code
+    values: [bytes, lanes]
+    default: bytes
+    operations: [enc, dec]
+    when: linear_passes == "fused"
+  keccak_state: {when: sponge == "bytes"}
+  keccak_core: {when: sponge == "bytes"}
+  keccak_storage:
+    when: sponge == "bytes" and keccak_state == "ram" and keccak_core == "per_hash"
+  keccak_allocation:
+    when: sponge == "bytes" and keccak_state == "ram" and keccak_core == "per_hash"
   multiplier:
     description: A multiplier in each of the three functions that call the product, one for them all, or one per call.
     kind: directive

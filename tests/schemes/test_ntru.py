@@ -36,6 +36,8 @@ REWRITTEN = {
     "keccak_core": "shared",
 }
 
+ROTATING = REWRITTEN | {"product": "rotation", "rotation_folds": 6, "sponge": "lanes"}
+
 
 @cache
 def instance(param_set="ntruhrss701"):
@@ -56,7 +58,7 @@ def source(operation, switches, param_set="ntruhrss701"):
 
 
 @pytest.mark.parametrize("param_set", SETS)
-@pytest.mark.parametrize("switches", [{}, REWRITTEN], ids=["baseline", "rewritten"])
+@pytest.mark.parametrize("switches", [{}, REWRITTEN, ROTATING], ids=["baseline", "rewritten", "rotating"])
 def test_official_records_and_tampered_ciphertexts(shared, param_set, switches):
     cases = dict(read_vectors(shared / "kat" / f"{param_set}.rsp", instance(param_set)).cases)
     for entry in json.loads((shared / "kat" / "tampered.json").read_text())["cases"]:
@@ -112,10 +114,11 @@ def test_no_switch_is_idle_or_of_the_wrong_kind():
 @pytest.mark.parametrize("operation", OPERATIONS)
 def test_the_baseline_has_no_pragma_and_nothing_divides_a_variable(param_set, operation):
     assert "#pragma" not in source(operation, {}, param_set)
-    for switches in ({}, paper(operation), REWRITTEN):
+    for switches in ({}, paper(operation), REWRITTEN, ROTATING):
         code = without_comments(source(operation, switches, param_set))
         dividends = set(re.findall(r"(\([^()]*\)|\S+) [/%] ", code))
-        assert dividends <= {"(N - 1)", "(N + 1)", "WEIGHT", "Q", "rate", "sponge[rate"}
+        named = {"(N - 1)", "(N + 1)", "WEIGHT", "Q", "rate", "sponge[rate"}
+        assert {each for each in dividends if not each.endswith("_BYTES")} <= named
 
 
 def built(operation, switches):
@@ -162,6 +165,20 @@ def test_the_rewritten_encapsulation_needs_no_dsp_and_beats_the_baseline_50_time
     assert rewritten.resources.dsp == 0
     assert {loop.ii for module in rewritten.modules for loop in module.loops if loop.pipelined} == {1}
     assert 50 * rewritten.cycles * area(rewritten.resources) < baseline.cycles * area(baseline.resources)
+
+
+def test_rotation_by_digits_takes_one_turn_for_a_ternary_operand_and_no_dsp():
+    result = built("dec", ROTATING)
+    turns = 6 * (1 + 1 + 7)
+    assert result.resources.dsp == 0
+    assert modules(result, "poly_rq_mul")[0].total_cycles == pytest.approx(turns * 701, rel=0.04)
+
+
+def test_the_lane_sponge_is_one_smaller_core_that_hashes_the_ciphertext_beside_a_product():
+    lanes, by_bytes = built("dec", ROTATING), built("dec", ROTATING | {"sponge": "bytes"})
+    assert [module.instances for module in modules(lanes, "keccak_lanes")] == [1]
+    assert lanes.resources.lut < by_bytes.resources.lut
+    assert lanes.cycles < by_bytes.cycles
 
 
 def test_a_multiplier_per_call_has_more_dsps_than_one_per_caller():
