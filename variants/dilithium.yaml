@@ -36,28 +36,8 @@ presets:
   best:
     description: The lowest LAP found for dilithium3, on the builtin backend (results/reference).
     switches:
-      pipeline: true
+      architecture: dpu
       keccak_rounds: 1
-      keccak_state: registers
-      keccak_core: shared
-      ntt_loops: flat
-      linear_passes: fused
-      arithmetic: shared
-      sampling: direct
-      multipliers: constants_in_fabric
     operations:
-      keygen:
-        switches:
-          ntt_memory: second
-          matrix: streamed
       sign:
-        switches:
-          ntt_memory: partitioned
-          ntt_butterflies: 4
-          buffers: reused
-          copies: removed
-      verify:
-        switches:
-          ntt_memory: second
-          buffers: reused
-          matrix: streamed
+        switches: {dpu_elements: 8}

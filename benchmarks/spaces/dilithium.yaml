@@ -1,6 +1,7 @@
 design: dilithium
 operations: [verify]
 switches:
+  architecture: sequential
   pipeline: true
   keccak_storage: auto
   keccak_allocation: per_step

@@ -17,6 +17,8 @@ settings:
     default: 8192
     range: [33, 1048576]
 
+helpers: [dpu/program.py, dpu/schedule.py, dpu/tables.py]
+
 derived:
   beta: tau * eta
   gamma1: 2 ** log_gamma1
@@ -52,12 +54,26 @@ operations:
       pk: {length: pk_bytes}
 
 switch_groups:
-  - common/pipeline.yaml
-  - {file: common/auto_pipeline.yaml, when: not pipeline}
-  - common/keccak.yaml
-  - common/ntt.yaml
+  - {file: common/pipeline.yaml, when: architecture == "sequential"}
+  - {file: common/auto_pipeline.yaml, when: architecture == "sequential" and not pipeline}
+  - {file: common/keccak.yaml, when: architecture == "sequential"}
+  - {file: common/ntt.yaml, when: architecture == "sequential"}
 
 switches:
+  architecture:
+    description: >-
+      Functions that run one after another, or a DPU: one array of processing elements over a bank of polynomials,
+      beside a sponge, a sampler and a packer. The DPU idles every other switch but keccak_rounds and dpu_elements.
+    kind: code
+    values: [sequential, dpu]
+    default: sequential
+  dpu_elements:
+    description: Processing elements in the DPU's array, each a butterfly or a multiply-add per cycle.
+    kind: code
+    values: [4, 8, 16, 32, 64, 128, 256]
+    default: 4
+    when: architecture == "dpu"
+  keccak_rounds: {when: null}
   linear_passes:
     description: >-
       A loop for each step on a vector and on its polynomials, or loops of equal length fused: one over the
@@ -65,10 +81,11 @@ switches:
     kind: code
     values: [separate, fused]
     default: separate
+    when: architecture == "sequential"
   loop_merge:
     description: Have the tool merge each product of the matrix with the addition that follows it.
     kind: directive
-    when: linear_passes == "separate"
+    when: architecture == "sequential" and linear_passes == "separate"
   coefficient_lanes:
     description: >-
       The factor by which the polynomials are partitioned and the loops over coefficients unrolled; with ntt_unroll, the
@@ -76,50 +93,56 @@ switches:
     kind: directive
     values: [1, 2, 4, 8]
     default: 1
-    when: linear_passes == "separate" and ntt_loops == "nest"
+    when: architecture == "sequential" and linear_passes == "separate" and ntt_loops == "nest"
   arithmetic:
     description: An NTT, an inverse and a polynomial multiplier wherever they are called, or one of each for the operation.
     kind: directive
     values: [per_caller, shared]
     default: per_caller
+    when: architecture == "sequential"
   buffers:
     description: An array for each polynomial or vector, or one for those whose lifetimes do not overlap.
     kind: code
     values: [separate, reused]
     default: separate
-    when: operation != "keygen" or linear_passes == "separate"
+    when: architecture == "sequential" and (operation != "keygen" or linear_passes == "separate")
   copies:
     description: Copy a sampled vector before its NTT, or have the sampler write both arrays at once.
     kind: code
     values: [kept, removed]
     default: kept
     operations: [keygen, sign]
-    when: operation == "sign" or linear_passes == "separate"
+    when: architecture == "sequential" and (operation == "sign" or linear_passes == "separate")
   matrix:
     description: Sample the whole matrix first, or each entry just before its product, again in every attempt to sign.
     kind: code
     values: [stored, streamed]
     default: stored
+    when: architecture == "sequential"
   sampling:
     description: Squeeze bytes into a buffer and sample from that, or sample straight from the Keccak state.
     kind: code
     values: [buffered, direct]
     default: buffered
+    when: architecture == "sequential"
   stream_partition:
     description: Partition the samplers' buffers of squeezed bytes, so that a lane of the state is stored in one cycle.
     kind: directive
-    when: sampling == "buffered" and keccak_state == "ram" and keccak_core == "per_hash"
+    when: >-
+      architecture == "sequential"
+      and sampling == "buffered" and keccak_state == "ram" and keccak_core == "per_hash"
   sampler_lanes:
     description: The factor by which the matrix's rejection loop is unrolled.
     kind: directive
     values: [1, 2, 4, 8]
     default: 1
-    when: sampling == "buffered"
+    when: architecture == "sequential" and sampling == "buffered"
   multipliers:
     description: Leave the multipliers to the tool, or bind them to DSPs, those by a constant to fabric, or all to fabric.
     kind: directive
     values: [auto, dsp, constants_in_fabric, fabric]
     default: auto
+    when: architecture == "sequential"
 
 oracle:
   kind: nist_sign

@@ -1,0 +1,156 @@
+"""Each operation as the array's instructions, in an order that is right if they run one at a time.
+
+An instruction is `to = a + b * factor` on whole polynomials, or one pass of a transform. The bank gives `a` and `b`
+at once only if one slot is even and the other odd.
+"""
+
+from collections import Counter
+from typing import Any
+
+_Instruction = dict[str, Any]
+_INVERSE_TABLES, _ONES, _POWERS = 8, 8, 16
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self.parts: dict[str, list[_Instruction]] = {}
+        self.taken: Counter[int] = Counter()
+        self.spare = self.slot(1)
+
+    def slot(self, parity: int) -> int:
+        self.taken[parity] += 1
+        return 2 * (self.taken[parity] - 1) + parity
+
+    def begin(self, part: str) -> None:
+        self.instructions = self.parts[part] = []
+
+    def emit(
+        self, to=0, a=None, b=None, source="TWIDDLE", index=_ONES, sink="BANK", shape=None, **jobs
+    ) -> None:
+        """`jobs` say what to `sample` or `unpack` for the factor, and how to `pack` the result."""
+        assert shape or a is None or (a - b) % 2
+        fields = {"to": to, "a": a, "b": b, "source": source, "index": index, "sink": sink, "shape": shape}
+        self.instructions.append(fields | {"jobs": jobs})
+
+    def transform(self, shape: str, to: int, source: int) -> None:
+        for layer in range(8):
+            target = to if layer % 2 else self.spare
+            self.emit(
+                target, source, source, index=layer + _INVERSE_TABLES * (shape == "INVERSE"), shape=shape
+            )
+            source = target
+
+    def ntt(self, slot: int) -> None:
+        self.transform("FORWARD", slot, slot)
+
+    def deliver(self, source: int, through: int, job: tuple, plus: int | None = None) -> None:
+        """The inverse NTT of `source`, for the packer."""
+        self.transform("INVERSE", through, source)
+        self.emit(a=plus, b=through, index=_POWERS, sink="OUTBOX", pack=job)
+
+    def times_entry(self, row: int, i: int, j: int, column: int) -> None:
+        self.emit(row, row if j else None, column, "SAMPLED", sample=("ENTRY", 256 * i + j))
+
+    def times_kept(self, to: int, a: int | None, b: int, index: int) -> None:
+        self.emit(to, a, b, "KEPT", index)
+
+
+def _keygen(out: _Writer, k: int, columns: int) -> None:
+    s1 = [out.slot(0) for _ in range(columns)]
+    s2, rows = [out.slot(0), out.slot(0)], [out.slot(1), out.slot(1)]
+
+    def secret(slot: int, nonce: int) -> None:
+        out.emit(slot, source="SAMPLED", sample=("SECRET", nonce))
+        out.emit(b=slot, sink="OUTBOX", pack=("PACK_SECRET", nonce))
+
+    out.begin("KEYS")
+    secret(s1[0], 0)
+    for i in range(k):
+        row = rows[i % 2]
+        for j in range(columns):
+            # Each secret is sampled a step ahead, which is when its predecessor is transformed.
+            if i == 0:
+                out.ntt(s1[j])
+                secret(s1[j + 1] if j + 1 < columns else s2[0], j + 1)
+            elif j == 0:
+                secret(s2[i % 2], columns + i)
+            out.times_entry(row, i, j, s1[j])
+        out.deliver(row, row, ("PACK_T", i), plus=s2[i % 2])
+
+
+def _sign(out: _Writer, k: int, columns: int, checks_ct0: bool) -> None:
+    y, w = [out.slot(0) for _ in range(columns)], [out.slot(1) for _ in range(k)]
+    c, odd_c, work = out.slot(0), out.slot(1), out.slot(0)
+    s1, s2, t0 = k * columns, k * columns + columns, k * columns + columns + k
+
+    out.begin("PREPARE")
+    for index in range(s1):
+        i, j = divmod(index, columns)
+        out.emit(index, source="SAMPLED", sink="KEPT", sample=("ENTRY", 256 * i + j))
+    keys = [("UNPACK_S1", j) for j in range(columns)]
+    keys += [(kind, i) for kind in ("UNPACK_MINUS_S2", "UNPACK_T0") for i in range(k)]
+    for index, job in enumerate(keys, s1):
+        out.emit(work, source="UNPACKED", unpack=job)
+        out.ntt(work)
+        out.emit(index, b=work, sink="KEPT")
+
+    out.begin("COMMIT")
+    for j in range(columns):
+        out.emit(y[j], source="SAMPLED", sample=("MASK", j))
+        out.ntt(y[j])
+    for i in range(k):
+        for j in range(columns):
+            out.times_kept(w[i], w[i] if j else None, y[j], i * columns + j)
+        out.deliver(w[i], work, ("PACK_W1", i))
+
+    def respond(kind: str) -> None:
+        for j in range(columns):
+            out.times_kept(work, y[j], odd_c, s1 + j)
+            out.deliver(work, work, (kind, j))
+
+    # The likeliest rejection is tested first, and z is made twice so that only an accepted one is packed.
+    out.begin("RESPOND")
+    out.emit(c, source="CHALLENGE")
+    out.ntt(c)
+    for i in range(k):
+        out.times_kept(w[i], w[i], c, s2 + i)
+        out.deliver(w[i], work, ("CHECK_LOW_BITS", i))
+    out.emit(odd_c, b=c)
+    respond("CHECK_Z")
+    for i in range(k):
+        if checks_ct0:
+            out.times_kept(work, None, c, t0 + i)
+            out.deliver(work, work, ("CHECK_CT0", i))
+        out.times_kept(work, w[i], c, t0 + i)
+        out.deliver(work, work, ("LIST_HINTS", i))
+    respond("PACK_Z")
+
+
+def _verify(out: _Writer, k: int, columns: int) -> None:
+    z = [out.slot(0) for _ in range(columns)]
+    t1, rows = out.slot(0), [out.slot(1), out.slot(1)]
+    out.begin("RECOMMIT")
+    out.emit(t1, source="CHALLENGE")
+    out.ntt(t1)
+    out.emit(0, b=t1, sink="KEPT")
+    for i in range(k):
+        row = rows[i % 2]
+        for j in range(columns):
+            if i == 0:
+                out.emit(z[j], source="UNPACKED", unpack=("UNPACK_Z", j))
+                out.ntt(z[j])
+            out.times_entry(row, i, j, z[j])
+        out.emit(t1, source="UNPACKED", unpack=("UNPACK_T1", i))
+        out.ntt(t1)
+        out.times_kept(row, row, t1, 0)
+        out.deliver(row, row, ("PACK_W1", i))
+
+
+def array_program(operation: str, k: int, columns: int, checks_ct0: bool) -> dict[str, list[_Instruction]]:
+    """The instructions of each part. The top hashes between two parts."""
+    out = _Writer()
+    if operation == "sign":
+        _sign(out, k, columns, checks_ct0)
+    else:
+        (_keygen if operation == "keygen" else _verify)(out, k, columns)
+    return out.parts
