@@ -116,6 +116,11 @@ clusters: .venv/installed-test
 benchmark-scaling: .venv/installed-test
 	$(BIN)/python -m benchmarks.scaling $(PARTS)
 
+# The package as it is installed: the manual's quick examples, the whole tutorial, and each Python.
+.PHONY: check-docs check-week check-pythons
+check-docs check-week check-pythons: .venv/installed
+	$(BIN)/python -m checks.installed $(@:check-%=%)
+
 # The notebooks and the report, on REFERENCE: a folder of sweeps, with paper/ and thesis/. The clicks need Chromium.
 REFERENCE ?= results/reference
 BROWSING = --reference "$(REFERENCE)" $(if $(SCREENSHOTS),--screenshots "$(SCREENSHOTS)")

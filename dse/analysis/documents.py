@@ -82,6 +82,8 @@ def _latex_line(line: Line) -> str:
 def _latex_section(section: Section) -> Iterator[str]:
     yield r"\begin{table*}[!htp]"
     yield rf"\caption{{{_latex_text(f'{section.title}. {section.basis}')}}}"
+    if section.label:
+        yield rf"\label{{tab:{re.sub(r'[^A-Za-z0-9_]', '-', section.label)}}}"
     yield r"\smallskip\footnotesize\setlength{\tabcolsep}{4pt}"
     yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
     yield rf"\begin{{tabular}}{{@{{}}{_alignment(section)}@{{}}}}"

@@ -13,6 +13,8 @@ from dse.analysis.metrics import AREA_UNITS, describe_clock
 from dse.analysis.numbers import compact, readable
 from dse.analysis.sheet import Line, Section, Sheet
 
+_WORDS = {"cycles": "cycles", "clock_ns": "clock period", "wall_us": "wall time", "area": "area"}
+
 
 def _line(section: Section, row: pd.Series[Any], comparison: Comparison) -> Line:
     figures = {name: None if pd.isna(row[name]) else float(row[name]) for name in HEADERS}
@@ -39,14 +41,20 @@ def _section(comparison: Comparison, x: str, y: str, limits: Mapping[str, float]
     figures = {name: header for name, header in HEADERS.items() if name != "uram" or shown[name].any()}
     within = ", ".join(f"{readable(most)} {HEADERS[name]}" for name, most in limits.items())
     title = f"{basis.param_set} {basis.operation}: "
-    title += "no variant fits" if front.empty else f"the front of {HEADERS[y]} against {HEADERS[x]}"
+    title += (
+        "no variant fits"
+        if front.empty
+        else f"the front of {_WORDS.get(y, HEADERS[y])} against {_WORDS.get(x, HEADERS[x])}"
+    )
     title += f" within {within}" * bool(limits) + ", then the presets off it" * (not presets.empty)
     section = Section(
         title,
-        f"{basis.describe()}, target {describe_targets(comparison.rows)}. {describe_clock(basis.stage)}",
+        f"From the {basis.describe()}, target {describe_targets(comparison.rows)}. "
+        f"{describe_clock(basis.stage)}",
         f"Area is in {AREA_UNITS[basis.area_metric]}; LAP is time times area. Tools: {comparison.tools}.",
         {"variant": "Variant", "preset": "Preset", **figures},
         2,
+        label=f"{basis.param_set}-{basis.operation}-{basis.backend}-{basis.stage}",
     )
     section.groups = [
         [_line(section, row, comparison) for _, row in rows.iterrows()]

@@ -66,6 +66,8 @@ class Section:
     """One per operation."""
     notes: dict[str, str] = field(default_factory=dict)
     """Each footnote's text, to its mark."""
+    label: str | None = None
+    """What a LaTeX document may refer to it by."""
 
     def line(self, texts: dict[str, str], notes: Iterable[tuple[str, str]], is_printed: bool) -> Line:
         """`notes` are (column, text). A text gets its mark when it first appears."""
