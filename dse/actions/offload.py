@@ -31,6 +31,7 @@ from dse.verify import run_gate
 Notify = Callable[[str], None]
 
 _FORMAT = 1
+_OUTCOMES = {"failed": "failed", "wrong": "is wrong"}
 _OF_THE_BUILD = (
     *("variant", "preset", "backend", "tool_version", "stage", "part", "status", "reason", "warnings"),
     *("rtl_verified", "target_clock_ns", "achieved_clock_ns", "clock_ns", "timing_met"),
@@ -68,7 +69,7 @@ def _names(given: Sequence[str], software: Kernel, hardware: Kernel, where: str 
 def _built(backend: Backend, job: Job) -> tuple[StageResult, ...]:
     results = Evaluation(backend, job)().results
     if (last := results[-1]).status != "ok":
-        raise DseError(f"the hardware is {last.status} at {last.stage}: {last.reason}")
+        raise DseError(f"the hardware {_OUTCOMES[last.status]} at {last.stage}: {last.reason}")
     return results
 
 
@@ -157,6 +158,8 @@ def offload(
     row = metrics.rows(
         setup.new_build(candidate, job).model_copy(update={"results": results}), setup.context
     )[-1]
+    if row["status"] == "infeasible":
+        notify(f"the whole hardware variant is over a limit ({row['reason']}). The functions alone may fit.")
     profile = make_profile(results, job.kernel.sources)
     if profile is None:
         raise DseError("the backend reported no functions, so their hardware times are unknown.")

@@ -77,6 +77,7 @@ def _function(
         "share_error": times.share_error(share),
         "software_doubt": _software_doubt(times, name, traffic),
         "hardware_cycles": hardware.cycles,
+        "cycles_stage": hardware.cycles_stage,
         "hardware_us": hardware_us,
         "hardware_doubt": hardware.doubt,
         "bytes_in": traffic.bytes_in,

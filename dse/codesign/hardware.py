@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from dse.analysis.profile import FunctionCost, Profile
-from dse.backends.contract import ModuleReport, Resources, StageResult
+from dse.backends.contract import ModuleReport, Resources, Stage, StageResult
+from dse.backends.vitis.pragmas import INLINE_PRAGMA
 from dse.codesign.functions import definitions, with_openings
 from dse.codesign.traffic import Traffic
 from dse.kernel import Kernel
-
-_INLINE = re.compile(r"(?im)^[ \t]*#\s*pragma\s+HLS\s+INLINE\b.*$")
 
 
 @dataclass(frozen=True)
@@ -22,6 +20,8 @@ class Hardware:
     """In all of one operation's offloaded calls."""
     doubt: str | None
     """Why the cycles are not exact, or are unknown."""
+    cycles_stage: Stage
+    """Only the top function is timed after `hls`."""
     resources: Resources
     """Of one instance of each circuit that was made of the function, callees included."""
 
@@ -37,7 +37,7 @@ def kept_apart(kernel: Kernel, names: Sequence[str]) -> Kernel:
     functions = definitions(kernel, names)
     for each in functions:
         text, inside = sources[each.file], slice(each.body_start, each.body_end)
-        body = _INLINE.sub(lambda pragma: " " * len(pragma[0]), text[inside])
+        body = INLINE_PRAGMA.sub(lambda pragma: " " * len(pragma[0]), text[inside])
         sources[each.file] = text[: inside.start] + body + text[inside.stop :]
     return replace(
         kernel, sources=with_openings(sources, dict.fromkeys(functions, "\n#pragma HLS INLINE off\n"))
@@ -79,5 +79,6 @@ def function_hardware(
     )
     if results[0].modules[0] in modules:
         cycles = results[-1].cycles
-        return Hardware(cycles, "the backend reports no latency" if cycles is None else None, resources)
-    return Hardware(*_cycles(modules, traffic), resources)
+        doubt = "the backend reports no latency" if cycles is None else None
+        return Hardware(cycles, doubt, results[-1].stage, resources)
+    return Hardware(*_cycles(modules, traffic), "hls", resources)

@@ -10,13 +10,14 @@ from pathlib import Path
 
 import jinja2
 
-from dse.backends.vitis.runs import write_files
+from dse.backends.vitis.discovery import header_folders
 from dse.backends.vitis.script import is_cxx
 from dse.codesign.functions import definitions, with_openings
 from dse.designs.c_functions import Function
 from dse.errors import DseError
 from dse.kernel import Argument, Case, Kernel
 from dse.process import run_tool
+from dse.store.files import write_files
 from dse.verify.toolchain import c_compiler, cxx_compiler
 from dse.verify.values import decode
 
@@ -39,16 +40,6 @@ def workload_of(kernel: Kernel) -> Sequence[Case]:
 
 def compiler(kernel: Kernel) -> str:
     return cxx_compiler() if is_cxx(kernel) else c_compiler()
-
-
-def vendor_includes() -> dict[str, str]:
-    """Where AMD's set-up script says that ap_int.h and the like are."""
-    homes = filter(None, map(os.environ.get, ("XILINX_HLS", "XILINX_VITIS")))
-    folders = [
-        *(str(Path(home).absolute() / "include") for home in homes),
-        os.environ.get("CPLUS_INCLUDE_PATH"),
-    ]
-    return {"CPLUS_INCLUDE_PATH": os.pathsep.join(filter(None, folders))}
 
 
 def _initializer(argument: Argument, case: Case) -> str:
@@ -91,7 +82,8 @@ def scratch(files: Mapping[str, str]) -> Iterator[Path]:
 
 def run(purpose: str, command: Sequence[str | Path], folder: Path, **variables: str) -> str:
     """`purpose` completes "could not"."""
-    variables |= vendor_includes() | {"LC_ALL": "C"}
+    headers = filter(None, [*map(str, header_folders()), os.environ.get("CPLUS_INCLUDE_PATH")])
+    variables |= {"CPLUS_INCLUDE_PATH": os.pathsep.join(headers), "LC_ALL": "C"}
     finished = run_tool(command, folder, timeout_s=TIMEOUT_S, environment=variables)
     if finished.status != 0:
         lines = finished.output.strip().splitlines() or [f"status {finished.status}"]

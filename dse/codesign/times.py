@@ -50,9 +50,18 @@ def _duration_us(node: Node) -> float:
     return spelling.parse_duration_us(node.text(), node.where)
 
 
+def _label(node: Node) -> str:
+    """On one line, and with nothing that a terminal would obey."""
+    return " ".join("".join(each if each.isprintable() else " " for each in node.text()).split())
+
+
 def _times(fields: Mapping[str, Node]) -> Times:
-    def number(key: str) -> float | None:
-        return spelling.parse_number(fields[key].text(), fields[key].where) if key in fields else None
+    def fraction(key: str, least: float) -> float | None:
+        if key not in fields:
+            return None
+        if (value := spelling.parse_number(fields[key].text(), fields[key].where)) < least:
+            raise fields[key].error(f"the {key} is a fraction of at least {least:g}, not {value:g}.")
+        return value
 
     total, functions = _duration_us(fields["total"]), fields["functions"].entries()
     if total == 0:
@@ -65,9 +74,9 @@ def _times(fields: Mapping[str, Node]) -> Times:
             f"the functions take {sum(spent.values()):g} us, which is more than the total of {total:g} us. "
             "Leave out of each function's time the calls that another of them makes."
         )
-    processor = " ".join(fields["processor"].text().split()) if "processor" in fields else None
+    processor = _label(fields["processor"]) if "processor" in fields else None
     samples = fields["samples"].integer(minimum=1) if "samples" in fields else None
-    return Times(total, spent, processor, samples, number("spread"), number("distortion"))
+    return Times(total, spent, processor, samples, fraction("spread", 0), fraction("distortion", -1))
 
 
 def read_times(path: Path, identity: Identity, presets: Sequence[str]) -> Times:

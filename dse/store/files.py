@@ -1,13 +1,24 @@
-"""Writes a file so that a reader, or a kill, finds the old one or the new one."""
+"""Writes files: a set of them into a scratch folder, or one in place of another."""
 
 from __future__ import annotations
 
-from pathlib import Path
+from collections.abc import Mapping
+from pathlib import Path, PurePosixPath
 
-from dse.errors import MachineFault
+from dse.errors import InputError, MachineFault
+
+
+def write_files(files: Mapping[str, str | bytes], folder: Path) -> None:
+    for name, content in files.items():
+        if PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts:
+            raise InputError(f"the file name '{name}' leads out of the design's folder. Rename the file.")
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def replace_file(path: Path, content: str | bytes) -> None:
+    """A reader, or a kill, finds the old file or the new one."""
     partial = path.with_name(f".{path.name}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

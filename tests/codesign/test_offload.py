@@ -123,6 +123,48 @@ def test_samples_fall_in_the_function_that_runs():
     assert trace_traffic(kernel, ["never", "busy"])["never"] == Traffic(0, 0, 0, 0)
 
 
+def test_a_static_variable_travels_where_it_is_written_and_shared():
+    source = """
+    static short shared[64], table[4] = {1, 2, 3, 4};
+    static void square(void) {
+        static short own[64];
+        for (int i = 0; i < 64; i++) own[i] += shared[i] * table[i % 4];
+        for (int i = 0; i < 32; i++) shared[i] = own[i] * own[63 - i];
+    }
+    int top(unsigned seed) {
+        square();
+        for (int i = 0; i < 64; i++) shared[i] += seed + table[i % 4];
+        return shared[5];
+    }
+    """
+    kernel = Kernel("top", {"main.c": source}, (Argument("seed", "uint32_t", None, "in"),))
+    assert trace_traffic(kernel, ["square"])["square"] == Traffic(1, 1, 128, 64)
+
+
+def test_a_function_may_be_named_like_a_word_of_yaml():
+    source = """
+    static int null(int x) { for (volatile int i = 0; i < 999; i++) x ^= i; return x; }
+    int top(void) { return null(1); }
+    """
+    assert times.measure_times(Kernel("top", {"main.c": source}, ()), ["null"]).function_us["null"] > 0
+
+
+def test_a_file_of_times_gives_no_negative_spread_and_no_escapes(command):
+    start = "total: 9 us\nfunctions: {stage: 4 us}\n"
+    Path("times.yaml").write_text(start + "spread: -3")
+    assert "a fraction of at least 0" in command("--times", "times.yaml", status=2)
+    Path("times.yaml").write_text(start + r'processor: "A53\e[2J"')
+    assert "on A53 [2J," in command("--times", "times.yaml")
+
+
+def test_hardware_over_a_limit_is_noticed(capsys):
+    Path("small.yaml").write_text(f"design: {DESIGN}\nlimits: {{lut: 1}}\n")
+    Path("times.yaml").write_text("total: 9 us\nfunctions: {stage: 4 us}")
+    with pytest.raises(SystemExit):
+        main(["offload", "small.yaml", "--operation", "blend", "--times", "times.yaml"])
+    assert "is over a limit (lut" in capsys.readouterr().err
+
+
 def test_calls_too_short_to_mark_are_flagged(command):
     Path("times.yaml").write_text("total: 9 us\nfunctions: {stage: 4 us, twice: 1 us}\nsamples: 10000")
     assert "twice: its calls are too short" in command("--times", "times.yaml")
@@ -144,6 +186,7 @@ def test_vitis_is_labelled(monkeypatch, tmp_path):
     figures, rows = offload("blend: 100 us")
     assert figures["hardware"]["backend"] == "vitis" and figures["speedup_limit"] is None
     assert rows["blend"]["hardware_cycles"] == dse.run(DESIGN, "blend")["cycles"] > 0
+    assert offload("blend: 100 us", stage="cosim")[1]["blend"]["cycles_stage"] == "cosim"
 
 
 def test_without_counted_calls_only_a_fixed_latency_is_known():

@@ -7,13 +7,13 @@ import pytest
 
 from dse.backends.vitis import tcl
 from dse.backends.vitis.backend import VitisBackend
-from dse.backends.vitis.runs import write_files
 from dse.backends.vitis.settings import VitisSettings
 from dse.backends.vivado.flow import run_vivado
 from dse.errors import InputError
 from dse.parts import find_part
 from dse.reports import read_project
 from dse.store.cache import cache_root
+from dse.store.files import write_files
 from dse.verify.bench import bench_source, vector_text
 from tests.doubles.install import install_on_path
 from tests.doubles.kernels import job, scale, scale_case

@@ -39,6 +39,7 @@ _FORMS = {
     "pipeline": _Form("ii style", "off rewind"),
     "unroll": _Form("factor", "skip_exit_check"),
 }
+INLINE_PRAGMA = re.compile(r"(?im)^[ \t]*#\s*pragma\s+HLS\s+INLINE\b.*$")
 _PRAGMA = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+HLS[ \t]+(\w+)((?:.*\\\n)*.*)", re.MULTILINE | re.IGNORECASE)
 
 

@@ -18,10 +18,11 @@ from dse.backends.contract import Stage, StageResult
 from dse.backends.vitis import failures
 from dse.backends.vitis.discovery import Tool, scratch_folder
 from dse.backends.vitis.failures import Failure, Fault
-from dse.errors import InputError, MachineFault
+from dse.errors import MachineFault
 from dse.process import Finished, run_tool
 from dse.reports import Report, ReportError, logs, read_report
 from dse.store import cache
+from dse.store.files import write_files
 
 READER_VERSION = 1
 """Raise it when the same reports would give another result."""
@@ -84,15 +85,6 @@ Reader = Callable[[Workspace], Outcome]
 """Reads a run that seems to have worked, and raises `ReportError` if it did not."""
 Blame = Callable[[Failure, str], Failure]
 """Refines a failure, given the run's output."""
-
-
-def write_files(files: Mapping[str, str | bytes], folder: Path) -> None:
-    for name, content in files.items():
-        if PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts:
-            raise InputError(f"the file name '{name}' leads out of the design's folder. Rename the file.")
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def _keep(run: Run, folder: Path, kept: Path) -> None:

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from dse.backends.vitis.discovery import header_folders
 from dse.backends.vitis.loops import Loop, find_loops, numeric_macros
-from dse.backends.vitis.runs import write_files
 from dse.backends.vitis.script import bench_file, compiled, is_cxx
 from dse.designs.c_text import behaviour, masked
 from dse.errors import DseError
 from dse.kernel import Kernel
 from dse.process import run_tool
 from dse.store import cache
+from dse.store.files import write_files
 from dse.verify.bench import bench_source, run_bench, vector_text
 from dse.verify.toolchain import c_compiler, cxx_compiler
 
@@ -96,17 +96,11 @@ def _annotating(text: str, loop: Loop, trips: Trips) -> list[_Edit]:
     return [(inside, inside, pragma if text[inside] == "\n" else f"{pragma}\n{margin}   ")]
 
 
-def _vendor_headers(launcher: str | None) -> list[str]:
-    """For a C++ design that uses `ap_int.h`."""
-    roots = [Path(os.environ[name]) for name in ("XILINX_HLS", "XILINX_VITIS") if os.environ.get(name)]
-    roots += [Path(launcher).resolve().parent.parent] if launcher else []
-    return [f"-isystem{root / 'include'}" for root in roots if (root / "include/ap_int.h").is_file()]
-
-
 def _run(kernel: Kernel, sources: Mapping[str, str], loops: int, launcher: str | None) -> dict[int, Trips]:
     files = {f"src/{name}": text for name, text in sources.items()}
     files |= {bench_file(kernel): bench_source(kernel), "counters.h": _COUNTERS}
-    options = ["-O1", "-w", f"-DPQC_DSE_LOOPS={loops}", "-include", "counters.h", *_vendor_headers(launcher)]
+    options = ["-O1", "-w", f"-DPQC_DSE_LOOPS={loops}", "-include", "counters.h"]
+    options += [f"-isystem{folder}" for folder in header_folders(launcher)]
     inputs = [
         word
         for name in (*(f"src/{name}" for name in compiled(kernel)), bench_file(kernel))

@@ -97,7 +97,7 @@ int main(int argc, char **argv)
 
     printf("total: %.6g us\nfunctions:\n", total);
     for (int at = 0; at < functions; at++)
-        printf("  %s: %.6g us\n", argv[2 + at], total * seen[PQC_DSE_FIRST + at] / samples);
+        printf("  \"%s\": %.6g us\n", argv[2 + at], total * seen[PQC_DSE_FIRST + at] / samples);
     printf("samples: %ld\n", samples);
     printf("spread: %.4f\n", (times[rounds * 3 / 4] - times[rounds / 4]) / total);
     printf("distortion: %.4f\n", ratios[rounds / 2] - 1);

@@ -12,12 +12,32 @@
 
 #include "marks.h"
 
-enum { STACK_BYTES = 1 << 26 };
+enum { PAGE_BYTES = 4096, BUCKETS = 1024 };
 
 static struct tally { unsigned long long calls, outermost, bytes_in, bytes_out; } *tallies, *current;
 static uintptr_t stack_top, callers_stack;
-/* For each byte: twice the number of the last call that touched it, plus 1 if that call wrote it. */
-static uint64_t *stack_stamps, *argument_stamps, call_stamp;
+static uint64_t call_stamp;
+static int has_shared_variable;
+
+struct byte {
+    /* Twice the number of the last call that touched it, plus 1 if that call wrote it. */
+    uint64_t stamp;
+    /* Of a static or global variable: who touched it last, which is NULL for the rest of the software. */
+    const struct tally *user;
+    char is_used, is_shared, is_written;
+};
+
+static struct page { struct page *next; uintptr_t number; struct byte bytes[PAGE_BYTES]; } *pages[BUCKETS];
+
+static struct byte *byte_at(uintptr_t address)
+{
+    uintptr_t number = address / PAGE_BYTES;
+    struct page **page = &pages[number % BUCKETS];
+    while (*page && (*page)->number != number) page = &(*page)->next;
+    if (!*page && !(*page = calloc(1, sizeof **page))) abort();
+    (*page)->number = number;
+    return &(*page)->bytes[address % PAGE_BYTES];
+}
 
 int pqc_dse_trace_enter(int function, void *stack, size_t bytes_in, size_t bytes_out)
 {
@@ -37,23 +57,28 @@ void pqc_dse_trace_leave(int *is_outermost)
     if (*is_outermost) current = NULL;
 }
 
-/* NULL for what the hardware would hold itself: its locals, and its tables. */
-static uint64_t *stamp_of(uintptr_t address)
+/* The hardware would hold the rest itself: its locals, its tables, and variables that no one else uses. */
+static int travels(uintptr_t address, int is_write)
 {
-    uintptr_t in_arguments = address - (uintptr_t)pqc_dse_marked.arguments;
-    if (in_arguments < pqc_dse_marked.argument_bytes) return &argument_stamps[in_arguments];
-    if (address < callers_stack || address > stack_top) return NULL;
-    if (stack_top - address >= STACK_BYTES) abort();
-    return &stack_stamps[stack_top - address];
+    if (address - (uintptr_t)pqc_dse_marked.arguments < pqc_dse_marked.argument_bytes) return 1;
+    if (address >= (uintptr_t)__builtin_frame_address(0) && address <= stack_top) return address >= callers_stack;
+    struct byte *byte = byte_at(address);
+    byte->is_shared |= byte->is_used && byte->user != current;
+    byte->is_written |= is_write;
+    byte->is_used = 1;
+    byte->user = current;
+    if (!byte->is_shared || !byte->is_written) return 0;
+    return has_shared_variable = 1;
 }
 
 static void touch(const void *address, size_t size, int is_write)
 {
-    for (size_t at = 0; current && at < size; at++) {
-        uint64_t *stamp = stamp_of((uintptr_t)address + at);
-        if (!stamp) return;
-        if (*stamp >= call_stamp + is_write) continue;
-        *stamp = call_stamp + is_write;
+    /* There is no stack_top while C++'s constructors fill their tables. */
+    for (uintptr_t at = (uintptr_t)address; stack_top && at < (uintptr_t)address + size; at++) {
+        if (!travels(at, is_write) || !current) continue;
+        struct byte *byte = byte_at(at);
+        if (byte->stamp >= call_stamp + is_write) continue;
+        byte->stamp = call_stamp + is_write;
         *(is_write ? &current->bytes_out : &current->bytes_in) += 1;
     }
 }
@@ -86,18 +111,23 @@ void *__tsan_memset(void *to, int value, size_t size)
     return memset(to, value, size);
 }
 
-int main(int argc, char **argv)
+static void run_workload(int functions)
 {
-    int functions = argc > 1 ? atoi(argv[1]) : 0;
-    tallies = calloc(functions, sizeof *tallies);
-    stack_stamps = calloc(STACK_BYTES, sizeof *stack_stamps);
-    argument_stamps = calloc(pqc_dse_marked.argument_bytes, sizeof *argument_stamps);
-    if (!tallies || !stack_stamps || !argument_stamps) return 1;
-    stack_top = (uintptr_t)__builtin_dwarf_cfa();
+    memset(tallies, 0, functions * sizeof *tallies);
     for (int at = 0; at < pqc_dse_marked.cases; at++) {
         pqc_dse_marked.prepare(at);
         pqc_dse_marked.call(at);
     }
+}
+
+int main(int argc, char **argv)
+{
+    int functions = argc > 1 ? atoi(argv[1]) : 0;
+    if (!(tallies = calloc(functions, sizeof *tallies))) return 1;
+    stack_top = (uintptr_t)__builtin_dwarf_cfa();
+    run_workload(functions);
+    /* Only now is it known of every variable whether it is shared. */
+    if (has_shared_variable) run_workload(functions);
     for (struct tally *each = tallies; each < tallies + functions; each++)
         printf("TALLY %llu %llu %llu %llu\n", each->calls, each->outermost, each->bytes_in, each->bytes_out);
     return 0;
