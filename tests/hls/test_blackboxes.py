@@ -12,12 +12,12 @@ from dse.backends.builtin.blackboxes import for_compiler
 from dse.backends.builtin.cycles import count_cycles
 from dse.backends.contract import Job
 from dse.backends.vitis.backend import VitisBackend
-from dse.backends.vitis.runs import write_files
 from dse.designs import Instance, Space, lint, load_design
 from dse.errors import InputError
 from dse.hls import Target, compile_c
 from dse.parts import DEFAULT_PART, find_part
 from dse.search.setup import code_hash
+from dse.store.files import write_files
 from dse.verify import build_kernel
 from tests.doubles.install import hide_real_tools, install_on_path
 from tests.rtl.icarus import run_icarus
@@ -145,3 +145,9 @@ def test_vitis_gets_a_description_and_the_model_in_a_file_of_its_own(monkeypatch
     sources = ["src/mix.cpp", "src/blackbox/offset_all.cpp", "tb/bench.cpp"]
     subprocess.run(["c++", "-w", *sources, "-o", "bench"], cwd=tmp_path / "export", check=True)
     subprocess.run(["./bench", "tb/cosim_vectors.txt"], cwd=tmp_path / "export", check=True)
+
+
+def test_vitis_gets_verilog_with_one_timescale(tmp_path):
+    for job in (job_of(), job_of(altered(tmp_path, "offset_all.v", "`timescale 1ns / 1ps", ""))):
+        verilog = VitisBackend().export_files(job)["src/blackbox/offset_all.v"]
+        assert verilog.startswith("`timescale") and verilog.count("`timescale") == 1

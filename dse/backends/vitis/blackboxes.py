@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from dse.backends.vitis.pragmas import INLINE_PRAGMA
+from dse.designs.c_text import masked
 from dse.designs.instance import declarator
 from dse.designs.prune import prune, rewrite_function
 from dse.kernel import Argument, Blackbox, Kernel
@@ -15,7 +17,7 @@ from dse.kernel import Argument, Blackbox, Kernel
 FOLDER = "blackbox"
 _HANDSHAKE = ("idle", "start", "ready", "done", "continue")
 _RESOURCES = {"FF": "ff", "LUT": "lut", "BRAM": "bram_18k", "URAM": "uram", "DSP": "dsp"}
-_OWN_INLINE = re.compile(r"(?im)^[ \t]*#\s*pragma\s+HLS\s+INLINE\b.*\n")
+_TIMESCALE = "`timescale 1ns / 1ps\n"
 
 
 def description_file(blackbox: Blackbox) -> str:
@@ -64,9 +66,14 @@ def _declared(text: str, blackbox: Blackbox, with_body: bool) -> str:
     def rewritten(body: str | None) -> str:
         if body is None or not with_body:
             return f"{head};"
-        return f"{head}\n{{\n#pragma HLS INLINE off{_OWN_INLINE.sub('', body)}}}"
+        return f"{head}\n{{\n#pragma HLS INLINE off{INLINE_PRAGMA.sub('', body)}}}"
 
     return rewrite_function(text, blackbox.function, rewritten)
+
+
+def _with_timescale(verilog: str) -> str:
+    """Vitis's own modules have one, and its simulator refuses a design in which only some do."""
+    return verilog if re.match(r"\s*`timescale\b", masked(verilog)) else _TIMESCALE + verilog
 
 
 def laid_out(kernel: Kernel, sources: Mapping[str, str]) -> Kernel:
@@ -82,7 +89,7 @@ def laid_out(kernel: Kernel, sources: Mapping[str, str]) -> Kernel:
         main = _declared(main, blackbox, with_body=False)
         files |= {
             f"{FOLDER}/{blackbox.function}.cpp": prune(model, blackbox.function) or model,
-            f"{FOLDER}/{blackbox.function}.v": blackbox.verilog,
+            f"{FOLDER}/{blackbox.function}.v": _with_timescale(blackbox.verilog),
             description_file(blackbox): _description(blackbox),
         }
     files[str(PurePosixPath(name).with_suffix(".cpp"))] = prune(main, kernel.top) or main
