@@ -108,6 +108,7 @@ def files_that_do_not_fit_the_core_are_noticed():
         ("known_answers.json", spoil_answer, "'total' is not the known answer"),
         ("interface.json", lambda interface: interface.update(signature=1), "another export"),
         ("interface.json", lambda interface: interface["request"].update(bytes=100), "request is too long"),
+        ("interface.json", lambda interface: interface["response"].update(bytes=8), "the DMA stopped"),
         ("interface.json", lambda interface: interface.update(format=2), "not of format 1"),
     ]:
         with pytest.raises(driver.CoreError, match=message):

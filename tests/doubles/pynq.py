@@ -85,6 +85,8 @@ class _Channel:
         self._begin()
 
     def wait(self):
+        if self.error:
+            raise RuntimeError("DMA channel not started")
         while not self.idle:
             pass
         self._end()
@@ -112,7 +114,9 @@ class _Receive(_Channel):
         if streams.sink.empty():
             return False
         packet = bytes(streams.sink.recv_nowait().tdata)
-        assert len(packet) <= self._buffer.nbytes, "a real DMA's behaviour is undefined here"
+        if len(packet) > self._buffer.nbytes:
+            self.error = True
+            return False
         self._buffer.memory[: len(packet)], self._length = packet, len(packet)
         return True
 

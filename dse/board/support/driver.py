@@ -118,6 +118,12 @@ class Core:
         while not (channel.idle or channel.error):
             if time.monotonic() > deadline:
                 raise CoreError(f"no answer within {self.timeout_s:g} s. The overlay is loaded again.")
+        if channel.error:
+            # The DMA halts, and PYNQ would only say that it was never started.
+            raise CoreError(
+                "the DMA stopped with an error. Perhaps core.bit was built from another export, "
+                "whose answers are longer. The overlay is loaded again."
+            )
         channel.wait()
 
     def _exchange(self, values: Mapping[str, bytes]) -> bytes:
