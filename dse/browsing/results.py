@@ -25,7 +25,7 @@ class Sweep:
     folder: Path
     table: pd.DataFrame
     builds: dict[BuildKey, Build] = field(default_factory=dict)
-    """None where only the CSV was kept."""
+    """Empty where only the CSV was kept."""
     config: str | Path | None = None
 
     def stages(self, build: Build, last: str) -> list[StageResult]:

@@ -43,8 +43,8 @@ _MODULES = TypeAdapter(tuple[ModuleReport, ...])
 class Record:
     """Get one from `read_record` or `write_record`."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
+    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
+        self._connection, self._path = connection, path
 
     def note(self, name: str) -> str | None:
         found = self._connection.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
@@ -56,12 +56,14 @@ class Record:
 
     def context(self) -> Context | None:
         stored = self.note("context")
-        return None if stored is None else Context.model_validate_json(stored)
+        with self._decoding():
+            return None if stored is None else Context.model_validate_json(stored)
 
     def builds(self) -> list[Build]:
         """All of them, stale ones too, in the order of their making and without their module reports."""
         rows = self._connection.execute("SELECT json FROM builds ORDER BY id")
-        return [Build.model_validate_json(stored) for (stored,) in rows.fetchall()]
+        with self._decoding():
+            return [Build.model_validate_json(stored) for (stored,) in rows.fetchall()]
 
     def current_versions(self) -> set[str]:
         """The backends' versions in the builds that are not stale."""
@@ -72,7 +74,8 @@ class Record:
         found = self._connection.execute(
             f"SELECT zlib_json FROM modules WHERE build = ({_BUILD_ID}) AND stage = ?", (*build.key, stage)
         ).fetchone()
-        return () if found is None else _MODULES.validate_json(zlib.decompress(found[0]))
+        with self._decoding():
+            return () if found is None else _MODULES.validate_json(zlib.decompress(found[0]))
 
     def save(self, builds: Iterable[Build], context: Context | None = None) -> None:
         """Add or replace builds, and the context with them. A stage without module reports keeps its own."""
@@ -81,6 +84,16 @@ class Record:
                 self._write_note("context", context.model_dump_json())
             for build in builds:
                 self._write_build(build)
+
+    @contextlib.contextmanager
+    def _decoding(self) -> Iterator[None]:
+        try:
+            yield
+        except (ValidationError, zlib.error) as error:
+            raise InputError(
+                f"{self._path} holds an entry that this pqc-dse cannot read. "
+                "Use the release that wrote it, or move it away and sweep again."
+            ) from error
 
     def _write_note(self, name: str, value: str) -> None:
         self._connection.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, value))
@@ -168,10 +181,7 @@ def read_record(folder: Path) -> Iterator[Record]:
         if _is_blank(connection):
             raise InputError(f"the sweep in {folder} has no results yet. Run it again.")
         _check_format(connection, path)
-        try:
-            yield Record(connection)
-        except ValidationError as error:
-            raise InputError(f"{path} holds an entry that this pqc-dse cannot read.") from error
+        yield Record(connection, path)
 
 
 @contextlib.contextmanager
@@ -195,6 +205,6 @@ def write_record(folder: Path) -> Iterator[Record]:
             if _is_blank(connection):
                 connection.executescript(_SCHEMA)
             _check_format(connection, path)
-            yield Record(connection)
+            yield Record(connection, path)
     finally:
         lock.release()

@@ -60,6 +60,21 @@ def test_a_foreign_file_is_refused_and_left_alone(tmp_path, open_record, change,
     assert path.read_bytes() == before
 
 
+@pytest.mark.parametrize("open_record", [read_record, write_record])
+@pytest.mark.parametrize(
+    "damage",
+    ["UPDATE notes SET value = '{'", "UPDATE builds SET json = '{}'", "UPDATE modules SET zlib_json = x'00'"],
+)
+def test_an_entry_that_cannot_be_read_is_an_input_error(tmp_path, open_record, damage):
+    with write_record(tmp_path) as record:
+        record.save([build("v", result(modules=(ModuleReport(name="f"),)))], context())
+    with contextlib.closing(sqlite3.connect(tmp_path / RECORD_NAME)) as connection, connection:
+        connection.execute(damage)
+    with open_record(tmp_path) as record, pytest.raises(InputError, match="cannot read"):
+        record.context()
+        record.modules(record.builds()[0], "hls")
+
+
 def test_a_record_left_in_mid_write_is_read_without_changing_its_folder(tmp_path):
     live, killed = tmp_path / "live", tmp_path / "killed"
     with write_record(live) as record:
