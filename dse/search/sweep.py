@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -12,15 +11,8 @@ from pathlib import Path
 import pandas as pd
 
 from dse.analysis.agreement import AGREEMENT_NAME
-from dse.analysis.outputs import (
-    STUDY_NAME,
-    Drawings,
-    remove_outdated_plots,
-    write_agreement,
-    write_plots,
-    write_study,
-)
-from dse.analysis.table import CSV_NAME, results_table, write_csv
+from dse.analysis.outputs import STUDY_NAME, Drawings, write_plots
+from dse.analysis.table import CSV_NAME, results_table
 from dse.backends import select
 from dse.config import Config
 from dse.designs import BASELINE
@@ -36,13 +28,12 @@ from dse.search.restriction import directives_only, without_code_presets
 from dse.search.setup import Setup, design_hash, source_files
 from dse.search.site import Site, open_site
 from dse.search.task import TaskSource
-from dse.store import cache_size
+from dse.search.writer import Writer
 from dse.store.builds import Build, Context
 from dse.store.record import RECORD_NAME, Record, write_record
 from dse.verify.toolchain import c_compiler
 
 _AUTO_BACKEND = "auto backend"
-_CHECKPOINT_S = 60
 
 
 @dataclass(frozen=True)
@@ -112,43 +103,12 @@ def _review(record: Record, setup: Setup, context: Context, reporter: Reporter) 
     return reviewed
 
 
-def _check_unedited(record: Record, setup: Setup, writer: _Writer) -> None:
+def _check_unedited(record: Record, setup: Setup, writer: Writer) -> None:
     if design_hash(setup.config) == setup.design_hash:
         return
     if outdated := staleness.edited_meanwhile(record.builds(), setup):
         writer.save_all(outdated)
         raise DesignEdited
-
-
-class _Writer:
-    """Records builds, and now and then brings the CSV up to date for those who watch a long sweep."""
-
-    def __init__(self, record: Record, context: Context, folder: Path) -> None:
-        self._record, self._context, self._folder = record, context, folder
-        self._table: pd.DataFrame | None = None
-        self._due = 0.0
-
-    def save(self, build: Build) -> None:
-        self.save_all([build])
-
-    def save_all(self, builds: Sequence[Build]) -> None:
-        self._table = None
-        self._record.save(builds)
-        if time.monotonic() > self._due:
-            self.checkpoint()
-
-    def checkpoint(self) -> pd.DataFrame:
-        if self._table is None:
-            started = time.monotonic()
-            table = results_table(self._record.builds(), self._context)
-            write_csv(table, self._folder / CSV_NAME)
-            write_study(table, self._folder, self._record)
-            write_agreement(table, self._folder)
-            remove_outdated_plots(table, self._folder, self._record)
-            cache_size.enforce_cap()
-            now = time.monotonic()
-            self._table, self._due = table, now + max(_CHECKPOINT_S, 50 * (now - started))
-        return self._table
 
 
 def _search_clocks(
@@ -191,7 +151,7 @@ def sweep_at(site: Site, config: Config, options: SweepOptions, reporter: Report
         edits.remember(source_files(config), record, folder)
         if options.backend == select.AUTO and not record.note(_AUTO_BACKEND):
             record.set_note(_AUTO_BACKEND, setup.backend.name)
-        writer = _Writer(record, setup.context, folder)
+        writer = Writer(record, setup.context, folder)
         writer.checkpoint()
 
         def explore(setup: Setup, options: SweepOptions, stored: list[Build]) -> list[FmaxSearch]:
