@@ -1,7 +1,7 @@
 """Each operation as the array's instructions, in an order that is right if they run one at a time.
 
-An instruction is `to = a + b * factor` on whole polynomials, or one pass of a transform. The bank gives `a` and `b`
-at once only if one slot is even and the other odd.
+An instruction is `to = a + b * factor` on whole polynomials, or one pass of a transform. The bank gives
+`a` and `b` at once only if one slot is even and the other odd.
 """
 
 from collections import Counter
@@ -60,21 +60,18 @@ def _keygen(out: _Writer, k: int, columns: int) -> None:
     s2, rows = [out.slot(0), out.slot(0)], [out.slot(1), out.slot(1)]
 
     def secret(slot: int, nonce: int) -> None:
-        out.emit(slot, source="SAMPLED", sample=("SECRET", nonce))
+        out.emit(slot, source="UNPACKED", unpack=("UNPACK_SECRET", nonce))
         out.emit(b=slot, sink="OUTBOX", pack=("PACK_SECRET", nonce))
 
     out.begin("KEYS")
-    secret(s1[0], 0)
     for i in range(k):
         row = rows[i % 2]
         for j in range(columns):
-            # Each secret is sampled a step ahead, which is when its predecessor is transformed.
             if i == 0:
+                secret(s1[j], j)
                 out.ntt(s1[j])
-                secret(s1[j + 1] if j + 1 < columns else s2[0], j + 1)
-            elif j == 0:
-                secret(s2[i % 2], columns + i)
             out.times_entry(row, i, j, s1[j])
+        secret(s2[i % 2], columns + i)
         out.deliver(row, row, ("PACK_T", i), plus=s2[i % 2])
 
 
@@ -83,30 +80,36 @@ def _sign(out: _Writer, k: int, columns: int, checks_ct0: bool) -> None:
     c, odd_c, work = out.slot(0), out.slot(1), out.slot(0)
     s1, s2, t0 = k * columns, k * columns + columns, k * columns + columns + k
 
-    out.begin("PREPARE")
-    for index in range(s1):
-        i, j = divmod(index, columns)
-        out.emit(index, source="SAMPLED", sink="KEPT", sample=("ENTRY", 256 * i + j))
     keys = [("UNPACK_S1", j) for j in range(columns)]
     keys += [(kind, i) for kind in ("UNPACK_MINUS_S2", "UNPACK_T0") for i in range(k)]
-    for index, job in enumerate(keys, s1):
-        out.emit(work, source="UNPACKED", unpack=job)
-        out.ntt(work)
-        out.emit(index, b=work, sink="KEPT")
 
-    out.begin("COMMIT")
-    for j in range(columns):
-        out.emit(y[j], source="SAMPLED", sample=("MASK", j))
-        out.ntt(y[j])
-    for i in range(k):
+    def prepare(i: int) -> None:
+        """Keeps row i of the matrix, and a share of the secret key."""
+        for number in range(i, len(keys), k):
+            out.emit(c, source="UNPACKED", unpack=keys[number])
+            out.ntt(c)
+            out.emit(s1 + number, b=c, sink="KEPT")
         for j in range(columns):
-            out.times_kept(w[i], w[i] if j else None, y[j], i * columns + j)
-        out.deliver(w[i], work, ("PACK_W1", i))
+            out.emit(i * columns + j, source="SAMPLED", sink="KEPT", sample=("ENTRY", 256 * i + j))
+
+    def commit(is_first: bool) -> None:
+        for j in range(columns):
+            out.emit(y[j], source="SAMPLED", sample=("MASK", j))
+            out.ntt(y[j])
+        for i in range(k):
+            if is_first:
+                prepare(i)
+            for j in range(columns):
+                out.times_kept(w[i], w[i] if j else None, y[j], i * columns + j)
+            out.deliver(w[i], work, ("PACK_W1", i))
 
     def respond(kind: str) -> None:
         for j in range(columns):
             out.times_kept(work, y[j], odd_c, s1 + j)
             out.deliver(work, work, (kind, j))
+
+    out.begin("COMMIT")
+    commit(is_first=True)
 
     # The likeliest rejection is tested first, and z is made twice so that only an accepted one is packed.
     out.begin("RESPOND")
@@ -125,11 +128,14 @@ def _sign(out: _Writer, k: int, columns: int, checks_ct0: bool) -> None:
         out.deliver(work, work, ("LIST_HINTS", i))
     respond("PACK_Z")
 
+    out.begin("RECOMMIT")
+    commit(is_first=False)
+
 
 def _verify(out: _Writer, k: int, columns: int) -> None:
     z = [out.slot(0) for _ in range(columns)]
     t1, rows = out.slot(0), [out.slot(1), out.slot(1)]
-    out.begin("RECOMMIT")
+    out.begin("CHECK")
     out.emit(t1, source="CHALLENGE")
     out.ntt(t1)
     out.emit(0, b=t1, sink="KEPT")

@@ -1,7 +1,7 @@
 """Deals the array's instructions into steps, and puts the other units' jobs in the steps around them.
 
-What a unit leaves in a buffer in one step, the next unit takes in the next: the sponge, the sampler or the unpacker,
-the array, the packer. So the array can take one polynomial from each feeder in a step, and give one.
+What a unit leaves in a buffer in one step, the next unit takes in the next: the sponge, the sampler or
+the unpacker, the array, the packer. So in a step the array can take one polynomial from each, and give one.
 """
 
 from collections import defaultdict
@@ -70,17 +70,17 @@ def _deal(instructions: list[_Instruction], halves: int, spare_beats: int) -> li
 def array_schedule(parts: dict[str, list[_Instruction]], halves: int, spare_beats: int) -> dict[str, Any]:
     """The steps, the array's beats in their order, and the first step of each part.
 
-    An instruction on whole polynomials takes `halves` beats, and a step is no longer for holding `spare_beats`.
+    An instruction on whole polynomials takes `halves` beats. `spare_beats` fit in the time of the other units.
     """
     steps: list[_Step] = []
     starts = {}
     for name, instructions in parts.items():
-        if name == "RESPOND" and (len(steps) - starts["COMMIT"]) % 2:
+        if name == "RECOMMIT" and (len(steps) - starts["RESPOND"]) % 2:
             steps.append({"beats": []})
         starts[name] = len(steps)
         steps += _deal(instructions, halves, spare_beats)
     if "RESPOND" in starts:
-        _sample_ahead(steps, starts["COMMIT"], starts["RESPOND"])
+        _sample_ahead(steps, starts["RECOMMIT"], starts["RESPOND"])
     beats = []
     for number, step in enumerate(steps):
         step |= {"number": number, "first_beat": len(beats)}
@@ -92,7 +92,7 @@ def array_schedule(parts: dict[str, list[_Instruction]], halves: int, spare_beat
 
 def _sample_ahead(steps: list[_Step], commit: int, respond: int) -> None:
     """The first steps of a response also do those of the next attempt, on the same sides of the buffers."""
-    masks = sum("squeeze" in step for step in steps[commit:respond])
+    masks = sum("squeeze" in step for step in steps[commit:])
     for offset in range(_LEAD["sample"]):
         for unit in {"squeeze", "sample"} & steps[commit + offset].keys():
             kind, nonce = steps[commit + offset][unit]

@@ -19,8 +19,8 @@ def _zeta(index: int) -> int:
 def twiddle_rows(width: int, scale: int) -> tuple[list[list[int]], list[tuple[int, int]]]:
     """The rows, and for each table (start, mask): word w of a polynomial takes row start + (w & mask).
 
-    The tables are those of the 8 forward passes, of the 8 inverse passes (the first is all ones), and the powers
-    that end the inverse, times `scale`.
+    The tables are those of the 8 forward passes, of the 8 inverse passes (the first is all ones), and the
+    powers that end the inverse, times `scale`.
     """
     butterflies = range(128)
     tables = [[_zeta(2**layer + i % 2**layer) for i in butterflies] for layer in range(8)]
