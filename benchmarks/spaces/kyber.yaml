@@ -6,6 +6,8 @@ switches:
   auto_pipeline: false
   keccak_storage: auto
   keccak_allocation: per_step
+  ntt_2x2: false
+  reduction: montgomery
   ntt_loops: flat
   ntt_butterflies: [2, 4]
   linear_passes: fused
