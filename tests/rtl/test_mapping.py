@@ -102,6 +102,12 @@ def test_memories_are_counted(family, style, words, width, expected):
         assert mapped.achieved_clock_ns > cell_delays(family, None).block_memory_out
 
 
+def test_a_reset_that_many_flip_flops_share_is_one_lut():
+    body = "always @(posedge clk) if (enable) ring <= turn ? a : 0;"
+    ports = "input enable, turn, input [63:0] a, output reg [63:0] ring"
+    assert map_design(design_of(module("ring", ports, body)), "xcup").resources.lut == 1
+
+
 def test_shift_registers_and_inverters_are_luts():
     body = "reg [7:0] line; always @(posedge clk) line <= {line[6:0], a}; assign y = line[7]; assign z = !a;"
     assert map_design(design_of(module("delay", "input a, output y, z", body)), "xcup").resources.lut == 2

@@ -60,6 +60,8 @@ def _script(family: str) -> list[str]:
         f"{synthesize} map_ffram:map_luts",
         "opt_expr -mux_undef -noclkinv",
         "abc -lut 6 -script luts.abc",
+        # ABC repeats a LUT for each of its outputs that it drives, such as every flip-flop's reset.
+        "opt_merge",
         "clean",
         "xilinx_srl -fixed -minlen 3",
         "techmap -map +/xilinx/lut_map.v -map +/xilinx/cells_map.v -D LUT_WIDTH=6",
