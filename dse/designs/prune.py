@@ -15,7 +15,7 @@ from dse.designs.c_text import masked
 _NAME = re.compile(r"\b[A-Za-z_]\w*")
 _DIRECTIVE = re.compile(r"(?m)^[ \t]*#(?:.*\\\n)*.*$")
 _ALLOCATED = re.compile(r"(?i)\binstances\s*=\s*(\w+)")
-_ALLOCATION = re.compile(r"(?im)^[ \t]*#\s*pragma\s+HLS\s+ALLOCATION\b.*\n")
+_ALLOCATION = re.compile(r"(?im)^[ \t]*#\s*pragma\s+HLS\s+ALLOCATION\b(?!.*[\s=]operation\b).*\n")
 _ALWAYS_KEPT = re.compile(
     r"\s*(namespace|using|extern\s*\"|static_assert|_Static_assert)|[^{]*(\boperator\b|::\s*~?\w+\s*\()"
 )

@@ -53,6 +53,13 @@ def test_only_what_the_top_reaches_is_left():
     assert tidy(prune(SOURCE, "top")) == expected
 
 
+def test_a_limit_on_an_operation_outlives_a_function_of_its_name():
+    limit = "#pragma HLS ALLOCATION operation instances=mul limit=1"
+    assert limit in prune(
+        f"int mul(void) {{ return 1; }}\nint top(void)\n{{\n{limit}\nreturn 0;\n}}\n", "top"
+    )
+
+
 def test_a_file_may_be_included_twice():
     assert tidy(prune(SOURCE + "\n" + SOURCE, "top")) == tidy(prune(SOURCE, "top"))
 
