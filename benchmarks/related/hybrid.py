@@ -22,9 +22,8 @@ def main() -> None:
         if last.status != "ok" or not last.rtl_verified:
             sys.exit(f"{described(*item)}: {last.reason or 'its Verilog was not simulated'}")
         mapped.append(last)
-    print(
-        "| Preset | Operation | Cycles: C | Hybrid | LUT: C | Hybrid | DSP: C | Hybrid | Speed-up | Published |"
-    )
+    counts = " | ".join(f"{name}: C | Hybrid" for name in ("Cycles", "LUT", "DSP"))
+    print(f"| Preset | Operation | {counts} | Speed-up | Published |")
     print("|---|---|" + "--:|" * 8)
     for (preset, operation), plain, hybrid in zip(rows, mapped[::2], mapped[1::2], strict=True):
         figures = [plain.cycles, hybrid.cycles, plain.resources.lut, hybrid.resources.lut]

@@ -1,7 +1,7 @@
 import contextlib
 import json
-import re
 import random
+import re
 
 import pytest
 
