@@ -122,9 +122,9 @@ def test_a_full_disk_under_the_record_stops_the_sweep_and_loses_nothing(lab, mon
     lab.sweep("--trials", 2, "--confirm", "none")
     opened = Record.__init__
 
-    def open_with_no_room(self, connection: sqlite3.Connection):
+    def open_with_no_room(self, connection: sqlite3.Connection, path):
         connection.execute("PRAGMA max_page_count = 1")  # SQLite raises it to the file's present size.
-        opened(self, connection)
+        opened(self, connection, path)
 
     with monkeypatch.context() as patch:
         patch.setattr(Record, "__init__", open_with_no_room)
