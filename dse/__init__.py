@@ -209,7 +209,7 @@ def offload(
         load_config(config, param_set=param_set, part=part, clock=clock),
         operation,
         [functions] if isinstance(functions, str) else functions,
-        Choice(software, folder=folder),
+        Choice(software, folder=folder, flag="--software"),
         Choice(variant, switches or {}, folder, preset_clock=clock is None),
         bus=parse_bus(bus_width, bus_clock, bus_overhead),
         times_file=None if times is None else Path(times).expanduser(),

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from dse.config import Config
 from dse.designs import BASELINE, Value, Variant
-from dse.errors import InputError
+from dse.errors import InputError, unknown_choice
 from dse.reading.spelling import find_name
 from dse.search.candidate import Candidate
 from dse.search.options import default_folder
@@ -56,15 +56,17 @@ class Choice:
         overrides = {switch.name: switch.parse(value, "--set") for switch, value in named}
         is_preset = bool(find_name(self.name, design.presets))
         is_id = bool(_ID.fullmatch(identity)) and not is_preset
+        if not (is_preset or is_id or identity == KNEE):
+            raise unknown_choice("preset", self.name, dict.fromkeys([*design.presets, KNEE]), self.flag)
 
         candidates = []
         for operation in map(config.operation, operations):
             if is_id:
                 values, own_clock = self._look_up(config, identity), None
-            elif identity == KNEE and not is_preset:
+            elif not is_preset:
                 values, own_clock = self._knee(config, operation, notify)
             else:
-                preset = design.preset(self.name, self.flag)
+                preset = design.preset(self.name)
                 values = preset.values(config.param_set, operation)
                 own_clock = preset.clock_ns(config.param_set, operation)
             where = "--set" if overrides else design.preset(self.name).where if is_preset else ""

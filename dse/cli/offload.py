@@ -64,7 +64,7 @@ def command(
     from dse.terminal.offload import print_offload
 
     loaded = load_config(config, param_set=param_set, part=part, clock=clock)
-    in_software = Choice(software, folder=source)
+    in_software = Choice(software, folder=source, flag="--software")
     if profiler:
         if times or as_json:
             raise InputError("--profiler only writes a folder. Leave out --times and --json.")
