@@ -70,7 +70,7 @@ def _deal(instructions: list[_Instruction], halves: int, spare_beats: int) -> li
 def array_schedule(parts: dict[str, list[_Instruction]], halves: int, spare_beats: int) -> dict[str, Any]:
     """The steps, the array's beats in their order, and the first step of each part.
 
-    An instruction on whole polynomials takes `halves` beats. `spare_beats` fit in the time of the other units.
+    An instruction on whole polynomials takes `halves` beats. `spare_beats` fit in the other units' time.
     """
     steps: list[_Step] = []
     starts = {}
