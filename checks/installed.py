@@ -133,8 +133,8 @@ def week(shell: Shell, wheel: Path) -> None:
     shell = _install(shell, sys.executable, f"{wheel}[notebooks]")
     follow(_TUTORIAL, {block.heading for block in blocks(_TUTORIAL)} - {"Install"}, shell)
     shell.type("jupyter execute notebooks/*.ipynb")
-    shell.type("sed 's|[.][.]/results/reference|../results|' notebooks/1-*.ipynb > notebooks/own1.ipynb")
-    shell.type("sed 's|[.][.]/results/reference|../results|' notebooks/3-*.ipynb > notebooks/own3.ipynb")
+    for number in (1, 3):
+        shell.type(f"sed s,/reference,/ml-kem-768, notebooks/{number}-*.ipynb > notebooks/own{number}.ipynb")
     shell.type("jupyter execute notebooks/own*.ipynb")
     print("ok: the notebooks, on the reference results and on the week's own", flush=True)
 
