@@ -128,11 +128,11 @@ def export_variant(
     verdict = _verdict(config, job)
     files = _files(config, job, verdict, notify)
     description = _description(config, candidate)
-    if verdict.ok:
-        files[README] = _readme(job.kernel, description, files)
     if wrapping and verdict.ok:
         wrapped = wrap(config, candidate.variant.operation, job, wrapping, notify)
         files, description = files | wrapped.files, description | wrapped.description
+    if verdict.ok:
+        files[README] = _readme(job.kernel, description, files)
     write_folder(folder, files, MANIFEST, description, force)
     variant_ids.remember(config.design.name, candidate.variant.id, candidate.variant.changed)
     if not verdict.ok:

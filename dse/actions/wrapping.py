@@ -10,9 +10,10 @@ from dse.backends.builtin.backend import BuiltinBackend
 from dse.backends.contract import Backend, Job, StageResult
 from dse.backends.vitis.backend import VitisBackend
 from dse.board.axis import axis_files
-from dse.board.boards import Board, board_clock_mhz, board_files, find_board
+from dse.board.boards import Board, board_clock_mhz, find_board
 from dse.board.builtin_ports import builtin_core
 from dse.board.core import Core, cannot_wrap
+from dse.board.overlay import board_files
 from dse.board.vitis_ports import vitis_core
 from dse.board.wrapper import wrapper_name
 from dse.config import Config

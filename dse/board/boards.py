@@ -1,30 +1,16 @@
-"""The boards, and the `board/` folder of an export: the block design's script, and the PYNQ driver."""
+"""The boards, and the clocks that they can make."""
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterable
 from dataclasses import dataclass
 
-import jinja2
-
-from dse.backends.vitis import tcl
-from dse.backends.vitis.failures import UNREAD_MEMORY_FILE
-from dse.board import axis, packets
-from dse.board.core import Core
-from dse.board.wrapper import wrapper_name
 from dse.errors import InputError
-from dse.kernel import Kernel
 from dse.reading.spelling import match_name
 
-FOLDER = "board"
-_FORMAT = 1
-_PLL_MHZ = 1500
+PLL_MHZ = 1500
 """The processor's I/O PLL, the one source from which PYNQ derives the fabric's clocks."""
 _DIVISORS = sorted({first * second for first in range(1, 64) for second in range(1, 64)} - {1, 2, 3, 4})
 """Two 6-bit dividers in a row. The DMA and the processor's ports share the clock, so it stops at 300 MHz."""
-_LENGTH_BITS = range(14, 27)
-"""Of the DMA's length registers, from its default to its most."""
 
 
 @dataclass(frozen=True)
@@ -46,61 +32,6 @@ def find_board(name: str) -> Board:
 def board_clock_mhz(period_ns: float) -> float:
     """The fastest clock of the board that is no faster than that period, which is known to a picosecond."""
     for divisor in _DIVISORS:
-        if 1000 * divisor / _PLL_MHZ > period_ns - 0.001:
-            return _PLL_MHZ / divisor
+        if 1000 * divisor / PLL_MHZ > period_ns - 0.001:
+            return PLL_MHZ / divisor
     raise InputError(f"the board has no clock as slow as {period_ns:g} ns. Choose a faster --clock.")
-
-
-def _length_bits(kernel: Kernel) -> int:
-    longest = packets.BEAT_BYTES * packets.beats(
-        max(packets.request(kernel).size, packets.response(kernel).size)
-    )
-    bits = max(longest.bit_length(), _LENGTH_BITS[0])
-    if bits not in _LENGTH_BITS:
-        raise InputError(
-            f"a packet of {longest:,} bytes is more than the DMA moves at once, which is under 64 MiB."
-        )
-    return bits
-
-
-def _known_answers(kernel: Kernel) -> str:
-    def in_hex(values: Iterable[tuple[str, bytes]]) -> dict[str, str]:
-        return {name: value.hex() for name, value in values}
-
-    cases = [
-        {
-            "name": case.name,
-            "inputs": in_hex(case.inputs.items()),
-            "expected": in_hex(packets.expected(kernel, case).items()),
-        }
-        for case in kernel.gate
-    ]
-    return json.dumps({"format": _FORMAT, "cases": cases}, indent=2) + "\n"
-
-
-def board_files(
-    board: Board, core: Core, kernel: Kernel, ranges: axis.Ranges, core_files: Iterable[str], clock_mhz: float
-) -> dict[str, str]:
-    """`core_files` are the paths, in the export, of what the backend made."""
-    sources = sorted([*core_files, *(f"{axis.FOLDER}/{name}" for name in axis.wrapper_files(core, kernel))])
-    environment = jinja2.Environment(
-        undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True
-    )
-    environment.filters["tcl"] = tcl.word
-    script = environment.from_string((axis.SUPPORT / "build.tcl.j2").read_text(encoding="utf-8")).render(
-        board=board,
-        module=wrapper_name(core),
-        sources=[f"../{path}" for path in sources if not path.endswith(".tcl")],
-        ip_scripts=[f"../{path}" for path in sources if path.endswith("_ip.tcl")],
-        clock_mhz=f"{clock_mhz:.3f}".rstrip("0").rstrip("."),
-        pll_mhz=_PLL_MHZ,
-        length_bits=_length_bits(kernel),
-        unread_memory_file=UNREAD_MEMORY_FILE,
-    )
-    files = {
-        "build.tcl": script,
-        "overlay/driver.py": (axis.SUPPORT / "driver.py").read_text(encoding="utf-8"),
-        "overlay/interface.json": axis.interface_json(core, kernel, ranges),
-        "overlay/known_answers.json": _known_answers(kernel),
-    }
-    return {f"{FOLDER}/{name}": text for name, text in files.items()}

@@ -68,6 +68,8 @@ def command(
     if profiler:
         if times or as_json:
             raise InputError("--profiler only writes a folder. Leave out --times and --json.")
+        if variant != "baseline" or stage != "hls" or any((settings, bus_width, bus_clock, bus_overhead)):
+            notify("--profiler times the software alone. Give the hardware's options again with --times.")
         folder = profiler.expanduser()
         write_profiler(loaded, operation, functions or (), in_software, folder, force=force, notify=notify)
         typer.echo(f"Copy {profiler} to the processor, and run there: sh profile.sh > times.yaml")

@@ -19,8 +19,8 @@ def _named(side: Figures) -> str:
     return f"{side['variant']} ({side['preset']})" if side["preset"] else str(side["variant"])
 
 
-def _factor(value: float | None) -> str:
-    return readable(None) if value is None else f"{readable(float(f'{value:.3g}'))}x"
+def _factor(value: float | None, is_rough: bool) -> str:
+    return readable(None) if value is None else f"{'~' * is_rough}{readable(float(f'{value:.3g}'))}x"
 
 
 def _notes(figures: Figures) -> Iterator[str]:
@@ -38,7 +38,8 @@ def _notes(figures: Figures) -> Iterator[str]:
         yield f"Marking the functions changes the total by {software['distortion']:+.1%}.{rough}"
     yield describe_clock(hardware["stage"])
     verified = "verified" if hardware["rtl_verified"] else "unverified"
-    yield f"Resources are from {hardware['area_stage']}. The RTL is {verified}."
+    cycles = " and ".join(sorted({each["cycles_stage"] for each in figures["functions"]}))
+    yield f"Cycles are from {cycles}, and resources from {hardware['area_stage']}. The RTL is {verified}."
     if hardware["inline_off"]:
         yield f"Built with INLINE off on {', '.join(hardware['inline_off'])}, which the variant inlines."
     for each in figures["functions"]:
@@ -75,7 +76,7 @@ def print_offload(out: Console, figures: Figures) -> None:
             percent(each["share"]),
             "~" * bool(each["hardware_doubt"] and each["hardware_us"]) + readable(each["hardware_us"]),
             readable(each["transfer_us"]),
-            _factor(each["speedup"]),
+            _factor(each["speedup"], is_rough or bool(each["hardware_doubt"])),
         ]
         for each in functions
     ]
@@ -99,7 +100,8 @@ def print_offload(out: Console, figures: Figures) -> None:
     out.print(f"\nSoftware alone: {software_us} us, {percent(figures['share'])} of it in these functions")
     out.print(f"With hardware:  {codesign_us} us, {percent(figures['transfer_share'])} of it in transfers")
     limit = figures["speedup_limit"]
-    ceiling = f"; at most {_factor(limit)}, were these functions free" if limit else ""
-    out.print(f"Speed-up:       {_factor(figures['speedup'])}{ceiling}\n", style="bold")
+    ceiling = f"; at most {_factor(limit, is_rough)}, were these functions free" if limit else ""
+    is_doubted = is_rough or any(each["hardware_doubt"] for each in functions)
+    out.print(f"Speed-up:       {_factor(figures['speedup'], is_doubted)}{ceiling}\n", style="bold")
     for note in _notes(figures):
         out.print(note)

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from dse.board.boards import _length_bits, board_clock_mhz
+from dse.board.boards import board_clock_mhz
+from dse.board.overlay import _length_bits
 from dse.cli import main
 from dse.errors import InputError
 from dse.kernel import Argument, Kernel
@@ -61,6 +62,7 @@ def test_the_driver_runs_the_overlay(export, tmp_path):
     assert built.returncode == 0, built.stderr
     assert "part xczu7ev-ffvc1156-2-e\n" in built.stdout and "xilinx.com:zcu104:" in built.stdout
     assert json.loads((moved / "variant.json").read_text())["board_clock_mhz"] == 300
+    assert "board/build.tcl" in (moved / "REBUILD.md").read_text()
     run_cocotb(moved, "mask_axis", "driver_bench", OVERLAY=str(moved / "board/overlay"))
 
 

@@ -85,7 +85,11 @@ def test_nested_calls_count_once_and_an_inlined_function_is_built_apart(command)
     assert (total["bytes_in"], total["bytes_out"], figures["hardware"]["inline_off"]) == (32 + 1, 4, ["sum"])
     assert total["hardware_cycles"] > 16
     printed = command("--times", "times.yaml")
-    assert "~" in printed and "INLINE off on sum" in printed and "an unnamed processor" in printed
+    assert (
+        "Speed-up:       ~" in printed
+        and "INLINE off on sum" in printed
+        and "an unnamed processor" in printed
+    )
 
 
 def test_the_whole_operation(command):
