@@ -7,7 +7,9 @@ from checks.builds import build_all, described, options_parser
 from dse.config import load_config
 from dse.designs.render import expand
 
-PUBLISHED = "| Theirs, 256 | Vitis HLS's estimate | 87,646 | 577 | 475 | 657 | 860,565 | | 1,536 | | |"
+PUBLISHED = (
+    "| Theirs, 256 | Vitis HLS | 87,646 | 577 | 475 | 657 | 860,565 | 1,855,712 | 1,536 | 484 | 7.12 |"
+)
 
 BEATS = {
     "NTT": r"BEAT\(FORWARD,",

@@ -9,6 +9,7 @@ from typing import Any
 
 _Instruction = dict[str, Any]
 _INVERSE_TABLES, _ONES, _POWERS = 8, 8, 16
+_OPEN_ROWS = 3
 
 
 class _Writer:
@@ -55,24 +56,30 @@ class _Writer:
         self.emit(to, a, b, "KEPT", index)
 
 
+def _entries(k: int, columns: int) -> list[tuple[int, int]]:
+    """The matrix by rows, but for the first two: taken together, they give each column's NTT two steps."""
+    first = [(i, j) for j in range(columns) for i in range(2)]
+    return first + [(i, j) for i in range(2, k) for j in range(columns)]
+
+
 def _keygen(out: _Writer, k: int, columns: int) -> None:
     s1 = [out.slot(0) for _ in range(columns)]
-    s2, rows = [out.slot(0), out.slot(0)], [out.slot(1), out.slot(1)]
+    s2, rows = [out.slot(0), out.slot(0)], [out.slot(1) for _ in range(_OPEN_ROWS)]
 
     def secret(slot: int, nonce: int) -> None:
         out.emit(slot, source="UNPACKED", unpack=("UNPACK_SECRET", nonce))
         out.emit(b=slot, sink="OUTBOX", pack=("PACK_SECRET", nonce))
 
     out.begin("KEYS")
-    for i in range(k):
-        row = rows[i % 2]
-        for j in range(columns):
-            if i == 0:
-                secret(s1[j], j)
-                out.ntt(s1[j])
-            out.times_entry(row, i, j, s1[j])
-        secret(s2[i % 2], columns + i)
-        out.deliver(row, row, ("PACK_T", i), plus=s2[i % 2])
+    for i, j in _entries(k, columns):
+        row = rows[i % _OPEN_ROWS]
+        if i == 0:
+            secret(s1[j], j)
+            out.ntt(s1[j])
+        out.times_entry(row, i, j, s1[j])
+        if j == columns - 1:
+            secret(s2[i % 2], columns + i)
+            out.deliver(row, row, ("PACK_T", i), plus=s2[i % 2])
 
 
 def _sign(out: _Writer, k: int, columns: int, checks_ct0: bool) -> None:
@@ -134,22 +141,22 @@ def _sign(out: _Writer, k: int, columns: int, checks_ct0: bool) -> None:
 
 def _verify(out: _Writer, k: int, columns: int) -> None:
     z = [out.slot(0) for _ in range(columns)]
-    t1, rows = out.slot(0), [out.slot(1), out.slot(1)]
+    t1, rows = out.slot(0), [out.slot(1) for _ in range(_OPEN_ROWS)]
     out.begin("CHECK")
     out.emit(t1, source="CHALLENGE")
     out.ntt(t1)
     out.emit(0, b=t1, sink="KEPT")
-    for i in range(k):
-        row = rows[i % 2]
-        for j in range(columns):
-            if i == 0:
-                out.emit(z[j], source="UNPACKED", unpack=("UNPACK_Z", j))
-                out.ntt(z[j])
-            out.times_entry(row, i, j, z[j])
-        out.emit(t1, source="UNPACKED", unpack=("UNPACK_T1", i))
-        out.ntt(t1)
-        out.times_kept(row, row, t1, 0)
-        out.deliver(row, row, ("PACK_W1", i))
+    for i, j in _entries(k, columns):
+        row = rows[i % _OPEN_ROWS]
+        if i == 0:
+            out.emit(z[j], source="UNPACKED", unpack=("UNPACK_Z", j))
+            out.ntt(z[j])
+        out.times_entry(row, i, j, z[j])
+        if j == columns - 1:
+            out.emit(t1, source="UNPACKED", unpack=("UNPACK_T1", i))
+            out.ntt(t1)
+            out.times_kept(row, row, t1, 0)
+            out.deliver(row, row, ("PACK_W1", i))
 
 
 def array_program(operation: str, k: int, columns: int, checks_ct0: bool) -> dict[str, list[_Instruction]]:
