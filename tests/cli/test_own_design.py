@@ -47,7 +47,8 @@ def test_a_copy_renders_as_its_original_and_needs_none_of_its_files(tmp_path, na
     assert copy.design.name == f"my_{name}".replace("-", "_")
     assert all(folder.is_relative_to(tmp_path.resolve()) for folder in copy.design.folders[:-1])
     assert list(copy.design.presets) == list(original.design.presets)
-    kernels = [render(each.instance, each.variant(each.operations[0], "paper")) for each in (copy, original)]
+    preset = list(original.design.presets)[-1]
+    kernels = [render(each.instance, each.variant(each.operations[0], preset)) for each in (copy, original)]
     assert kernels[0] == kernels[1]
 
 

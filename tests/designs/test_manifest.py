@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from checks.examples import blocks
 from dse.config import load_config
 from dse.designs import lint, load_design, render
 from dse.errors import InputError
@@ -167,8 +168,8 @@ def test_lint_finds_a_preset_that_is_not_allowed(tmp_path):
 
 
 def test_the_manuals_smallest_design(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "writing-a-design.md").read_text()
-    manifest, template = re.findall(r"```\w+\n(.*?)```", manual, re.DOTALL)[:2]
-    config = load_config(write_design(tmp_path, {"design.yaml": manifest, "main.c.j2": template}))
+    manual = blocks(Path(__file__).parents[2] / "docs" / "writing-a-design.md")
+    files = {Path(block.title).name: block.text for block in manual if block.title}
+    config = load_config(write_design(tmp_path, files))
     assert lint(config.instance) == []
     assert [run_gate(config.kernel(variant)).ok for variant in config.space("scale")] == [True, True]
