@@ -39,4 +39,5 @@ presets:
     description: The lowest LAP found for saber, on the builtin backend (results/reference).
     switches:
       architecture: streamed
+      drain_lanes: 32
       keccak_rounds: 1
