@@ -12,13 +12,14 @@ import pydantic
 
 from dse.backends.vitis.settings import VitisSettings
 from dse.designs import BASELINE, Design, Instance, Space, Value, Variant, bundled_designs, load_design
+from dse.designs.manifest import MANIFEST
 from dse.designs.switches import read_operation_names
 from dse.errors import InputError, unknown_choice
 from dse.kernel import Kernel
 from dse.parts import DEFAULT_PART, Part, bundled_parts, find_part
 from dse.reading import spelling
-from dse.reading.text import user_path
-from dse.reading.yaml_file import NOTHING, Node, read_fields, refuse_split_numbers
+from dse.reading.text import read_text, user_path
+from dse.reading.yaml_file import NOTHING, Node, parse_yaml, read_fields, refuse_split_numbers
 from dse.resources import data_folder
 from dse.site_settings import BATCH_SYSTEMS, AdmissionSettings, ClusterSettings
 from dse.verify import build_kernel
@@ -102,14 +103,21 @@ def bundled_configs() -> list[str]:
     return sorted(path.stem for path in data_folder("configs").glob("*.yaml"))
 
 
+def _names_a_design(path: Path) -> bool:
+    """A config does, and a manifest does not."""
+    return spelling.find_name("design", parse_yaml(read_text(path), str(path)).entries()) is not None
+
+
 def _locate(source: str | Path) -> tuple[Path | None, dict[str, Node]]:
     path = user_path(str(source))
+    if path.name == MANIFEST and path.is_file() and not _names_a_design(path):
+        path = path.parent
     if path.is_dir() or not path.exists():
         name = path.stem if path.suffix in (".yaml", ".yml") else path.name
         is_bare = str(source) == path.name
         if is_bare and (bundled := spelling.find_name(name, bundled_configs())):
             path = data_folder("configs") / f"{bundled}.yaml"
-        elif (path / "design.yaml").is_file():
+        elif (path / MANIFEST).is_file():
             return None, {"design": Node(str(path.absolute()), "")}
         elif is_bare and spelling.find_name(name, bundled_designs()):
             return None, {"design": Node(name, "")}
@@ -236,6 +244,11 @@ def _section(model: type[_Section], node: Node, folder: Path) -> _Section:
         raise fields.get(name, node).error(f"{name} cannot be {first['input']!r}: {reason}.") from error
 
 
+def _vitis(node: Node, folder: Path) -> VitisSettings:
+    places = {key: entry.where for key, entry in node.fields(*VitisSettings.model_fields).items()}
+    return _section(VitisSettings, node, folder).relative_to(folder).placed(places)
+
+
 def _cluster(node: Node, folder: Path) -> ClusterSettings:
     cluster = _section(ClusterSettings, node, folder)
     if cluster.scheduler is not None and cluster.batch:
@@ -291,7 +304,7 @@ def load_config(
         switches=_narrowed(entry("switches"), design),
         search=_search(entry("search")),
         cosim_budget=fields["cosim_budget"].integer(minimum=0) if "cosim_budget" in fields else None,
-        vitis=_section(VitisSettings, entry("vitis"), folder).relative_to(folder),
+        vitis=_vitis(entry("vitis"), folder),
         admission=_section(AdmissionSettings, entry("admission"), folder),
         cluster=_cluster(entry("cluster"), folder),
     )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -20,6 +19,7 @@ from dse.backends.builtin.backend import compiler_version
 from dse.browsing.fronts import Front, find_fronts, matching, switch_text
 from dse.browsing.markup import fill
 from dse.browsing.results import read_results
+from dse.designs.differences import source_diff
 from dse.errors import DseError
 from dse.kernel import Kernel
 from dse.search.setup import code_hash
@@ -115,19 +115,6 @@ def _baseline_kernel(front: Front) -> Kernel:
     return front.templates.kernel(front.comparison.basis.operation, {})
 
 
-def _diff(baseline: Kernel, kernel: Kernel, variant: str) -> str:
-    return "".join(
-        line
-        for name, text in kernel.sources.items()
-        for line in difflib.unified_diff(
-            baseline.sources.get(name, "").splitlines(keepends=True),
-            text.splitlines(keepends=True),
-            f"baseline/{name}",
-            f"{variant}/{name}",
-        )
-    )
-
-
 def _is_as_measured(front: Front, point: Row | None, kernel: Kernel) -> bool | None:
     build = front.build(point) if point else None
     return code_hash(kernel) == build.code_hash if build and build.code_hash else None
@@ -156,7 +143,7 @@ def look_into(front: Front, position: int) -> Details:
     sources: Mapping[str, str] = {}
     try:
         kernel = front.templates.kernel(point["operation"], front.changes(point))
-        diff = _diff(_baseline_kernel(front), kernel, point["variant"])
+        diff = source_diff(_baseline_kernel(front), kernel, "baseline", point["variant"])
     except DseError as error:
         diff, as_measured = None, None if front.templates.config is None else False
         notes = [f"The C cannot be rendered today, so the export command will not work as it is: {error}"]

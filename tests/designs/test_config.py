@@ -93,6 +93,12 @@ def test_own_part(load):
     assert (part.name, part.family, part.lut, part.dsp) == ("xc7a35t-cpg236-1", "xc7", 20800, 90)
 
 
+def test_a_manifest_stands_for_its_folder_unless_it_is_a_config(tmp_path):
+    assert load_config(load_config("saber").design.folder / "design.yaml").design.name == "saber"
+    (tmp_path / "design.yaml").write_text("design: kyber")
+    assert load_config(tmp_path / "design.yaml").design.name == "kyber"
+
+
 def test_bundled_name_from_any_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "ntru").mkdir()

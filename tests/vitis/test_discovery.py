@@ -5,6 +5,7 @@ import pytest
 from dse.backends.vitis.backend import VitisBackend
 from dse.backends.vitis.discovery import find_vitis, find_vivado, require_vitis
 from dse.backends.vitis.settings import VitisSettings
+from dse.config import load_config
 from dse.errors import InputError
 from tests.doubles.install import install, install_on_path
 from tests.doubles.kernels import job
@@ -86,3 +87,10 @@ def test_a_leftover_vitis_hls_gives_way_to_vitis_run(monkeypatch, tmp_path):
         "echo Use vitis-run; exit 1",
     )
     assert find_vitis().name == "vitis-run"
+
+
+def test_a_missing_settings_script_is_reported_with_its_line(tmp_path):
+    config = tmp_path / "config.yaml"
+    config.write_text("design: ntru\nvitis:\n  retries: 1\n  Settings-Script: absent.sh\n")
+    with pytest.raises(InputError, match=r"config\.yaml:4: vitis\.settings_script is "):
+        find_vitis(load_config(config).vitis)

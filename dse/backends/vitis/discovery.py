@@ -14,6 +14,7 @@ from pathlib import Path
 from dse.backends.vitis.settings import VitisSettings
 from dse.errors import InputError, MachineFault
 from dse.process import run_tool
+from dse.reading.spelling import problem
 
 OLDEST_RELEASE = (2020, 2)
 _UNIFIED_RELEASE = (2025, 1)
@@ -106,11 +107,15 @@ def _locate(name: str, settings: VitisSettings) -> str | None:
 
 def _check_launchers(settings: VitisSettings) -> None:
     if settings.wrapper and not shutil.which(settings.wrapper[0]):
-        raise InputError(f"vitis.wrapper starts with '{settings.wrapper[0]}', which is not a command here.")
+        raise problem(
+            settings.where("wrapper"),
+            f"vitis.wrapper starts with '{settings.wrapper[0]}', which is not a command here.",
+        )
     if settings.settings_script and not settings.wrapper and not settings.settings_script.is_file():
-        raise InputError(
+        raise problem(
+            settings.where("settings_script"),
             f"vitis.settings_script is {settings.settings_script}, which does not exist. "
-            "Name the settings64.sh of your install."
+            "Name the settings64.sh of your install.",
         )
 
 

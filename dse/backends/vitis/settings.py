@@ -2,9 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
+
+
+@dataclass(frozen=True)
+class _Places:
+    """Settings are equal wherever they were written."""
+
+    by_key: Mapping[str, str] = field(default_factory=dict, compare=False)
 
 
 class VitisSettings(BaseModel):
@@ -34,6 +43,17 @@ class VitisSettings(BaseModel):
     """Where the tools run. None is the system's temporary folder."""
     keep_work: bool = False
     """Keep each run's whole folder, not only its scripts, reports and logs."""
+    _places: _Places = PrivateAttr(default_factory=_Places)
+
+    def where(self, key: str) -> str:
+        """The `file:line` of a key, if a config gave it."""
+        return self._places.by_key.get(key, "")
+
+    def placed(self, places: Mapping[str, str]) -> VitisSettings:
+        """Paths are checked only where a tool is to run, which may be a worker, so their places go along."""
+        settings = self.model_copy()
+        settings._places = _Places(places)
+        return settings
 
     def relative_to(self, folder: Path) -> VitisSettings:
         """These settings with their paths taken from `folder`, the config's."""
