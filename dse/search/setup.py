@@ -46,8 +46,10 @@ def _file_stamps(top: Path) -> Iterator[tuple[str, int, int, int]]:
 
 
 def source_files(config: Config) -> list[Path]:
-    """The config's file, and those in its design's folders."""
-    found = [Path(stamp[0]) for folder in config.design.folders for stamp in _file_stamps(folder)]
+    """The config's file, and those that its design may read. Bundled designs share only `common`."""
+    *own, bundled = config.design.folders
+    shared = bundled / "common" if own[0].parent == bundled else bundled
+    found = [Path(stamp[0]) for folder in (*own, shared) for stamp in _file_stamps(folder)]
     return [config.path, *found] if config.path else found
 
 

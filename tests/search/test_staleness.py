@@ -1,6 +1,8 @@
 import pytest
 
 import dse
+from dse.config import load_config
+from dse.search.setup import source_files
 
 
 @pytest.fixture
@@ -108,3 +110,8 @@ def test_a_reader_is_told_of_edits_since_the_sweep(swept, capsys):
     swept.script(version="builtin of old")
     swept.sweep("--trials", 1, "--confirm", "none")
     assert "a change to the built-in compiler, so" in said()
+
+
+def test_a_bundled_design_does_not_follow_the_others():
+    folders = {path.parent.name for path in source_files(load_config("ml-kem"))}
+    assert folders >= {"configs", "ml-kem", "kyber", "common"} and "saber" not in folders
