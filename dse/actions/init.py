@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from dse.config import bundled_configs
 from dse.designs import Design, bundled_designs, load_design
 from dse.designs.manifest import MANIFEST, PRESETS, presets_file
 from dse.errors import InputError, MachineFault
@@ -87,6 +88,8 @@ def _design_name(spelt: str) -> str:
         raise InputError(
             f"--design: '{spelt}' is a bundled design. Choose another name, or copy it with --from {bundled}."
         )
+    if find_name(name, bundled_configs()):
+        raise InputError(f"--design: '{spelt}' is a bundled config, which init writes. Choose another name.")
     return name
 
 
