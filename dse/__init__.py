@@ -43,9 +43,10 @@ def init(folder: str | Path, *, design: str | None = None, from_design: str | No
     `design` names a small design to add or, with `from_design`, the copy of that bundled one.
     """
     from dse.actions.init import init_folder
+    from dse.reading.text import with_home
     from dse.terminal.consoles import notify
 
-    path = Path(folder).expanduser()
+    path = with_home(folder)
     made = init_folder(path, design, from_design)
     if made.kept:
         notify(f"Yours, left as they are: {', '.join(map(str, made.kept))}")
@@ -75,10 +76,11 @@ def load(folder: str | Path, *more: str | Path, stale: bool = False) -> pd.DataF
     With `stale`, outdated rows are included, and the column `stale` says why they are.
     """
     from dse.analysis import folders, table
+    from dse.reading.text import with_home
     from dse.search import edits
     from dse.terminal.consoles import notify
 
-    path = Path(folder).expanduser()
+    path = with_home(folder)
     if not more and list(folders.find_results([path]).values()) == [path] and folders.is_sweep(path):
         whole = table.load(path, stale=stale)
         if edited := edits.notice(path):
@@ -166,11 +168,12 @@ def run(
     from dse.actions.choice import Choice
     from dse.actions.run import run_variant
     from dse.config import load_config
+    from dse.reading.text import with_home
     from dse.search.options import clock_tries
     from dse.terminal.consoles import notify
 
     loaded = load_config(config, param_set=param_set, part=part, clock=clock)
-    folder = None if from_folder is None else Path(from_folder).expanduser()
+    folder = None if from_folder is None else with_home(from_folder)
     choice = Choice(variant, switches or {}, folder, preset_clock=clock is None)
     tries = clock_tries(fmax, fmax_tries)
     return run_variant(
@@ -202,9 +205,10 @@ def offload(
     from dse.actions.choice import Choice
     from dse.codesign.estimate import parse_bus
     from dse.config import load_config
+    from dse.reading.text import with_home
     from dse.terminal.consoles import notify
 
-    folder = None if from_folder is None else Path(from_folder).expanduser()
+    folder = None if from_folder is None else with_home(from_folder)
     return action.offload(
         load_config(config, param_set=param_set, part=part, clock=clock),
         operation,
@@ -212,7 +216,7 @@ def offload(
         Choice(software, folder=folder, flag="--software"),
         Choice(variant, switches or {}, folder, preset_clock=clock is None),
         bus=parse_bus(bus_width, bus_clock, bus_overhead),
-        times_file=None if times is None else Path(times).expanduser(),
+        times_file=None if times is None else with_home(times),
         backend=backend,
         stage=stage,
         notify=notify,
@@ -321,5 +325,6 @@ def browse(folder: str | Path, *more: str | Path, config: str | Path | None = No
 def show(folder: str | Path, pattern: str = "*") -> Document:
     """For a notebook, the tables and figures that `reproduce` or `thesis` wrote, or those that match."""
     from dse.browsing.documents import read_document
+    from dse.reading.text import with_home
 
-    return read_document(Path(folder).expanduser(), pattern)
+    return read_document(with_home(folder), pattern)

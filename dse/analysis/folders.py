@@ -12,6 +12,7 @@ from dse.analysis.fronts import SWEEP
 from dse.analysis.metrics import SWITCH_PREFIX, columns
 from dse.analysis.table import CSV_NAME, typed
 from dse.errors import InputError
+from dse.reading.text import with_home
 from dse.store.record import RECORD_NAME
 
 _MANIFESTS = ("reproduce.json", "thesis.json")
@@ -54,7 +55,7 @@ def find_results(given: Iterable[str | Path]) -> dict[str, Path]:
     found: dict[Path, Path] = {}
     try:
         for each in given:
-            for path in _results_in(Path(each).expanduser()):
+            for path in _results_in(with_home(each)):
                 found.setdefault(path.resolve(), path)
     except OSError as error:
         raise InputError(f"cannot read {error.filename}: {error.strerror}.") from error

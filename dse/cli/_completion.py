@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import glob
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
@@ -41,10 +40,10 @@ def parts() -> list[str]:
 
 def _design(config: str) -> Design:
     from dse.designs import load_design
-    from dse.reading.text import read_text
+    from dse.reading.text import read_text, with_home
     from dse.reading.yaml_file import NOTHING, parse_yaml
 
-    for path in (Path(config).expanduser(), data_folder("configs") / f"{config}.yaml"):
+    for path in (with_home(config), data_folder("configs") / f"{config}.yaml"):
         if path.is_file():
             entries = parse_yaml(read_text(path), str(path)).matched(lambda key, _: key.lower())
             return load_design(entries.get("design", NOTHING).text(), path.parent)

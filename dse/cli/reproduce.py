@@ -38,6 +38,7 @@ def command(
     from dse.actions.reproduce import reproduce, write
     from dse.actions.schemes import PAPER_CONFIGS, Request, command_line
     from dse.config import load_config
+    from dse.reading.text import with_home
     from dse.search.options import check_at_least, clock_tries, parse_stage
     from dse.terminal.consoles import console
     from dse.terminal.progress import SweepProgress
@@ -57,7 +58,7 @@ def command(
         jobs=jobs,
         scheduler=scheduler,
         preset_clocks=clock is None,
-        folder=out.expanduser(),
+        folder=with_home(out),
         force=force,
         command=command_line("reproduce", configs or (), given),
     )

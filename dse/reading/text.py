@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import os
 import re
 from pathlib import Path
 
@@ -54,6 +55,11 @@ def read_text(path: Path, max_bytes: int = MEGABYTE) -> str:
     if len(content) > max_bytes:
         raise InputError(f"{path}: larger than the limit of {max_bytes // MEGABYTE} MB for such a file.")
     return decode(content, str(path))
+
+
+def with_home(path: str | Path) -> Path:
+    """As a shell expands `~`: one that names no home folder stays, where `Path.expanduser` would raise."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def user_path(written: str, base: Path = Path(), where: str = "") -> Path:
