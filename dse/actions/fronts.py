@@ -13,12 +13,11 @@ from dse.actions.folders import check_can_be_folder
 from dse.analysis import documents
 from dse.analysis.front_sheet import front_sheet
 from dse.analysis.fronts import Comparison
-from dse.analysis.measures import parse_measure
+from dse.analysis.measures import parse_limit, parse_measure
 from dse.analysis.selection import only
 from dse.analysis.sheet import Sheet
 from dse.analysis.table import csv_text
 from dse.errors import InputError
-from dse.reading.spelling import parse_number
 from dse.store import cache
 from dse.store.files import replace_file
 
@@ -33,7 +32,8 @@ def parse_limit_flags(texts: Iterable[str] | None) -> dict[str, float]:
         name, equals, most = text.partition("=")
         if not equals:
             raise InputError(f"--limit takes MEASURE=MOST, such as lut=20k, not '{text}'.")
-        limits[parse_measure(name.strip(), "--limit")] = parse_number(most, "--limit")
+        measure = parse_measure(name.strip(), "--limit")
+        limits[measure] = parse_limit(measure, most.strip(), "--limit")
     return limits
 
 

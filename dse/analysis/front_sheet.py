@@ -11,9 +11,11 @@ from dse.analysis.fronts import Comparison
 from dse.analysis.measures import HEADERS, describe_targets
 from dse.analysis.metrics import AREA_UNITS, describe_clock
 from dse.analysis.numbers import compact, readable
+from dse.analysis.selection import key_of
 from dse.analysis.sheet import Line, Section, Sheet
 
 _WORDS = {"cycles": "cycles", "clock_ns": "clock period", "wall_us": "wall time", "area": "area"}
+_IN_LABEL = ("param_set", "operation", "backend", "stage")
 
 
 def _line(section: Section, row: pd.Series[Any], comparison: Comparison) -> Line:
@@ -33,14 +35,32 @@ def _line(section: Section, row: pd.Series[Any], comparison: Comparison) -> Line
     return section.line(texts, notes, is_printed=False)
 
 
-def _section(comparison: Comparison, x: str, y: str, limits: Mapping[str, float]) -> Section:
+def _distinctions(comparison: Comparison, found: Sequence[Comparison]) -> list[str]:
+    """What tells it from those that would get the same title and label, such as its sweep's name."""
+    own = key_of(comparison)
+    twins = [key for key in map(key_of, found) if all(key[name] == own[name] for name in _IN_LABEL)]
+    differing = (value for name, value in own.items() if any(key.get(name) != value for key in twins))
+    return list(dict.fromkeys(differing))
+
+
+def _front_rows(comparison: Comparison, x: str, y: str) -> pd.DataFrame:
+    """One of each set of equal points, and any preset or knee among the rest."""
+    front, best = comparison.front_over(x, y), comparison.best
+    named = [*comparison.presets.index, *([] if best is None else [best.name])]
+    return front[~front.duplicated([x, y]) | front.index.isin(named)]
+
+
+def _section(
+    comparison: Comparison, distinctions: Sequence[str], x: str, y: str, limits: Mapping[str, float]
+) -> Section:
     basis = comparison.basis
-    front = comparison.front_over(x, y).drop_duplicates([x, y])
+    front = _front_rows(comparison, x, y)
     presets = comparison.presets.drop(front.index, errors="ignore")
     shown = pd.concat([front, presets])
     figures = {name: header for name, header in HEADERS.items() if name != "uram" or shown[name].any()}
     within = ", ".join(f"{readable(most)} {HEADERS[name]}" for name, most in limits.items())
-    title = f"{basis.param_set} {basis.operation}: "
+    title = f"{basis.param_set} {basis.operation}"
+    title += f" ({', '.join(distinctions)}): " if distinctions else ": "
     title += (
         "no variant fits"
         if front.empty
@@ -54,7 +74,7 @@ def _section(comparison: Comparison, x: str, y: str, limits: Mapping[str, float]
         f"Area is in {AREA_UNITS[basis.area_metric]}; LAP is time times area. Tools: {comparison.tools}.",
         {"variant": "Variant", "preset": "Preset", **figures},
         2,
-        label=f"{basis.param_set}-{basis.operation}-{basis.backend}-{basis.stage}",
+        label="-".join([*(getattr(basis, name) for name in _IN_LABEL), *distinctions]),
     )
     section.groups = [
         [_line(section, row, comparison) for _, row in rows.iterrows()]
@@ -66,4 +86,4 @@ def _section(comparison: Comparison, x: str, y: str, limits: Mapping[str, float]
 
 def front_sheet(found: Sequence[Comparison], x: str, y: str, limits: Mapping[str, float]) -> Sheet:
     """A table for each comparison, to which `limits` have been applied."""
-    return Sheet([_section(each, x, y, limits) for each in found], [], "Fronts")
+    return Sheet([_section(each, _distinctions(each, found), x, y, limits) for each in found], [], "Fronts")

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from dse.analysis.metrics import AREA_UNITS
+from dse.analysis.metrics import AREA_UNITS, RESOURCES
 from dse.errors import InputError
-from dse.reading.spelling import match_name, parse_number
+from dse.reading.spelling import match_name, parse_integer, parse_number
 
 HEADERS = {
     "cycles": "Cycles",
@@ -22,6 +22,7 @@ HEADERS = {
     "area": "Area",
     "lap": "LAP",
 }
+_TIMES = ("clock_ns", "wall_us")
 
 
 def measure_titles(area_metric: str) -> dict[str, str]:
@@ -45,13 +46,18 @@ def parse_measure(spelt: str, where: str = "") -> str:
     return match_name("measure", spelt, HEADERS, where)
 
 
+def parse_limit(measure: str, most: str | float, where: str) -> float:
+    """Text is read as a config's limits are. A time takes no `k` or `M`, since `2m` could mean 2 ms."""
+    if isinstance(most, str) and measure not in _TIMES and (measure in RESOURCES or most[-1:].isalpha()):
+        return parse_integer(most, where)
+    return parse_number(str(most), where)
+
+
 def parse_limits(limits: Mapping[str, float] | None) -> dict[str, float]:
     if not isinstance(limits, Mapping | None):
         raise InputError(f"limits must be a dict such as {{'lut': 20000}}, not {limits!r}.")
-    return {
-        parse_measure(name): parse_number(str(most), f"the limit on {name}")
-        for name, most in (limits or {}).items()
-    }
+    named = {parse_measure(name): most for name, most in (limits or {}).items()}
+    return {name: parse_limit(name, most, f"the limit on {name}") for name, most in named.items()}
 
 
 def describe_targets(rows: pd.DataFrame) -> str:

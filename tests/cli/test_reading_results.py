@@ -29,11 +29,34 @@ def test_front_keeps_to_limits_and_spares_the_users_files(lab):
     assert lab("front", lab.out, "--limit", f"LUT={least}", "--out", "f.csv").status == 0
     assert set(dse.load("f.csv").lut) == {least} != set(front.lut)
     assert "no variant fits within 1 LUT" in lab("front", lab.out, "--limit", "lut=1").out
+    limits = ("--limit", "lut=20k", "--limit", "lap=2.5M", "--limit", "wall_us=9.125")
+    assert "within 20,000 LUT, 2,500,000 LAP, 9.125 Wall" in lab("front", lab.out, *limits).out
 
     Path("paper.tex").write_text("mine")
     assert lab("front", lab.out, "--out", "new.md", "--out", "paper.tex").status == 2
     assert (Path("paper.tex").read_text(), Path("new.md").exists()) == ("mine", False)
     assert lab("front", lab.out, "--out", "paper.tex", "--force").status == 0
+
+
+def test_the_tables_of_like_sweeps_are_told_apart(lab):
+    for name in ("before", "after"):
+        lab.sweep("--trials", 2, "--confirm", "none", "--out", f"all/{name}")
+    printed = lab("front", "all", "--out", "f.tex").out
+    for name in ("before", "after"):
+        assert f"small scale ({name}): the front" in printed
+        assert rf"\label{{tab:small-scale-builtin-hls-{name}}}" in Path("f.tex").read_text()
+
+
+def test_a_preset_that_ties_with_the_front_is_on_it(lab):
+    lab.sweep("--trials", 2, "--confirm", "none")
+    printed = lab("front", lab.out, "--x", "uram", "--y", "uram").out
+    assert "baseline" in printed and "paper" in printed and "off it" not in printed
+
+
+def test_a_tilde_that_names_no_home_is_part_of_the_name(lab):
+    lab.sweep("--trials", 1, "--confirm", "none")
+    assert lab("front", lab.out, "--out", "~front.md").status == 0 and Path("~front.md").is_file()
+    assert "there is no folder ~results" in lab("front", "~results").err
 
 
 def test_fronts_bad_input_names_the_flag(lab):
@@ -44,6 +67,8 @@ def test_fronts_bad_input_names_the_flag(lab):
         (("--out", "f.docx"), "--out: f.docx must end in"),
         (("--limit", "lut"), "--limit takes MEASURE=MOST"),
         (("--limit", "lut=many"), "--limit: "),
+        (("--limit", "lut=20.000"), "--limit: '20.000' is ambiguous"),
+        (("--limit", "wall_us=2m"), "--limit: '2m' is not a plain number"),
         (("--x", "lutz"), "--x: unknown measure 'lutz'"),
         (("--stage", "netlist"), "no front has the stage netlist"),
     ]:
