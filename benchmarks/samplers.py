@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.replay import optuna_search, pymoo_search, table
 from benchmarks.sampler_tables import SPACES, TABLES
-from dse.analysis.plots import BLUE, GREEN, GREY, ORANGE, STYLE, VERMILION, Plot, save_figure
+from dse.analysis.drawing import BLUE, GREEN, GREY, ORANGE, STYLE, VERMILION, Plot, save_figure
 from dse.store.cache import content_key
 
 TARGET_ADRS = 0.01

@@ -28,8 +28,9 @@ import sys
 from pathlib import Path
 
 import dse
+from dse.analysis.drawing import save_figure
 from dse.analysis.fronts import comparisons
-from dse.analysis.plots import front_plot, lap_chart, save_figure
+from dse.analysis.plots import front_plot, lap_chart
 
 folder = Path(sys.argv[1])
 (comparison,) = comparisons(dse.load(folder))

@@ -16,7 +16,7 @@ from dse.designs.manifest import MANIFEST
 from dse.designs.switches import read_operation_names
 from dse.errors import InputError, unknown_choice
 from dse.kernel import Kernel
-from dse.parts import DEFAULT_PART, Part, bundled_parts, find_part
+from dse.parts import DEFAULT_PART, RESOURCES, Part, bundled_parts, find_part
 from dse.reading import spelling
 from dse.reading.text import read_text, user_path
 from dse.reading.yaml_file import NOTHING, Node, parse_yaml, read_fields, refuse_split_numbers
@@ -24,7 +24,6 @@ from dse.resources import data_folder
 from dse.site_settings import BATCH_SYSTEMS, AdmissionSettings, ClusterSettings
 from dse.verify import build_kernel
 
-RESOURCES = ("lut", "ff", "dsp", "bram_18k", "uram")
 BACKENDS = ("auto", "builtin", "vitis")
 AREA_METRICS = ("equivalent", "lut", "utilization")
 DEFAULT_CLOCK_NS = 3.3

@@ -12,6 +12,7 @@ import yaml
 from dse.errors import unknown_choice
 
 DEFAULT_PART = "xcku5p-ffvb676-2-e"
+RESOURCES = ("lut", "ff", "dsp", "bram_18k", "uram")
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,8 @@ class Fronts:
             case ".csv":
                 return csv_text(pd.concat(each.front_over(self.x, self.y) for each in self.limited)).encode()
             case suffix if suffix in _PLOTS:
-                from dse.analysis.plots import figure_bytes, front_plot
+                from dse.analysis.drawing import figure_bytes
+                from dse.analysis.plots import front_plot
 
                 return figure_bytes(front_plot(only(self.limited, as_flags=True), self.x, self.y), suffix[1:])
         raise InputError(f"--out: {path} must end in one of {', '.join(_PLOTS + _TABLES)}.")

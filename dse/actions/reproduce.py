@@ -8,11 +8,12 @@ from dataclasses import dataclass
 
 from dse.actions.schemes import Request, set_up, write_files
 from dse.analysis import documents
-from dse.analysis.metrics import Row
+from dse.analysis.drawing import figure_bytes
+from dse.analysis.metrics import Row, describe_routing
 from dse.analysis.paper_plots import latency_area_plot, wall_time_plot
-from dse.analysis.plots import figure_bytes
 from dse.analysis.reproduction import PRESETS, as_frame, operation_rows
-from dse.analysis.sheet import Sheet, describe_basis, make_sheet
+from dse.analysis.reproduction_sheet import describe_basis, make_sheet
+from dse.analysis.sheet import Sheet
 from dse.analysis.table import csv_text
 from dse.errors import DseError
 from dse.search.dispatch import Dispatcher
@@ -55,8 +56,7 @@ def _files(rows: Sequence[Row], tried: Sequence[Row], sheet: Sheet, request: Req
     if request.fmax_tries > 1:
         texts["fmax.csv"] = csv_text(as_frame(tried))
     files = {name: text.encode() for name, text in texts.items()}
-    clock = "routed" if request.stage == "route" else "not routed"
-    basis = f"{describe_basis(rows, request.stage, request.fmax_tries)}, {clock}"
+    basis = f"{describe_basis(rows, request.stage, request.fmax_tries)}, {describe_routing(request.stage)}"
     for stem, plot in (("figure12", wall_time_plot), ("figure13", latency_area_plot)):
         figure = plot(rows, basis)
         files |= {f"{stem}.{kind}": figure_bytes(figure, kind) for kind in ("png", "pdf")}

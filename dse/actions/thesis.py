@@ -12,9 +12,9 @@ import yaml
 
 from dse.actions.schemes import Request, set_up, write_files
 from dse.analysis import documents
+from dse.analysis.drawing import figure_bytes
 from dse.analysis.fronts import SWEEP
 from dse.analysis.metrics import SWITCH_PREFIX, Row
-from dse.analysis.plots import figure_bytes
 from dse.analysis.printed import printed
 from dse.analysis.reproduction import as_frame
 from dse.analysis.sheet import Sheet

@@ -12,10 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from dse.analysis.effects import FEWEST_VARIANTS, switch_effects
-from dse.analysis.fronts import Comparison
-from dse.analysis.measures import measure_titles
-from dse.analysis.plots import (
+from dse.analysis.drawing import (
     BLUE,
     STYLE,
     VERMILION,
@@ -25,6 +22,9 @@ from dse.analysis.plots import (
     log_range,
     tick_log_axis,
 )
+from dse.analysis.effects import FEWEST_VARIANTS, switch_effects
+from dse.analysis.fronts import Comparison
+from dse.analysis.measures import measure_titles
 
 _MOST_ROWS = 10
 _FITTED: dict[str, Any] = {"marker": "o", "ms": 4, "color": BLUE, "lw": 1.1}

@@ -11,10 +11,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from dse.analysis.fronts import Comparison
-from dse.analysis.measures import describe_targets, measure_titles
-from dse.analysis.numbers import compact, times
-from dse.analysis.plots import (
+from dse.analysis.drawing import (
     BLUE,
     GREEN,
     ORANGE,
@@ -25,6 +22,10 @@ from dse.analysis.plots import (
     log_range,
     tick_log_axis,
 )
+from dse.analysis.fronts import Comparison
+from dse.analysis.measures import describe_targets, measure_titles
+from dse.analysis.metrics import describe_routing
+from dse.analysis.numbers import compact, times
 from dse.analysis.selection import key_of
 from dse.designs import BASELINE
 from dse.errors import InputError
@@ -72,7 +73,7 @@ def _caption(found: Sequence[Comparison]) -> str:
         f"{basis.backend} backend, {basis.stage} stage, cycles from {sources}, "
         f"{basis.part}, target {targets}\n"
         f"{textwrap.shorten(tools, 90, placeholder=' ...')}; "
-        f"clock {'routed' if basis.stage == 'route' else 'not routed'}"
+        f"clock {describe_routing(basis.stage)}"
     )
 
 

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from dse.analysis.metrics import AREA_UNITS, RESOURCES
+from dse.analysis.metrics import AREA_UNITS
 from dse.errors import InputError
+from dse.parts import RESOURCES
 from dse.reading.spelling import match_name, parse_integer, parse_number
 
 HEADERS = {

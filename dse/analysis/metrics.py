@@ -6,12 +6,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from dse.backends.contract import Resources, StageResult
-from dse.parts import Part
+from dse.parts import RESOURCES, Part
 from dse.store.builds import Build, Context
 
 Row = dict[str, Any]
 
-RESOURCES = ("lut", "ff", "dsp", "bram_18k", "uram")
 AREA_UNITS = {"equivalent": "LUT equivalents", "lut": "LUTs", "utilization": "share of the part"}
 SWITCH_PREFIX = "switch."
 
@@ -90,6 +89,11 @@ def _clock_source(build: Build, result: StageResult) -> str | None:
     if result.stage == "route":
         return "routed"
     return "target" if result.achieved_clock_ns <= build.target_clock_ns else "estimate"
+
+
+def describe_routing(stage: str) -> str:
+    """What a plot of that stage says of its clocks."""
+    return "routed" if stage == "route" else "not routed"
 
 
 def describe_clock(stage: str) -> str:

@@ -40,3 +40,11 @@ def times(gain: float) -> str:
     factor = max(gain, 1 / gain)
     digits = f"{factor:,.0f}" if factor >= 100 else f"{factor:.3g}"
     return f"{digits}x {'below' if gain >= 1 else 'above'}"
+
+
+def factor_text(gain: float | None) -> str:
+    return UNKNOWN if gain is None else f"{gain:,.0f}" if gain >= 99.95 else f"{gain:#.3g}".rstrip(".")
+
+
+def rounded_text(value: float | None) -> str:
+    return UNKNOWN if value is None else f"{value:,.0f}" if value >= 100 else readable(value)

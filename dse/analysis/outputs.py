@@ -60,7 +60,8 @@ def remove_outdated_plots(table: pd.DataFrame, folder: Path, record: Record) -> 
 def _drawn(comparison: Comparison) -> dict[str, bytes]:
     """By suffix."""
     # Matplotlib takes longer to import than a finished sweep takes to resume.
-    from dse.analysis.plots import figure_bytes, front_plot, lap_chart
+    from dse.analysis.drawing import figure_bytes
+    from dse.analysis.plots import front_plot, lap_chart
 
     figures = {"-front": front_plot(comparison), "-lap": lap_chart(comparison)}
     return {suffix: figure_bytes(figures[suffix[:-4]], suffix[-3:]) for suffix in _SUFFIXES}

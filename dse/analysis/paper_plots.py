@@ -15,9 +15,18 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from dse.analysis.drawing import (
+    BLUE,
+    GREEN,
+    ORANGE,
+    STYLE,
+    VERMILION,
+    freeze_layout,
+    log_range,
+    tick_log_axis,
+)
 from dse.analysis.metrics import Row
 from dse.analysis.numbers import compact, readable
-from dse.analysis.plots import BLUE, GREEN, ORANGE, STYLE, VERMILION, freeze_layout, log_range, tick_log_axis
 from dse.analysis.printed import PREFIX, printed
 from dse.analysis.reproduction import PRESETS
 from dse.designs import BASELINE

@@ -1,12 +1,7 @@
-"""A front and a LAP chart, sized for a paper's column, in Okabe and Ito's colour-blind-safe colours."""
+"""A front and a LAP chart, sized for a paper's column."""
 
 from __future__ import annotations
 
-import io
-import math
-import textwrap
-from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
@@ -14,69 +9,31 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 from numpy.typing import NDArray
 
+from dse.analysis.drawing import (
+    BLUE,
+    GREY,
+    ORANGE,
+    STYLE,
+    VERMILION,
+    Plot,
+    add_heading,
+    freeze_layout,
+    log_range,
+    tick_log_axis,
+)
 from dse.analysis.fronts import Comparison
 from dse.analysis.labels import place_labels
-from dse.analysis.measures import describe_targets, measure_titles
+from dse.analysis.measures import measure_titles
 from dse.analysis.numbers import compact, readable, times
-from dse.store.files import replace_file
+from dse.designs import BASELINE
 
-BLUE, ORANGE, VERMILION, GREEN, GREY = "#0072B2", "#E69F00", "#D55E00", "#009E73", "#A0A0A0"
-STYLE: dict[Any, Any] = {
-    "font.size": 8,
-    "axes.axisbelow": True,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "grid.color": "0.92",
-    "grid.linewidth": 0.6,
-    "legend.frameon": False,
-    # Publishers refuse the default Type 3 fonts.
-    "pdf.fonttype": 42,
-    "svg.hashsalt": "pqc-dse",
-}
 _WIDTH_IN = 5.2
 _MAX_CHART_ROWS = 14
 _RASTER_ABOVE = 2000
-
-
-class Plot(Figure):
-    """Shows in a notebook without pyplot, and keeps its style wherever it is saved."""
-
-    def __init__(self, width_in: float, height_in: float) -> None:
-        super().__init__(figsize=(width_in, height_in), dpi=120)
-        # Long labels come out a little wider at other resolutions than the layout's.
-        self.set_layout_engine("constrained", w_pad=0.1)
-        FigureCanvasAgg(self)
-
-    def savefig(self, *arguments: Any, **options: Any) -> None:
-        with mpl.rc_context(STYLE):
-            super().savefig(*arguments, **options)
-
-    def _repr_png_(self) -> bytes:
-        content = io.BytesIO()
-        self.savefig(content, format="png", dpi=144)
-        return content.getvalue()
-
-
-def add_heading(axes: Axes, comparison: Comparison) -> None:
-    """What was built and how, so that the plot can stand alone."""
-    basis = comparison.basis
-    title = f"{basis.param_set} {basis.operation}, target clock {describe_targets(comparison.rows)}"
-    axes.set_title(title, loc="left", y=1, pad=27, fontsize=10, parse_math=False)
-    where: dict[str, Any] = {
-        "xy": (0, 1),
-        "xycoords": "axes fraction",
-        "xytext": (0, 6),
-        "textcoords": "offset points",
-    }
-    routed = "routed" if basis.stage == "route" else "not routed"
-    tools = textwrap.shorten(comparison.tools, 70, placeholder=" ...")
-    lines = f"{basis.describe()}\n{tools}; clock {routed}"
-    axes.annotate(lines, **where, fontsize=7, color="0.3", parse_math=False)
 
 
 def _figure(comparison: Comparison, height_in: float) -> tuple[Figure, Axes]:
@@ -84,24 +41,6 @@ def _figure(comparison: Comparison, height_in: float) -> tuple[Figure, Axes]:
     axes = figure.subplots()
     add_heading(axes, comparison)
     return figure, axes
-
-
-def log_range(values: pd.Series[float], below: float, above: float) -> tuple[float, float]:
-    """Limits that leave those shares of the range free."""
-    low, high = float(values.min()), float(values.max())
-    decades = max(math.log10(high / low), 0.2)
-    return low / 10 ** (below * decades), high * 10 ** (above * decades)
-
-
-def tick_log_axis(axis: Axis, written: Callable[[float], str] = compact) -> None:
-    low, high = axis.get_view_interval()
-    decades = math.log10(high / low)
-    if decades < 0.8:
-        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    else:
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 2.7 else (1,), numticks=12))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: written(value)))
-    axis.set_minor_formatter(NullFormatter())
 
 
 def _drawable(rows: pd.DataFrame) -> pd.DataFrame:
@@ -229,31 +168,9 @@ def lap_chart(comparison: Comparison) -> Figure:
 
 def _lap_note(comparison: Comparison, row: pd.Series[Any]) -> str:
     notes = [compact(row["lap"])]
-    baseline = comparison.preset("baseline", row["target_clock_ns"])
+    baseline = comparison.preset(BASELINE, row["target_clock_ns"])
     if baseline is not None and baseline.name != row.name:
         notes.append(f"{times(baseline['lap'] / row['lap'])} baseline")
     if row["status"] != "ok":
         notes.append("over a limit")
     return ", ".join(notes)
-
-
-def freeze_layout(figure: Figure) -> None:
-    """Lay the figure out once, so that labels stay where they are put and each format is drawn once."""
-    engine = figure.get_layout_engine()
-    assert engine is not None
-    engine.execute(figure)
-    figure.set_layout_engine(None)
-
-
-def figure_bytes(figure: Figure, kind: str) -> bytes:
-    """As `png`, `pdf` or `svg`. The same figure gives the same bytes."""
-    content = io.BytesIO()
-    metadata = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(kind)
-    with mpl.rc_context(STYLE):
-        figure.savefig(content, format=kind, dpi=220, metadata=metadata)
-    return content.getvalue()
-
-
-def save_figure(figure: Figure, path: Path) -> None:
-    """Write a PNG or a PDF, by the path's suffix."""
-    replace_file(path, figure_bytes(figure, path.suffix[1:]))

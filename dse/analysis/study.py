@@ -16,7 +16,8 @@ from optuna.storages import JournalStorage
 from optuna.storages.journal import BaseJournalBackend
 from optuna.trial import FrozenTrial, TrialState, create_trial
 
-from dse.analysis.metrics import RESOURCES, SWITCH_PREFIX
+from dse.analysis.metrics import SWITCH_PREFIX
+from dse.parts import RESOURCES
 
 _OBJECTIVES = ["wall_us", "area"]
 _NOTED = ["variant", "preset", "status", "reason", "tool_version", "cycles", "lap", *RESOURCES]

@@ -12,9 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
 
-from dse.analysis.metrics import AREA_UNITS, Row
-from dse.analysis.numbers import compact
-from dse.analysis.plots import (
+from dse.analysis.drawing import (
     BLUE,
     GREEN,
     ORANGE,
@@ -25,8 +23,9 @@ from dse.analysis.plots import (
     log_range,
     tick_log_axis,
 )
+from dse.analysis.metrics import AREA_UNITS, Row, describe_routing
+from dse.analysis.numbers import compact, factor_text
 from dse.analysis.printed import printed
-from dse.analysis.sheet import factor_text
 from dse.analysis.thesis import CODE, DIRECTIVES, PAPER, Evidence, ratio, settings_text
 from dse.analysis.thesis_sheet import describe_ours
 from dse.designs import BASELINE
@@ -39,7 +38,7 @@ _PRESETS = {BASELINE: (ORANGE, "s"), PAPER: (BLUE, "D")}
 
 def _figure(members: Sequence[Evidence], title: str, height_in: float, *more: str) -> Figure:
     figure = Plot(_WIDTH_IN, height_in)
-    routed = "routed" if members[0].baseline["stage"] == "route" else "not routed"
+    routed = describe_routing(members[0].baseline["stage"])
     first = f"{members[0].baseline['param_set']}: {title}"
     lines = [first, f"Ours: {describe_ours(members)}, {routed}.", *more]
     text = "\n".join(textwrap.fill(line, _TITLE_WIDTH) for line in lines)

@@ -6,9 +6,9 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from dse.analysis.metrics import AREA_UNITS, Row, describe_clock
-from dse.analysis.numbers import UNKNOWN, compact, readable
+from dse.analysis.numbers import UNKNOWN, compact, factor_text, readable, rounded_text
 from dse.analysis.printed import Published, UnitClaim, printed
-from dse.analysis.sheet import Line, Section, Sheet, factor_text, rounded_text
+from dse.analysis.sheet import Line, Section, Sheet
 from dse.analysis.thesis import (
     CODE,
     DIRECTIVES,

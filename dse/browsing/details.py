@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from dse.analysis.measures import HEADERS
-from dse.analysis.metrics import RESOURCES, Row
+from dse.analysis.metrics import Row
 from dse.analysis.numbers import percent, readable, span
 from dse.analysis.profile import Profile, make_profile
 from dse.analysis.selection import only
@@ -22,6 +22,7 @@ from dse.browsing.results import read_results
 from dse.designs.differences import source_diff
 from dse.errors import DseError
 from dse.kernel import Kernel
+from dse.parts import RESOURCES
 from dse.search.setup import code_hash
 
 _MOST_LOOPS = 10

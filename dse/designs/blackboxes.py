@@ -13,10 +13,10 @@ from dse.designs.expressions import Expression
 from dse.designs.instance import sized
 from dse.designs.operations import read_argument, read_return_type
 from dse.kernel import Blackbox
+from dse.parts import RESOURCES
 from dse.reading.spelling import problem
 from dse.reading.yaml_file import Node
 
-RESOURCES = ("lut", "ff", "dsp", "bram_18k", "uram")
 _MODULE = re.compile(r"\bmodule\s+(\w+)")
 
 

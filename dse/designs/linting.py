@@ -26,7 +26,8 @@ class _Linter:
 
     def findings(self, switch: Switch) -> Iterator[str]:
         if not (same := self._identical_values(switch)):
-            yield from islice(self._changes_to_c(switch), switch.kind == "directive")
+            if switch.kind == "directive":
+                yield from islice(self._changes_to_c(switch), 1)
             return
         (first, second), variant = next(iter(same.items()))
         uses = lines_naming(self._space.instance, variant, switch.name)

@@ -9,7 +9,7 @@ from dse.analysis import documents
 from dse.analysis.paper_plots import latency_area_plot, wall_time_plot
 from dse.analysis.printed import printed
 from dse.analysis.reproduction import as_frame, operation_rows
-from dse.analysis.sheet import make_sheet
+from dse.analysis.reproduction_sheet import make_sheet
 from dse.analysis.table import csv_text
 from dse.backends.contract import StageResult
 from tests.analysis.samples import build, context, result
