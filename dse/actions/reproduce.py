@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from dse.actions.schemes import Request, set_up, write_files
+from dse.actions.schemes import Request, check_rows, set_up, write_files
 from dse.analysis import documents
 from dse.analysis.drawing import figure_bytes
 from dse.analysis.metrics import Row, describe_routing
@@ -15,7 +15,6 @@ from dse.analysis.reproduction import PRESETS, as_frame, operation_rows
 from dse.analysis.reproduction_sheet import describe_basis, make_sheet
 from dse.analysis.sheet import Sheet
 from dse.analysis.table import csv_text
-from dse.errors import DseError
 from dse.search.dispatch import Dispatcher
 from dse.search.fmax import FmaxSearch
 from dse.search.reporter import Reporter
@@ -33,9 +32,7 @@ class Reproduced:
     files: dict[str, bytes]
 
     def check(self) -> None:
-        if bad := [row for row in self.rows if row["status"] in ("wrong", "failed")]:
-            names = ", ".join(f"{row['param_set']} {row['operation']} {row['preset']}" for row in bad)
-            raise DseError(f"these rows are wrong or failed, for the reasons in their notes: {names}.")
+        check_rows(self.rows, "preset")
 
 
 def _searches(setup: Setup, operation: str, request: Request) -> dict[str, FmaxSearch]:

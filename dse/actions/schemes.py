@@ -13,7 +13,7 @@ from dse.actions.folders import check_can_be_folder, write_folder
 from dse.analysis.metrics import Row
 from dse.backends.contract import Stage
 from dse.config import Config
-from dse.errors import InputError, unknown_choice
+from dse.errors import DseError, InputError, unknown_choice
 from dse.search.options import backend_name
 from dse.search.setup import Setup
 from dse.search.site import Site
@@ -78,6 +78,13 @@ def set_up(request: Request, site: Site) -> list[Setup]:
     if twice := [scheme for scheme in schemes if schemes.count(scheme) > 1]:
         raise InputError(f"two of the configs are of {twice[0]}. Leave one out.")
     return [each for each in setups if each.config.operations]
+
+
+def check_rows(rows: Iterable[Row], named_by: str) -> None:
+    """`named_by` is the column that tells an operation's rows apart."""
+    if bad := [row for row in rows if row["status"] in ("wrong", "failed")]:
+        names = ", ".join(f"{row['param_set']} {row['operation']} {row[named_by]}" for row in bad)
+        raise DseError(f"these rows are wrong or failed, for the reasons in their notes: {names}.")
 
 
 def write_files(request: Request, files: Mapping[str, bytes], manifest: str, rows: Iterable[Row]) -> None:

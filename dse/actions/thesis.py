@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import yaml
 
-from dse.actions.schemes import Request, set_up, write_files
+from dse.actions.schemes import Request, check_rows, set_up, write_files
 from dse.analysis import documents
 from dse.analysis.drawing import figure_bytes
 from dse.analysis.fronts import SWEEP
@@ -35,7 +35,7 @@ from dse.analysis.thesis_plots import ablation_plot, fronts_plot
 from dse.analysis.thesis_sheet import describe_ours, thesis_sheet
 from dse.config import Config
 from dse.designs import BASELINE, Preset, Space, Variant
-from dse.errors import DseError, InputError
+from dse.errors import InputError
 from dse.search.candidate import Candidate
 from dse.search.dispatch import Dispatcher
 from dse.search.fmax import FmaxSearch
@@ -72,9 +72,7 @@ class Examined:
         for swept in self.sweeps:
             swept.check()
         rows = [row for each in self.evidence for row in (each.baseline, *each.ablation_rows())]
-        if bad := [row for row in rows if row["status"] in ("wrong", "failed")]:
-            names = ", ".join(f"{row['param_set']} {row['operation']} {row['variant']}" for row in bad)
-            raise DseError(f"these rows are wrong or failed, for the reasons in their notes: {names}.")
+        check_rows(rows, "variant")
 
 
 class _Sweep(NamedTuple):
