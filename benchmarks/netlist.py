@@ -10,7 +10,7 @@ from dse.config import load_config
 CHANGES = ({}, {"keccak_rounds": 2}, {"product_terms": "select"})
 
 
-def main():
+def main() -> None:
     config = load_config("ntru")
     with tempfile.TemporaryDirectory() as cache:
         os.environ["PQC_DSE_CACHE"] = cache

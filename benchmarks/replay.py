@@ -25,6 +25,8 @@ from dse.search.shares import shares
 from dse.store.builds import Build
 
 Array = NDArray[np.float64]
+Positions = NDArray[np.int64]
+"""A row per variant, with an index into each switch's values."""
 _HANDED_PRESETS = ("baseline", "paper")
 _REFERENCE_MARGIN = 2
 _STALE_GENERATIONS = 5
@@ -121,7 +123,14 @@ def optuna_search(table: Table, sampler: str, seed: int, trials: int = 40) -> It
 class _Resetting(Mutation):
     """Changes one switch on average: a number to its neighbour, anything else to another value."""
 
-    def _do(self, problem, X, *_, random_state, **__):
+    def _do(
+        self,
+        problem: "_TableProblem",
+        X: Positions,
+        *_: object,
+        random_state: np.random.Generator,
+        **__: object,
+    ) -> Positions:
         sizes, ordered = problem.xu.astype(int) + 1, [axis.ordered for axis in problem.table.grid.axes]
         jumps = (X + random_state.integers(1, np.maximum(sizes, 2), size=X.shape)) % sizes
         steps = np.clip(X + random_state.choice([-1, 1], X.shape), 0, sizes - 1)
@@ -130,7 +139,7 @@ class _Resetting(Mutation):
 
 
 class _Settling(Repair):
-    def _do(self, problem, X, **_):
+    def _do(self, problem: "_TableProblem", X: Positions, **_: object) -> Positions:
         return problem.table.grid.settled(X.astype(np.int64))
 
 
@@ -140,7 +149,7 @@ class _TableProblem(Problem):
         super().__init__(n_var=len(sizes), n_obj=2, n_ieq_constr=1, xl=0, xu=sizes - 1, vtype=int)
         self.table, self.built = table, {}
 
-    def _evaluate(self, X, out, *_, **__):
+    def _evaluate(self, X: Positions, out: dict[str, Array], *_: object, **__: object) -> None:
         variants = [self.table.grid.candidate(tuple(each)).variant.id for each in X.astype(int).tolist()]
         self.built.update(dict.fromkeys(variants))
         verdicts = [judged(self.table.rows[variant], self.table.config.limits) for variant in variants]

@@ -41,7 +41,15 @@ for plot in (front_plot, lap_chart):
 """
 
 
-def synthetic_sweep(options, out, trials, *, jobs=2, sampler=None, backend=None):
+def synthetic_sweep(
+    options: argparse.Namespace,
+    out: Path,
+    trials: int,
+    *,
+    jobs: int = 2,
+    sampler: str | None = None,
+    backend: SyntheticBackend | None = None,
+) -> float:
     """Returns this process's CPU seconds. The plots are left to `load`."""
     started = time.process_time()
     with (
@@ -64,13 +72,13 @@ def synthetic_sweep(options, out, trials, *, jobs=2, sampler=None, backend=None)
     return time.process_time() - started
 
 
-def fresh(options, name):
+def fresh(options: argparse.Namespace, name: str) -> Path:
     shutil.rmtree(options.folder / name, ignore_errors=True)
     (options.folder / name).mkdir(parents=True)
     return options.folder / name
 
 
-def workers(options):
+def workers(options: argparse.Namespace) -> None:
     rates = []
     for jobs in ("1", "2"):
         folder = fresh(options, f"workers-{jobs}")
@@ -82,7 +90,7 @@ def workers(options):
     )
 
 
-def slots(options):
+def slots(options: argparse.Namespace) -> None:
     folder = fresh(options, "slots")
     backend, started = SyntheticBackend(SLEEP_S, folder / "spans"), time.monotonic()
     cpu_s = synthetic_sweep(options, folder / "out", SLOTS * ROUNDS, jobs=SLOTS, backend=backend)
@@ -98,7 +106,7 @@ def slots(options):
     )
 
 
-def orchestration(options):
+def orchestration(options: argparse.Namespace) -> None:
     # Imports and known answers are paid once, and would flatter the long sweep.
     synthetic_sweep(options, fresh(options, "warm-up"), 30)
     short, long = (
@@ -109,7 +117,7 @@ def orchestration(options):
     print(f"orchestration: {long:.1f} CPU ms each at {many:,}, {short:.1f} at {few:,}: {long / short:.2f}x")
 
 
-def load(options):
+def load(options: argparse.Namespace) -> None:
     seconds = []
     for trials in options.sizes:
         # It resumes the sweeps of `orchestration`, where those were run.
@@ -123,7 +131,7 @@ def load(options):
     print(f"load: {long:.1f} s to load and plot {many:,}, {short:.1f} s for {few:,}: {long / short:.2f}x")
 
 
-def main():
+def main() -> None:
     parts = {each.__name__: each for each in (workers, slots, orchestration, load)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter

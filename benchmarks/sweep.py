@@ -15,7 +15,7 @@ import dse
 from dse.analysis.fronts import comparisons
 
 
-def timed_sweep(config, folder, *words):
+def timed_sweep(config: str, folder: Path, *words: str) -> tuple[float, float, int]:
     """Wall seconds, CPU seconds, and the most memory that a worker and its tools held."""
     command = [sys.executable, "-m", "dse", "sweep", config, "--backend", "builtin", "--out", folder / "out"]
     environment = {**os.environ, "PQC_DSE_CACHE": str(folder / "cache")}
@@ -32,7 +32,7 @@ def timed_sweep(config, folder, *words):
     return time.monotonic() - started, sum(os.times()[2:4]) - sum(before[2:4]), peak
 
 
-def main(config, scratch):
+def main(config: str, scratch: Path) -> None:
     for label, words in (("search", ["--confirm", "none"]), ("confirmation", []), ("repeated", [])):
         wall, cpu, peak = timed_sweep(config, scratch, "--jobs", "2", *words)
         print(f"{label}: {wall:.1f} s, {cpu:.1f} CPU s, at most {peak / 1e6:.0f} MB per worker")

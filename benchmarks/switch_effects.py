@@ -5,8 +5,8 @@ from pathlib import Path
 
 from checks.builds import build_all, described, options_parser
 from dse.analysis.metrics import area
-from dse.config import load_config
-from dse.designs import value_text
+from dse.config import Config, load_config
+from dse.designs import Switch, Value, Variant, value_text
 
 PAGES = Path(__file__).parents[1] / "docs" / "schemes"
 HEADING = "## Measured effects"
@@ -28,14 +28,14 @@ OPERATIONS = {("ntru", "loop_merge"): "keygen"}
 """Where a switch matters most, if that is not the second operation."""
 
 
-def nearest_to_paper(config, operation, switch, value):
+def nearest_to_paper(config: Config, operation: str, switch: Switch, value: Value) -> Variant | None:
     space = config.space(operation, vitis=False).requiring(switch, [value])
     if not space.count():
         return None
     return space.nearest({**config.variant(operation, "paper").values, **COMPANIONS.get(switch.name, {})})
 
 
-def table(config, jobs):
+def table(config: Config, jobs: int) -> str:
     entries = []
     for switch in config.design.switches.values():
         # The second operation where it can be: it has every kind of work, and is the one most often quoted.
@@ -76,7 +76,7 @@ def table(config, jobs):
     return "\n".join(lines)
 
 
-def main():
+def main() -> None:
     parser = options_parser(__doc__)
     parser.add_argument("designs", nargs="*", default=["ntru", "saber", "kyber", "dilithium"])
     options = parser.parse_args()

@@ -8,12 +8,13 @@ import contextlib
 import random
 import re
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from unittest import mock
 
-from dse.backends.contract import LoopReport, ModuleReport, Resources, StageResult
+from dse.backends.contract import Job, LoopReport, ModuleReport, Resources, StageResult
 from dse.backends.evaluate import Evaluated
 from dse.search.work import Done, Work
 
@@ -21,7 +22,7 @@ _FUNCTION = re.compile(r"(?m)^\w[^;(){}\n]*?(\w+)\([^{};]*\{\n((?:.*\n)*?)\}$")
 
 
 @cache
-def _own_figures(name, body):
+def _own_figures(name: str, body: str) -> tuple[int, int, tuple[LoopReport, ...]]:
     """Cycles, LUTs and loops, less its callees'. What makes a function faster makes it larger."""
     size, draw = random.Random(name), random.Random(body)
     speed = 2 ** draw.uniform(0, 5)
@@ -31,11 +32,11 @@ def _own_figures(name, body):
     return cycles, round(lut * draw.uniform(0.7, 1.4)), loops
 
 
-def _modules(source, top):
+def _modules(source: str, top: str) -> tuple[ModuleReport, ...]:
     """A module per function, each called once by the first of its callers; the top one first."""
     bodies, reports = dict(_FUNCTION.findall(source)), {}
 
-    def visit(name):
+    def visit(name: str) -> ModuleReport:
         reports[name] = None
         called = re.findall(r"(\w+)\(", bodies[name])
         children = [visit(each) for each in called if each in bodies and each not in reports]
@@ -68,11 +69,11 @@ class SyntheticBackend:
     """Gets a line per build, with the start and the end of its sleep."""
     name = "builtin"
 
-    def version(self):
+    def version(self) -> str:
         # The prefix makes a reader check the compiler's version, as after a real sweep.
         return "builtin synthetic"
 
-    def build(self, job):
+    def build(self, job: Job) -> list[StageResult]:
         (source,) = job.kernel.sources.values()
         top, *_ = modules = _modules(source, job.kernel.top)
         started = time.monotonic()
@@ -86,12 +87,12 @@ class SyntheticBackend:
 
 
 class _WithoutGate(Work):
-    def __call__(self):
+    def __call__(self) -> Done:
         return Done(Evaluated(tuple(self.evaluation.backend.build(self.evaluation.job))))
 
 
 @contextlib.contextmanager
-def in_place_of_builds(backend):
+def in_place_of_builds(backend: SyntheticBackend) -> Iterator[None]:
     """Sweeps within it send their real workers this backend, and skip the gate."""
     with (
         mock.patch("dse.backends.select.make_backend", lambda *_: backend),

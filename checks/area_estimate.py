@@ -15,7 +15,7 @@ TOLERANCES = {"lut": 0.15, "dsp": 0.10, "bram_18k": 0.10}
 LEAST_RANK_CORRELATION = 0.95
 
 
-def main():
+def main() -> int:
     parser = options_parser(__doc__)
     parser.add_argument("config", nargs="?", default="ntru")
     parser.add_argument("--count", type=int, default=10, help="variants per operation")

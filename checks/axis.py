@@ -16,15 +16,18 @@ from dse.backends.builtin.mapping import map_design
 from dse.board.axis import bench_files, wrapper_files
 from dse.board.boards import BOARDS
 from dse.board.builtin_ports import builtin_core
+from dse.board.core import Core
 from dse.config import load_config
 from dse.hls import Target, compile_c
 from dse.hls.rtl import RtlDesign, RtlModule
+from dse.kernel import Kernel
+from dse.parts import Part
 from dse.verify.kernels import oracle_of
 from dse.verify.values import fits
 from tests.board.harness import run_cocotb, run_streams, run_vivado, verilog_of
 
 
-def under_verilator(export, top):
+def under_verilator(export: Path, top: str) -> tuple[int, ...]:
     """The cycles of each call that the exported bench makes."""
     flags = ["--binary", "--timing", "-Wno-fatal", "-Wno-lint", "-Wno-style", "--x-initial", "unique"]
     quick = ["-MAKEFLAGS", "OPT_FAST=-O1", "--top-module", f"{top}_tb"]
@@ -37,7 +40,7 @@ def under_verilator(export, top):
     return tuple(map(int, re.findall(r"call \d+: (\d+) cycles", output)))
 
 
-def print_cost(rtl, core, kernel, part):
+def print_cost(rtl: RtlDesign, core: Core, kernel: Kernel, part: Part) -> None:
     """At stage netlist. The wrapper is mapped whole, as a blackbox is, with the core inside it."""
     name, text = f"{core.top}_axis", "".join(wrapper_files(core, kernel).values())
     modules = {**rtl.modules, name: RtlModule(name, text, "blackbox", {core.top: 1})}
@@ -46,7 +49,7 @@ def print_cost(rtl, core, kernel, part):
         print(f"{label}: {mapped.resources}, {mapped.achieved_clock_ns} ns through {mapped.critical_path}")
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("config", nargs="?", default="kyber")
     parser.add_argument("--operation", default="enc")

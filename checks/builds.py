@@ -2,25 +2,30 @@
 
 import argparse
 import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 
 from dse.backends.builtin.backend import BuiltinBackend
-from dse.backends.contract import Job
+from dse.backends.contract import Job, Stage, StageResult
 from dse.backends.evaluate import Evaluation
-from dse.designs import value_text
+from dse.config import Config
+from dse.designs import Variant, value_text
 
 
-def options_parser(description):
+def options_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     return parser
 
 
-def _evaluate(job):
+def _evaluate(job: Job) -> tuple[StageResult, ...]:
     return Evaluation(BuiltinBackend(), job)().results
 
 
-def build_all(work, stage, jobs, cosim_budget=None):
+def build_all(
+    work: Iterable[tuple[Config, Variant]], stage: Stage, jobs: int, cosim_budget: int | None = None
+) -> Iterator[tuple[StageResult, ...]]:
     """For each (config, variant), in order, its results on the built-in backend."""
     prepared = [
         Job(config.kernel(variant), config.part, config.clocks_ns[0], stage, cosim_budget)
@@ -30,6 +35,14 @@ def build_all(work, stage, jobs, cosim_budget=None):
         yield from pool.map(_evaluate, prepared)
 
 
-def described(config, variant):
+def build_simulated(work: Sequence[tuple[Config, Variant]], stage: Stage, jobs: int) -> Iterator[StageResult]:
+    """Each one's result at `stage`. The program ends unless its Verilog gave the known answers."""
+    for item, (*_, last) in zip(work, build_all(work, stage, jobs), strict=True):
+        if last.status != "ok" or not last.rtl_verified:
+            sys.exit(f"{described(*item)}: {last.reason or 'its Verilog was not simulated'}")
+        yield last
+
+
+def described(config: Config, variant: Variant) -> str:
     settings = " ".join(f"{name}={value_text(value)}" for name, value in variant.changed.items())
     return f"{config.param_set} {variant.operation} [{settings}]"

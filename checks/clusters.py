@@ -6,8 +6,12 @@ import os
 import shutil
 import signal
 import socket
+import subprocess
 import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
 
+import pandas as pd
 import psutil
 import pytest
 from dask import config as dask_config
@@ -18,11 +22,11 @@ from dse.errors import InputError, MachineFault
 from dse.search import sweep
 from dse.search.cluster import batch
 from dse.site_settings import ClusterSettings
-from tests.cluster.harness import dask
+from tests.cluster.harness import Dask, dask
 from tests.cluster.test_dask import DESIGN
 from tests.doubles.batch import Queue
 from tests.doubles.install import install
-from tests.search.harness import ROOT, lab, wait_until
+from tests.search.harness import ROOT, Lab, lab, wait_until
 from tests.search.test_faults import EIGHT_LANES, PRODUCTS, assert_complete, is_gone
 
 __all__ = ["dask", "lab"]
@@ -32,17 +36,17 @@ HANG = {"matches": EIGHT_LANES, "do": "hang", "times": 1}
 
 
 @pytest.fixture
-def tiny(lab, dask):
+def tiny(lab: Lab, dask: Dask) -> Lab:
     """Five variants, and no limit on the jobs."""
     lab.configure(switches=PRODUCTS, search={})
     return lab
 
 
 @pytest.fixture
-def vitis_sweep(dask, tmp_path, monkeypatch):
+def vitis_sweep(dask: Dask, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Callable[..., pd.DataFrame]:
     monkeypatch.setattr(sweep, "write_plots", lambda *_: [])
 
-    def run(**options):
+    def run(**options: object) -> pd.DataFrame:
         options = {"sampler": "exhaustive", "confirm": "none", "out": tmp_path / "out", **options}
         return dse.sweep(DESIGN, scheduler=dask.address, **options)
 
@@ -50,7 +54,7 @@ def vitis_sweep(dask, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def queue(dask, tmp_path, monkeypatch):
+def queue(dask: Dask, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Iterator[Queue]:
     made = Queue(tmp_path / "queue")
     monkeypatch.setenv("PATH", made.install(), prepend=os.pathsep)
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
@@ -60,7 +64,7 @@ def queue(dask, tmp_path, monkeypatch):
 
 
 @contextlib.contextmanager
-def stuck(lab, *words):
+def stuck(lab: Lab, *words: object) -> Iterator[tuple[subprocess.Popen[str], psutil.Process]]:
     """A sweep with a build that hangs in a tool, and that tool."""
     before = len(lab.lines("tools.log"))
     with lab.start_sweep(*SEARCH, *words) as process:
@@ -72,7 +76,7 @@ def stuck(lab, *words):
             process.kill()
 
 
-def certificates(folder):
+def certificates(folder: Path) -> tuple[dict[str, Path], dict[str, str]]:
     """Their files, and Dask's settings that name them."""
     made, files = Security.temporary(), {name: folder / f"{name}.pem" for name in ("cert", "key")}
     files["cert"].write_text(made.tls_worker_cert)
@@ -83,7 +87,7 @@ def certificates(folder):
     }
 
 
-def most_at_once(lab):
+def most_at_once(lab: Lab) -> int:
     changes = sorted((float(at), step) for at, step in (line.split() for line in lab.lines("spans.log")))
     (lab.folder / "spans.log").unlink()
     return max(sum(int(step) for _, step in changes[: end + 1]) for end in range(len(changes)))

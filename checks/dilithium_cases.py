@@ -8,13 +8,16 @@ import argparse
 import hashlib
 import math
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, count, pairwise
 from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 import yaml
 from dilithium_py import dilithium, ml_dsa
+from numpy.typing import ArrayLike, NDArray
 
 from dse.designs import Instance, load_design
 from dse.designs.python_files import load_module
@@ -24,6 +27,7 @@ from dse.verify.oracles.nist import master_generator
 Q = 8380417
 POOL = 6000
 STRATA = 32
+Array = NDArray[Any]
 ORACLE = load_module(load_design("dilithium").oracle.model)
 HEADER = """\
 # Written by checks/dilithium_cases.py. A number stands for a message, signed with the key of NIST's record 0.
@@ -34,7 +38,7 @@ HEADER = """\
 class Peer:
     """dilithium-py, with the arguments of the tops."""
 
-    def __init__(self, instance):
+    def __init__(self, instance: Instance) -> None:
         self.sizes = SimpleNamespace(**instance.constants)
         module = ml_dsa if self.sizes.fips else dilithium
         known = getattr(module, instance.param_set.replace("ml-dsa-", "ML_DSA_").replace("dil", "Dil"))
@@ -43,22 +47,22 @@ class Peer:
         self.attempts = 0
         expand_mask = self.scheme._expand_mask_vector
 
-        def counted(*arguments):
+        def counted(*arguments: object) -> object:
             self.attempts += 1
             return expand_mask(*arguments)
 
         self.scheme._expand_mask_vector = counted
 
-    def keygen(self, coins):
+    def keygen(self, coins: bytes) -> tuple[bytes, bytes]:
         self.scheme.random_bytes = lambda _: coins
         return self.scheme.keygen()
 
-    def sign(self, sk, m, ctx=b"", rnd=bytes(32)):
+    def sign(self, sk: bytes, m: bytes, ctx: bytes = b"", rnd: bytes = bytes(32)) -> bytes:
         self.attempts = 0
         self.scheme.random_bytes = lambda _: rnd
         return self.scheme.sign(sk, m, ctx) if self.sizes.fips else self.scheme.sign(sk, m)
 
-    def verify(self, pk, m, sig, ctx=b""):
+    def verify(self, pk: bytes, m: bytes, sig: bytes, ctx: bytes = b"") -> bool:
         return self.scheme.verify(pk, m, sig, ctx) if self.sizes.fips else self.scheme.verify(pk, m, sig)
 
 
@@ -69,19 +73,19 @@ class Attempt:
     ties: frozenset[str]
 
     @property
-    def failed(self):
+    def failed(self) -> list[str]:
         return [test for test, excess in self.excess.items() if excess > 0]
 
 
-def shake(content, length):
+def shake(content: bytes, length: int) -> bytes:
     return hashlib.shake_256(content).digest(length)
 
 
-def centred(values):
+def centred(values: ArrayLike) -> Array:
     return (np.asarray(values).astype(np.int64) + Q // 2) % Q - Q // 2
 
 
-def powers(sign):
+def powers(sign: int) -> Array:
     roots = [pow(1753, sign * (2 * int(f"{i:08b}"[::-1], 2) + 1), Q) for i in range(256)]
     return np.array([[pow(root, j, Q) for root in roots] for j in range(256)])
 
@@ -89,7 +93,7 @@ def powers(sign):
 class Model:
     """Signing's attempts. A transform is a product of centred doubles, exact since it stays under 2^53."""
 
-    def __init__(self, peer, sk):
+    def __init__(self, peer: Peer, sk: bytes) -> None:
         self.sizes, self.ring = peer.sizes, peer.scheme.R
         self.forward = centred(powers(1)).astype(float)
         self.inverse = centred(powers(-1).T * pow(256, -1, Q)).astype(float)
@@ -98,16 +102,16 @@ class Model:
         self.matrix = np.array([[entry.coeffs for entry in row] for row in rows])
         self.secrets = self.ntt([each.coeffs for vector in secrets for each in vector._data[0]])
 
-    def ntt(self, values):
+    def ntt(self, values: ArrayLike) -> Array:
         return centred(centred(values) @ self.forward)
 
-    def inverse_ntt(self, values):
+    def inverse_ntt(self, values: ArrayLike) -> Array:
         return centred(centred(values) @ self.inverse)
 
-    def mu(self, tr, m):
+    def mu(self, tr: bytes, m: bytes) -> bytes:
         return shake(tr + bytes(2 * self.sizes.fips) + m, 64)
 
-    def commit(self, mu, y):
+    def commit(self, mu: bytes, y: Array) -> tuple[bytes, Array, Array]:
         """c~, w1 and w0."""
         sizes = self.sizes
         w = self.inverse_ntt((self.matrix * self.ntt(y)).sum(axis=1)) % Q
@@ -118,7 +122,7 @@ class Model:
         c_tilde = shake(mu + np.packbits(bits, bitorder="little").tobytes(), sizes.c_tilde_bytes)
         return c_tilde, w1, centred(w - 2 * sizes.gamma2 * w1)
 
-    def attempts(self, m):
+    def attempts(self, m: bytes) -> list[Attempt]:
         sizes, mu = self.sizes, self.mu(self.tr, m)
         seed = shake(self.key + bytes(32 * sizes.fips) + mu, 64)
         attempts = []
@@ -132,7 +136,7 @@ class Model:
             attempts.append(self.attempt(mu, y))
         return attempts
 
-    def attempt(self, mu, y):
+    def attempt(self, mu: bytes, y: Array) -> Attempt:
         sizes = self.sizes
         c_tilde, w1, w0 = self.commit(mu, y)
         c = self.ntt(self.ring.sample_in_ball(c_tilde, sizes.tau).coeffs)
@@ -153,7 +157,7 @@ class Model:
         return Attempt(excess, frozenset(name for name, places in ties.items() if places.any()))
 
 
-def rare_events(attempts):
+def rare_events(attempts: Sequence[Attempt]) -> set[str]:
     """What a signature's attempts show, where nothing else would have given the same result."""
     *rejected, accepted = attempts
     over = {"z": "z just too large", "w0": "w0 just too large", "hints": ORACLE.TOO_MANY_HINTS}
@@ -166,7 +170,7 @@ def rare_events(attempts):
     return events
 
 
-def passing_chances(sizes):
+def passing_chances(sizes: SimpleNamespace) -> list[float]:
     """Of the tests of z and of w0, whose coefficients are uniform."""
     return [
         ((2 * (gamma - sizes.beta) - 1) / (2 * gamma)) ** (256 * polynomials)
@@ -174,10 +178,10 @@ def passing_chances(sizes):
     ]
 
 
-def stratified_attempts(chance):
+def stratified_attempts(chance: float) -> list[int]:
     """The means of equally likely slices of a geometric distribution, rounded so that their sum is kept."""
 
-    def above(share):
+    def above(share: float) -> float:
         """The part of the mean that the longest `share` of signatures give."""
         whole = math.floor(math.log(share) / math.log(1 - chance)) + 1
         tail = (1 - chance) ** whole
@@ -188,7 +192,7 @@ def stratified_attempts(chance):
     return sorted(round(second) - round(first) for first, second in pairwise(totals))
 
 
-def choose_workload(sizes, pool):
+def choose_workload(sizes: SimpleNamespace, pool: Sequence[Sequence[Attempt]]) -> tuple[float, list[int]]:
     """The true mean of attempts, and messages that have it and the true share of rejections for z."""
     z_passes, w0_passes = passing_chances(sizes)
     late = sum(each.failed[0] not in ("z", "w0") for attempts in pool for each in attempts[:-1])
@@ -207,7 +211,7 @@ def choose_workload(sizes, pool):
     return 1 / chance, chosen
 
 
-def choose(instance):
+def choose(instance: Instance) -> dict[str, Any]:
     peer = Peer(instance)
     sizes = peer.sizes
     pk, sk = peer.keygen(NistDrbg(master_generator().randombytes(SEED_BYTES)).randombytes(32))
@@ -224,9 +228,8 @@ def choose(instance):
         lopsided = ORACLE.lopsided_key(sk, sizes)
         searcher = Model(peer, lopsided)
         for number in count():
-            if len(attempts := searcher.attempts(ORACLE.message(number))) == 2 and attempts[0].failed == [
-                "c t0"
-            ]:
+            attempts = searcher.attempts(ORACLE.message(number))
+            if len(attempts) == 2 and attempts[0].failed == ["c t0"]:
                 break
         rare[ORACLE.LARGE_CT0] = number
         work.append((lopsided, number, 2))
@@ -245,7 +248,7 @@ def choose(instance):
     }
 
 
-def commitments_at_the_limit(peer, model, pk):
+def commitments_at_the_limit(peer: Peer, model: Model, pk: bytes) -> dict[int, str]:
     sizes, m = peer.sizes, ORACLE.message(0)
     limit, found = sizes.gamma1 - sizes.beta, {}
     for z0 in (limit, limit - 1, -limit, 1 - limit):
@@ -257,7 +260,7 @@ def commitments_at_the_limit(peer, model, pk):
     return found
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true", help=f"replace {ORACLE.CASES}")
     options = parser.parse_args()

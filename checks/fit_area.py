@@ -29,7 +29,7 @@ OPERATORS = {
 }
 
 
-def kernel(expression, width):
+def kernel(expression: str, width: int) -> str:
     mask = (1 << width) - 1
     return f"""
     void top(unsigned out[{LANES}], const unsigned in[3][{LANES}]) {{
@@ -49,7 +49,7 @@ def kernel(expression, width):
     }}"""
 
 
-def main():
+def main() -> None:
     names = [name for name in LUT_PRICES if name != "shift_register"]  # That one is a cell, so it costs 1.
     rows, counts, labels = [], [], []
     for name, expression in OPERATORS.items():

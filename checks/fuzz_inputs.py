@@ -12,7 +12,9 @@ import signal
 import sys
 import tempfile
 import traceback
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NoReturn
 
 from dse.config import load_config
 from dse.designs import render
@@ -82,7 +84,7 @@ class TooSlow(BaseException):
     """Not an `Exception`, which the code under test may turn into a clear error."""
 
 
-def damaged(text, generator):
+def damaged(text: str, generator: random.Random) -> str:
     tokens = re.findall(r"\w+|\s+|.", text)
     for _ in range(generator.randint(1, 3)):
         start = generator.randrange(len(tokens))
@@ -95,12 +97,12 @@ def damaged(text, generator):
     return "".join(tokens)
 
 
-def targets(folder):
+def targets(folder: Path) -> Iterator[tuple[Path, str, Callable[[Path], object]]]:
     """Each file, with its clean text and what reads it."""
     design = toy.write_design(folder / "toy")
     signature = load_config(toy_schemes.write_signature(folder / "signature")).instance
 
-    def use(source):
+    def use(source: Path) -> None:
         config = load_config(source)
         for operation in config.operations:
             for preset in config.design.presets:
@@ -116,11 +118,11 @@ def targets(folder):
         yield folder / name, text, lambda path: read_vectors(path, signature)
 
 
-def too_slow(*_):
+def too_slow(*_: object) -> NoReturn:
     raise TooSlow
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=1000, help="damaged copies of each file")
     parser.add_argument("--seed", type=int, default=0)

@@ -9,6 +9,7 @@ import json
 import random
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from dse.reports import ReportError, read_report
@@ -39,7 +40,7 @@ DETAILS = {"logic_levels", "critical_path", "stage"}
 LARGEST_BYTES = 300_000
 
 
-def corrupted(text, chance):
+def corrupted(text: str, chance: random.Random) -> str:
     lines = text.split("\n")
     for _ in range(chance.randint(1, 4)):
         # Most of what is read lies near the top.
@@ -57,7 +58,7 @@ def corrupted(text, chance):
     return "\n".join(lines)
 
 
-def figures(text):
+def figures(text: str) -> dict[str, object] | None:
     try:
         values = read_text(text).values()
     except ReportError:
@@ -66,7 +67,7 @@ def figures(text):
     return {name: value for name, value in values.items() if name not in DETAILS}
 
 
-def fuzz(path, rounds, chance):
+def fuzz(path: Path, rounds: int, chance: random.Random) -> Counter[str]:
     """Counts of the outcomes, where `wrong` is a cut that changed a figure unnoticed."""
     text = path.read_text(errors="replace")
     whole, outcomes = figures(text), Counter()
@@ -84,7 +85,7 @@ def fuzz(path, rounds, chance):
     return outcomes
 
 
-def reports(folder):
+def reports(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.rglob("*")):
         if path.suffix in (".rpt", ".xml", ".log") and path.stat().st_size <= LARGEST_BYTES:
             try:
@@ -94,7 +95,7 @@ def reports(folder):
             yield path
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "folder", type=Path, nargs="?", default=Path(__file__).resolve().parents[2] / "shared/reports"

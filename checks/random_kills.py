@@ -9,7 +9,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -21,7 +23,7 @@ from tests.search.harness import ROOT, TINY, wait_until
 CLOCKS = [f"--clock={3 + step / 10:g}" for step in range(100)]
 
 
-def recorded(out):
+def recorded(out: Path) -> set[Any]:
     if not out.exists():
         return set()
     try:
@@ -34,7 +36,7 @@ def recorded(out):
     return set(rows)
 
 
-def alive(processes):
+def alive(processes: Iterable[psutil.Process]) -> bool:
     for process in processes:
         with contextlib.suppress(psutil.NoSuchProcess):
             if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
@@ -42,7 +44,7 @@ def alive(processes):
     return False
 
 
-def check(kills, seed, folder, words=()):
+def check(kills: int, seed: int, folder: Path, words: Sequence[str] = ()) -> None:
     draw, out = random.Random(seed), folder / "out"
     (folder / "script.json").write_text(json.dumps({"seconds": 0.05}))
     environment = {**os.environ, "DOUBLE_SCRIPT": str(folder / "script.json"), "PQC_DSE_CACHE": str(folder)}
@@ -71,7 +73,7 @@ def check(kills, seed, folder, words=()):
     print("the resumed sweep is complete")
 
 
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=50)
     parser.add_argument("--seed", type=int, default=0)
@@ -89,3 +91,7 @@ if __name__ == "__main__":
             Path(scratch),
             ["--scheduler", dask.address] if arguments.dask else [],
         )
+
+
+if __name__ == "__main__":
+    main()

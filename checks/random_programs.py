@@ -15,7 +15,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from tests.fuzz.differential import FLOWS, check
+from tests.fuzz.differential import FLOWS, Failure, check
 from tests.fuzz.generator import Program, generate
 from tests.fuzz.reducer import reduce
 
@@ -23,15 +23,15 @@ from tests.fuzz.reducer import reduce
 _EVERY = {"netlist": (200, 7), "cxxrtl": (100, 3), "backend": (20, 0)}
 
 
-def flow_of(seed):
+def flow_of(seed: int) -> str:
     return next((flow for flow, (period, phase) in _EVERY.items() if seed % period == phase), "icarus")
 
 
-def _check_seed(seed, flow):
+def _check_seed(seed: int, flow: str | None) -> Failure | None:
     return check(generate(seed), flow or flow_of(seed))
 
 
-def campaign(options):
+def campaign(options: argparse.Namespace) -> int:
     seeds = range(options.start, options.start + options.count)
     kinds = Counter()
     with ProcessPoolExecutor(options.jobs) as pool:
@@ -55,7 +55,7 @@ def campaign(options):
     return int(bool(kinds))
 
 
-def replay(options):
+def replay(options: argparse.Namespace) -> int:
     program = Program.from_text(options.replay.read_text())
     flow, path = options.flow or flow_of(program.seed), options.replay
     if options.reduce and (first := check(program, flow)):
@@ -73,7 +73,7 @@ def replay(options):
     return int(bool(failure))
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--start", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=2000)

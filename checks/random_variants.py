@@ -7,11 +7,12 @@ variant or lint fails.
 import argparse
 import os
 import sys
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
 from dse.config import load_config
-from dse.designs import bundled_designs, lint, value_text
+from dse.designs import Space, Variant, bundled_designs, lint, value_text
 from dse.designs.coverage import covering, each_value_alone
 from dse.errors import DseError
 from dse.verify import run_gate
@@ -20,14 +21,14 @@ DEFAULT_COUNT = 100
 COUNTS = {"ntru": 200}
 
 
-def random_variants(spaces, count, seed):
+def random_variants(spaces: Sequence[Space], count: int, seed: int) -> list[tuple[int, Variant]]:
     """`count` variants in all, or every one there is, taken from the spaces in turn."""
     samples = [space.sample(count, seed + index) for index, space in enumerate(spaces)]
     ranked = [(rank, index) for index, sample in enumerate(samples) for rank in range(len(sample))]
     return [(index, samples[index][rank]) for rank, index in sorted(ranked)[:count]]
 
 
-def check(source, count, seed, jobs):
+def check(source: str, count: int | None, seed: int, jobs: int) -> bool:
     main = load_config(source)
     others = [
         load_config(source, param_set=name) for name in main.design.param_sets if name != main.param_set
@@ -60,7 +61,7 @@ def check(source, count, seed, jobs):
     return not problems
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "configs", nargs="*", help="configs or designs' folders; default: every bundled design"

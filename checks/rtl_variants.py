@@ -14,7 +14,7 @@ RANDOM_VARIANTS = {"ntru": 20}
 NO_BUDGET = 1 << 62
 
 
-def main():
+def main() -> int:
     parser = options_parser(__doc__)
     parser.add_argument("configs", nargs="*", metavar="CONFIG")
     parser.add_argument("--operation", action="append", help="default: all")

@@ -1,8 +1,7 @@
 """The 2x2 butterfly NTT and the loop nest, beside the figures of Nguyen, Dang and Gaj."""
 
-import sys
-
-from checks.builds import build_all, described, options_parser
+from checks.builds import build_simulated, options_parser
+from dse.backends.contract import StageResult
 from dse.config import load_config
 
 UNROLLED = {"auto_pipeline": True, "ntt_unroll": True}
@@ -26,7 +25,7 @@ VECTORS = {"newhope512": 1, "newhope1024": 1, "kyber-r1": 4, "kyber-r2": 4}
 HEADS = "Cycles | LUT | FF | DSP | BRAM_18K | Clock (ns) |"
 
 
-def figures(result) -> str:
+def figures(result: StageResult) -> str:
     used = result.resources
     counts = (f"{count:,.0f}" for count in (result.cycles, used.lut, used.ff, used.dsp, used.bram_18k))
     return f"{' | '.join(counts)} | {result.achieved_clock_ns:.2f} |"
@@ -38,11 +37,7 @@ def main() -> None:
     for param_set, units in VECTORS.items():
         config = load_config("ntt-vector" if units > 1 else "ntt", param_set=param_set)
         work.append((config, config.variant("mul_transformed", "paper", {"units": units})))
-    rows = []
-    for item, (*_, last) in zip(work, build_all(work, "netlist", options.jobs), strict=True):
-        if last.status != "ok" or not last.rtl_verified:
-            sys.exit(f"{described(*item)}: {last.reason or 'its Verilog was not simulated'}")
-        rows.append(figures(last))
+    rows = [figures(each) for each in build_simulated(work, "netlist", options.jobs)]
     print(f"| Operation | Variant | {HEADS}\n|---|---|" + "--:|" * 6)
     for (operation, preset, switches), row in zip(FORMS, rows, strict=False):
         changes = "".join(f" `{name}={value}`" for name, value in switches.items() if name not in UNROLLED)

@@ -1,10 +1,10 @@
 """Dilithium3's key generation on the DPU at each width, beside the figures of the paper's 256 elements."""
 
 import re
-import sys
 
-from checks.builds import build_all, described, options_parser
-from dse.config import load_config
+from checks.builds import build_simulated, options_parser
+from dse.config import Config, load_config
+from dse.designs import Variant
 from dse.designs.render import expand
 
 PUBLISHED = (
@@ -19,7 +19,7 @@ BEATS = {
 }
 
 
-def phases(config, variant):
+def phases(config: Config, variant: Variant) -> list[int]:
     """The cycles that the array spends on the NTTs, the matrix product and the inverses, from its program."""
     source, _ = expand(config.instance, variant)
     trips = int(re.search(r"#define BEAT_TRIPS (\d+)", source)[1])
@@ -35,9 +35,7 @@ def main() -> None:
     for width in config.design.switches["dpu_elements"].values:
         variant = config.variant("keygen", "best", {"dpu_elements": width})
         stage = "netlist" if width <= options.widest_mapped else "cosim"
-        ((*_, last),) = build_all([(config, variant)], stage, 1)
-        if last.status != "ok" or not last.rtl_verified:
-            sys.exit(f"{described(config, variant)}: {last.reason or 'its Verilog was not simulated'}")
+        (last,) = build_simulated([(config, variant)], stage, 1)
         figures = [last.cycles, *phases(config, variant)]
         figures += [count for name, count in last.resources if name != "uram"]
         cells = [str(width), "`netlist`" if stage == "netlist" else "`hls`"]

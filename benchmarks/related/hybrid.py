@@ -1,8 +1,6 @@
 """Kyber768 with and without the Verilog NTT, beside the speed-ups of Lee and others."""
 
-import sys
-
-from checks.builds import build_all, described, options_parser
+from checks.builds import build_simulated, options_parser
 from dse.config import load_config
 
 PUBLISHED_US = {"keygen": (363.81, 201.95), "enc": (410.39, 224.91), "dec": (157.5, 74.44)}
@@ -17,11 +15,7 @@ def main() -> None:
         for preset, operation in rows
         for hybrid in (False, True)
     ]
-    mapped = []
-    for item, (*_, last) in zip(work, build_all(work, "netlist", options.jobs), strict=True):
-        if last.status != "ok" or not last.rtl_verified:
-            sys.exit(f"{described(*item)}: {last.reason or 'its Verilog was not simulated'}")
-        mapped.append(last)
+    mapped = list(build_simulated(work, "netlist", options.jobs))
     counts = " | ".join(f"{name}: C | Hybrid" for name in ("Cycles", "LUT", "DSP"))
     print(f"| Preset | Operation | {counts} | Speed-up | Published |")
     print("|---|---|" + "--:|" * 8)

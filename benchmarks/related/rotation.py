@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from checks.builds import build_all, described, options_parser
+from checks.builds import build_simulated, described, options_parser
 from dse.backends.builtin.simulation import testbench_files
 from dse.config import Config, load_config
 from dse.designs import Variant, value_text
@@ -72,9 +72,7 @@ def main() -> None:
         "| n | Operation | Switches | Cycles | The product alone | LUT | FF | DSP | BRAM_18K | Clock (ns) |"
     )
     print("|--:|---|---|" + "--:|" * 7)
-    for (config, variant), (*_, last) in zip(work, build_all(work, "netlist", options.jobs), strict=True):
-        if last.status != "ok" or not last.rtl_verified:
-            sys.exit(f"{described(config, variant)}: {last.reason or 'its Verilog was not simulated'}")
+    for (config, variant), last in zip(work, build_simulated(work, "netlist", options.jobs), strict=True):
         alone = ""
         if variant.values["product"] == "rotation" and variant.values["rotation_folds"] == 1:
             with tempfile.TemporaryDirectory() as folder:
