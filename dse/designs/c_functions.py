@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from dse.designs.c_text import masked
+from dse.designs.c_text import DIRECTIVE, masked
 
-_DIRECTIVE = re.compile(r"(?m)^[ \t]*#(?:.*\\\n)*.*$")
 _HEAD = re.compile(r"(\w+)\s*\(([^()]*(?:\([^()]*\)[^()]*)*)\)\s*$")
 _TRANSPARENT = re.compile(r'(\bnamespace\b[\w\s:]*|\bextern\s*"\s*"\s*)$')
 
@@ -38,7 +37,7 @@ class Function:
 
     def calls(self, callee: str) -> Iterator[list[str]]:
         """The arguments of each call."""
-        for call in re.finditer(rf"\b{callee}\s*\(", _DIRECTIVE.sub("", self.body)):
+        for call in re.finditer(rf"\b{callee}\s*\(", DIRECTIVE.sub("", self.body)):
             yield _listed(call.string[call.end() :])
 
 
@@ -58,7 +57,7 @@ def _listed(text: str, opening: str = "([{", closing: str = ")]}") -> list[str]:
 
 def _defined_in(file: str, text: str) -> Iterator[Function]:
     with_directives = masked(text)
-    code = _DIRECTIVE.sub(lambda directive: " " * len(directive[0]), with_directives)
+    code = DIRECTIVE.sub(lambda directive: " " * len(directive[0]), with_directives)
     depth = opened = closed = 0
     for brace in re.finditer(r"[{}]", code):
         if depth == 0 and (brace[0] == "}" or _TRANSPARENT.search(code[closed : brace.start()])):

@@ -7,6 +7,7 @@ import re
 _COMMENT_OR_LITERAL = re.compile(
     r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.[^'\n]*|[^'\\\n])'""", re.DOTALL
 )
+DIRECTIVE = re.compile(r"(?m)^[ \t]*#(?:.*\\\n)*.*$")
 _HLS_PRAGMA = re.compile(r"(?im)^[ \t]*#[ \t]*pragma[ \t]+HLS\b(?:.*\\\n)*.*$")
 
 

@@ -10,10 +10,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from dse.designs.c_text import masked
+from dse.designs.c_text import DIRECTIVE, masked
 
 _NAME = re.compile(r"\b[A-Za-z_]\w*")
-_DIRECTIVE = re.compile(r"(?m)^[ \t]*#(?:.*\\\n)*.*$")
 _ALLOCATED = re.compile(r"(?i)\binstances\s*=\s*(\w+)")
 _ALLOCATION = re.compile(r"(?im)^[ \t]*#\s*pragma\s+HLS\s+ALLOCATION\b(?!.*[\s=]operation\b).*\n")
 _ALWAYS_KEPT = re.compile(
@@ -54,7 +53,7 @@ def _outermost(code: str) -> str:
 def _defined_names(code: str) -> frozenset[str]:
     if code.lstrip().startswith("#"):
         return frozenset(re.findall(r"^\s*#\s*define\s+(\w+)", code))
-    code = _DIRECTIVE.sub("", code)
+    code = DIRECTIVE.sub("", code)
     if _ALWAYS_KEPT.match(code):
         return frozenset()
     outline = re.sub(r"__attribute__\s*\(\)|\btemplate\s*<[^>]*>", " ", _outermost(code)).strip()
@@ -91,7 +90,7 @@ def _spans(code: str) -> Iterator[tuple[str, int]]:
 
 def _is_body(code: str) -> bool:
     """Whether the braces that end `code` need no semicolon."""
-    head = _DIRECTIVE.sub("", code).partition("{")[0]
+    head = DIRECTIVE.sub("", code).partition("{")[0]
     return bool(re.search(r"\)[\s\w]*$|\bnamespace\b|\bextern\s*\"", head))
 
 
