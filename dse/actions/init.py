@@ -90,6 +90,8 @@ def _design_name(spelt: str) -> str:
         )
     if find_name(name, bundled_configs()):
         raise InputError(f"--design: '{spelt}' is a bundled config, which init writes. Choose another name.")
+    if f"results/{name}" in _BUNDLED:
+        raise InputError(f"--design: its sweep would hide those in results/{name}. Choose another name.")
     return name
 
 

@@ -79,6 +79,7 @@ def test_init_overwrites_nothing(lab):
         (("work", "--design", ""), "--design: '' cannot name a design"),
         (("work", "--design", "Kyber"), "copy it with --from kyber"),
         (("work", "--design", "ntt-vector"), "--design: 'ntt-vector' is a bundled config"),
+        (("work", "--design", "Reference"), "would hide those in results/reference"),
         (("work", "--from", "kiber"), "--from: unknown design 'kiber'. The nearest is 'kyber'"),
     ],
 )
