@@ -28,7 +28,10 @@ from dse.verify.toolchain import c_compiler
 
 REFERENCE = Path(__file__).parents[1] / "results" / "reference"
 SCHEMES = ("ntru", "saber", "kyber", "dilithium")
-WIDENED = (("ntru", "enc", "paper", "product_lanes", (16, 256)),)
+WIDENED = (
+    ("ntru", "enc", "paper", "product_lanes", (16, 256)),
+    ("dilithium", "keygen", "best", "dpu_elements", (16, 256)),
+)
 """A config, an operation, a preset, and two values of the switch that sets its lanes."""
 
 T = TypeVar("T")

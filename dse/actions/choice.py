@@ -11,6 +11,7 @@ from dse.config import Config
 from dse.designs import BASELINE, Value, Variant
 from dse.errors import InputError, unknown_choice
 from dse.reading.spelling import find_name
+from dse.search import edits
 from dse.search.candidate import Candidate
 from dse.search.options import default_folder
 from dse.store import variant_ids
@@ -108,6 +109,8 @@ class Choice:
         notify(
             f"The knee of {operation} in {folder} is {row['variant']}, by {row['backend']} at {row['stage']}."
         )
+        if edited := edits.notice(folder):
+            notify(edited)
         if row["part"] != config.part.name:
             notify(f"It was found for {row['part']}, not for {config.part.name}. Add --part to keep to that.")
         return replace(self, folder=folder)._look_up(config, row["variant"]), float(row["target_clock_ns"])

@@ -11,6 +11,7 @@ from dse.backends.contract import STAGES, Stage
 from dse.config import BACKENDS, Config
 from dse.errors import InputError
 from dse.reading.spelling import match_name
+from dse.reading.text import with_home
 
 SAMPLERS = ("guided", "tpe", "nsga2", "random", "exhaustive")
 CONFIRMATIONS = ("none", "best", "front")
@@ -120,7 +121,7 @@ def sweep_options(
         sampler=sampler,
         confirm=confirm,
         stage=parse_stage(stage),
-        folder=default_folder(config, directives_only) if out is None else Path(out).expanduser(),
+        folder=default_folder(config, directives_only) if out is None else with_home(out),
         preset_clocks=preset_clocks,
         fmax_tries=tries,
         scheduler=scheduler,

@@ -27,7 +27,10 @@ _runs: ContextVar[list[Path]] = ContextVar("runs")
 
 def cache_root() -> Path:
     chosen = os.environ.get("PQC_DSE_CACHE")
-    return Path(chosen).expanduser().absolute() if chosen else platformdirs.user_cache_path("pqc-dse")
+    if not chosen:
+        return platformdirs.user_cache_path("pqc-dse")
+    # `Path.expanduser` raises where `~name` names no home folder.
+    return Path(os.path.expanduser(chosen)).absolute()  # noqa: PTH111
 
 
 def content_key(*parts: object) -> str:

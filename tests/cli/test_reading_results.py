@@ -86,6 +86,8 @@ def test_the_knee_is_the_sweeps_lowest_lap_at_its_clock(lab):
     row = json.loads(lab(*run).out)
     assert (row["variant"], row["target_clock_ns"]) == (lowest, 7)
     assert "not of tiny large" in lab(*run, "--param-set", "large", "--from", lab.out).err
+    lab.edit_template("each:", "every:")
+    assert "was swept before a change to main.c.j2" in lab(*run).err
 
 
 @pytest.mark.parametrize("variant", [("--variant", "paper"), ("--set", "pipeline=on,lanes=2")])

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
+from dse.reading.text import with_home
+
 
 @dataclass(frozen=True)
 class _Places:
@@ -59,5 +61,5 @@ class VitisSettings(BaseModel):
         """These settings with their paths taken from `folder`, the config's."""
         paths = {"settings_script": self.settings_script, "work_folder": self.work_folder}
         return self.model_copy(
-            update={key: (folder / path.expanduser()).absolute() for key, path in paths.items() if path}
+            update={key: (folder / with_home(path)).absolute() for key, path in paths.items() if path}
         )
