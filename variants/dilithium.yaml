@@ -32,7 +32,7 @@ presets:
       sign:
         switches: {auto_pipeline: true, keccak_storage: lutram, coefficient_lanes: 4, sampler_lanes: 4}
       verify:
-        switches: {auto_pipeline: true, keccak_storage: partitioned, coefficient_lanes: 4, sampler_lanes: 8}
+        switches: {auto_pipeline: true, keccak_storage: lutram, coefficient_lanes: 2, sampler_lanes: 8}
   best:
     description: The lowest LAP found for dilithium3, on the builtin backend (results/reference).
     switches:

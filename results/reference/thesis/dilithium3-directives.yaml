@@ -31,11 +31,11 @@ presets:
       verify:
         switches:
           auto_pipeline: true
-          keccak_storage: partitioned
+          keccak_storage: lutram
           keccak_allocation: shared
           ntt_independent: true
           ntt_unroll: true
-          coefficient_lanes: 4
+          coefficient_lanes: 2
           arithmetic: shared
           stream_partition: true
           sampler_lanes: 8

@@ -6,6 +6,7 @@ presets:
     operations:
       keygen:
         switches:
+          pipeline: true
           keccak_storage: lutram
           keccak_allocation: shared
           ntt_independent: true
@@ -31,6 +32,7 @@ presets:
           multipliers: constants_in_fabric
       dec:
         switches:
+          pipeline: true
           keccak_storage: lutram
           keccak_allocation: shared
           ntt_independent: true

@@ -21,7 +21,7 @@ presets:
           operand_partition: true
           karatsuba_partition: true
           loop_merge: true
-          interpolation_lanes: 8
+          interpolation_lanes: 4
           multiplier: shared
       dec:
         switches:
