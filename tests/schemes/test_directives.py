@@ -1,5 +1,6 @@
 """The directives on the baselines' C must do to the hardware what they say, or `thesis` proves nothing."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -52,7 +53,7 @@ def test_ntru_merges_and_unrolls_the_division_step():
 
 @pytest.mark.parametrize("name", bundled_configs())
 def test_the_preset_directives_sets_no_code_switch(name):
-    config = directives_only(load_config(name))
+    config = directives_only(replace(load_config(name), switches={}))
     for operation in config.operations:
         variant = config.variant(operation, "directives")
         assert variant.changed
