@@ -121,6 +121,7 @@ def _expanded(
     environment = StrictEnvironment(
         loader=loader,
         bytecode_cache=_COMPILED,
+        optimized=False,  # Folding constants costs more than the few renderings save.
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,

@@ -75,6 +75,9 @@ def in_loop(before, *lines):
 
 WARNED = {
     "its loop is unrolled": in_loop("", "PIPELINE II=2", "UNROLL"),
+    "has one trip": "void top(int a[8]) { for (int i = 0; i < 1; i++) {"
+    + pragmas("PIPELINE")
+    + "for (int j = 0; j < 8; j++) a[j]++; } }",
     "replaces it": in_loop("", "PIPELINE II=4", "PIPELINE II=1"),
     "on a local variable": in_loop("", "BIND_OP variable=a op=mul impl=fabric"),
     "no member 'z'": in_loop("", "DEPENDENCE variable=a.z inter false"),

@@ -19,6 +19,7 @@ from dse.hls.frontend.places import (
 )
 from dse.hls.frontend.pragmas import Pragma
 from dse.hls.frontend.program import LIBRARY, Program, call_arguments, parameters
+from dse.hls.frontend.summaries import summary_of
 from dse.hls.ir.regions import Call, Module, PointerArgument
 from dse.hls.ir.storage import Memory
 from dse.hls.ir.values import Node, Variable
@@ -41,7 +42,7 @@ class Calls(Loops):
 
     def _has_regions(self, node: Ast) -> bool:
         if node not in self._needs_regions:
-            summary = self.program.summary(node)
+            summary = summary_of(node)
             self._needs_regions[node] = (
                 summary.fills_array
                 or not all(self.is_unrolled(loop) for loop in summary.loops)
@@ -64,7 +65,7 @@ class Calls(Loops):
 
     def loop(self, node: Ast) -> None:
         """Automatic pipelining sees through a call that alone makes a nest of this loop, as in Vitis."""
-        summary = self.program.summary(node.stmt)
+        summary = summary_of(node.stmt)
         calls = [call for call in summary.calls if self._call_has_regions(call.name.name)]
         if (
             self._auto_pipeline
@@ -72,7 +73,7 @@ class Calls(Loops):
             and not summary.loops
             and calls[0].name.name not in LIBRARY
         ):
-            callee = self.program.summary(self.program.functions[calls[0].name.name].body)
+            callee = summary_of(self.program.functions[calls[0].name.name].body)
             is_leaf = not any(self._call_has_regions(call.name.name) for call in callee.calls)
             if is_leaf and len(callee.loops) == 1 and callee.size < _SMALL_FUNCTION:
                 self._nested_calls.add(calls[0])
@@ -142,7 +143,7 @@ class Calls(Loops):
         ctype, name = self.parameter_type(parameter), parameter.name
         if isinstance(ctype, PointerType):
             pointer = PointerVariable(name, ctype.target, self.depth, constant=is_const(parameter))
-            pointer.moves = name in self.program.summary(function).assigned
+            pointer.moves = name in summary_of(function).assigned
             self.point(pointer, self.as_pointer(argument))
             self.scopes[-1][name] = pointer
         else:
@@ -189,7 +190,7 @@ class Calls(Loops):
         return self.load(result) if result else None
 
     def _read_allocations(self, function: Ast) -> None:
-        for owner in (function, *self.program.summary(function.body).loops):
+        for owner in (function, *summary_of(function.body).loops):
             for pragma in self.program.pragmas.get(owner, ()):
                 if pragma.name == "ALLOCATION":
                     self._allocate(pragma)

@@ -16,6 +16,7 @@ from dse.hls.frontend.layout import Layout, LayoutReader
 from dse.hls.frontend.names import TypeName, string_bytes
 from dse.hls.frontend.parse import Ast
 from dse.hls.frontend.places import Object, Place, PointerVariable, Reference, scalar_place
+from dse.hls.frontend.summaries import summary_of
 from dse.hls.ir.storage import WHOLE, Memory, Registers, Storage, flat_index
 from dse.hls.ir.values import Facts, MultiplierChoice
 
@@ -163,7 +164,7 @@ class Declarations(Expressions):
         tables = [[0] * math.prod(leaf.dims) for leaf in parts]
         for number, indices, expression in initials:
             if not isinstance(expression, c_ast.Constant):
-                summary = self.program.summary(expression)
+                summary = summary_of(expression)
                 if summary.calls or summary.has_effects:
                     return None
             value = self.convert(self.integer(expression), parts[number].element).node.constant

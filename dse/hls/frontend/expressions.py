@@ -25,11 +25,13 @@ from dse.hls.frontend.ctypes import (
 from dse.hls.frontend.names import COMPARISONS, Names, member_type
 from dse.hls.frontend.parse import Ast
 from dse.hls.frontend.places import Integer, Object, Place, Pointer, PointerVariable, Reference, Value
-from dse.hls.frontend.program import STEPS, Program
+from dse.hls.frontend.program import Program
+from dse.hls.frontend.summaries import STEPS, summary_of
 from dse.hls.ir.builder import Builder
 from dse.hls.ir.regions import Module
 from dse.hls.ir.values import MultiplierChoice, Node, Variable
 
+_NO_INTEGER = "an integer is needed here"
 _ARITHMETIC = {
     "+": Builder.add,
     "-": Builder.sub,
@@ -60,6 +62,9 @@ class Expressions(Names):
         super().__init__(program, module)
         self.multiplier: MultiplierChoice | None = None
         self.hoisted: dict[Ast, tuple[Variable, IntType] | None] = {}
+        self._literals: dict[Ast, tuple[int, IntType]] = {}
+        """Numbers, and operations on them alone, which unrolling meets again and again."""
+        self._choice_types: dict[Ast, IntType] = {}
 
     @abstractmethod
     def needs_regions(self, node: Ast) -> bool:
@@ -102,7 +107,7 @@ class Expressions(Names):
         return self.builder.nonzero(value.node)
 
     def constant(self, expression: Ast, what: str) -> int:
-        summary = self.program.summary(expression)
+        summary = summary_of(expression)
         value = None if summary.calls or summary.has_effects else self.integer(expression).node.constant
         if value is None:
             raise self.error(f"{what} must be a constant")
@@ -110,7 +115,7 @@ class Expressions(Names):
 
     def as_integer(self, value: Value) -> Integer:
         if not isinstance(value, Integer):
-            raise self.error("an integer is needed here")
+            raise self.error(_NO_INTEGER)
         return value
 
     def integer(self, node: Ast) -> Integer:
@@ -132,11 +137,10 @@ class Expressions(Names):
             self.forget([held[0]])
             return result
         kind = type(node)
-        if kind is c_ast.Constant:
-            number, ctype = self.literal(node)
-            return Integer(self.builder.const(number), ctype)
         if kind is c_ast.ID:
             binding = self.lookup(node.name)
+            if type(binding) is Object:
+                return self._read(binding.place)
             if isinstance(binding, int):
                 return Integer(self.builder.const(binding), member_type(binding))
             return (
@@ -144,12 +148,21 @@ class Expressions(Names):
                 if isinstance(binding, PointerVariable)
                 else self._read(self.place(node))
             )
+        if known := self._literals.get(node):
+            return Integer(self.builder.const(known[0]), known[1])
         if kind is c_ast.BinaryOp:
             if node.op in ("&&", "||"):
                 return self._logical(node)
-            return self.binary(node.op, self.value(node.left), self.value(node.right))
-        if kind in (c_ast.ArrayRef, c_ast.StructRef):
+            value = self.binary(node.op, self.value(node.left), self.value(node.right))
+            if node.right in self._literals and node.left in self._literals and isinstance(value, Integer):
+                assert value.node.constant is not None
+                self._literals[node] = value.node.constant, value.ctype
+            return value
+        if kind is c_ast.ArrayRef or kind is c_ast.StructRef:
             return self._read(self.place(node))
+        if kind is c_ast.Constant:
+            number, ctype = self._literals[node] = self.literal(node)
+            return Integer(self.builder.const(number), ctype)
         if kind is c_ast.Assignment:
             return self._assignment(node)
         if kind is c_ast.Cast:
@@ -187,23 +200,28 @@ class Expressions(Names):
         raise self.error("this expression is not an object that can be assigned or pointed at")
 
     def binary(self, op: str, left: Value, right: Value) -> Value:
+        if type(left) is Integer and type(right) is Integer:
+            return self._arithmetic(op, left, right)
         if isinstance(left, Pointer) or isinstance(right, Pointer):
             return self._pointer_arithmetic(op, left, right)
-        a, b, builder = self.as_integer(left), self.as_integer(right), self.builder
+        raise self.error(_NO_INTEGER)
+
+    def _arithmetic(self, op: str, a: Integer, b: Integer) -> Integer:
+        builder = self.builder
         if op in ("<<", ">>"):
             ctype = promoted(a.ctype)
             amount = builder.wrap(b.node, (ctype.width - 1).bit_length(), False)
             result = builder.shlv(a.node, amount) if op == "<<" else builder.shrv(a.node, amount)
-            return self.convert(Integer(result, ctype), ctype)
+            return Integer(self.converted(result, ctype), ctype)
         ctype = common_type(a.ctype, b.ctype)
         x, y = a.node, b.node
         # The low bits of a sum or a product need no converted operands, and narrow ones multiply cheaply.
         if op not in ("+", "-", "*"):
-            x, y = self.convert(a, ctype).node, self.convert(b, ctype).node
+            x, y = self.converted(x, ctype), self.converted(y, ctype)
         if op in COMPARISONS:
             return Integer(compare(builder, op, x, y), INT)
         result = builder.mul(x, y, self.multiplier) if op == "*" else _ARITHMETIC[op](builder, x, y)
-        return self.convert(Integer(result, ctype), ctype)
+        return Integer(self.converted(result, ctype), ctype)
 
     def _pointer_arithmetic(self, op: str, left: Value, right: Value) -> Value:
         builder = self.builder
@@ -237,7 +255,9 @@ class Expressions(Names):
         return value
 
     def _conditional(self, node: Ast) -> Value:
-        ctype = self.type_of(node)
+        ctype = self._choice_types.get(node) or self.type_of(node)
+        if isinstance(ctype, IntType):  # An array's size may differ between inlined copies.
+            self._choice_types[node] = ctype
         condition = self.test(node.cond)
         if condition.op == "const":
             value = self.evaluate(node.iftrue if condition.attr else node.iffalse)
@@ -261,7 +281,7 @@ class Expressions(Names):
             "Make the two arrays rows of one, and choose the row."
         )
         arms = (node.iftrue, node.iffalse)
-        if any(self.program.summary(arm).has_effects or self.program.summary(arm).calls for arm in arms):
+        if any(summary_of(arm).has_effects or summary_of(arm).calls for arm in arms):
             raise refusal
         first, second = (self.value(arm) for arm in arms)
         if not (isinstance(first, Pointer) and isinstance(second, Pointer)):

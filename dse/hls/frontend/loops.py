@@ -15,8 +15,9 @@ from dse.hls.frontend.ctypes import IntType, common_type
 from dse.hls.frontend.expressions import compare
 from dse.hls.frontend.parse import Ast, location
 from dse.hls.frontend.places import Integer, Object, Place, PointerVariable, register_variables, scalar_place
-from dse.hls.frontend.program import STEPS, Program
+from dse.hls.frontend.program import Program
 from dse.hls.frontend.statements import Exit, Statements
+from dse.hls.frontend.summaries import STEPS, summary_of
 from dse.hls.ir.regions import Counter, Loop, Module
 from dse.hls.ir.storage import Registers
 from dse.hls.ir.values import Facts, Node, Variable, low_mask, trailing_zeros
@@ -74,13 +75,14 @@ class Loops(Statements):
             self.move_to(location(node))
             with self.exit_from(node, self.program.labels.get(node, "loop")) as leaving:
                 if self.pipelining is not None or self.is_unrolled(node):
-                    if self.is_pipelined(node) and (pragma := self.program.pragma(node, "PIPELINE")):
-                        self.module.warn(
-                            pragma.where, "pragma PIPELINE is not honoured: its loop is unrolled"
-                        )
+                    self._refuse_pipelining(node, "its loop is unrolled")
                     self._unroll(node, leaving)
                 elif made := self._rolled(node, name, leaving):
                     self._annotate(made, node)
+
+    def _refuse_pipelining(self, node: Ast, reason: str) -> None:
+        if self.is_pipelined(node) and (pragma := self.program.pragma(node, "PIPELINE")):
+            self.module.warn(pragma.where, f"pragma PIPELINE is not honoured: {reason}")
 
     def _rolled(self, node: Ast, name: str, leaving: Exit) -> Loop | None:
         if (
@@ -94,6 +96,8 @@ class Loops(Statements):
         count = self._as_count(node)
         trips = self._trips(count) if count else None
         if count and trips is not None and trips <= factor and count.also is None:
+            if self._repeats_regions(node):
+                self._refuse_pipelining(node, "its loop has one trip, so the loops inside it stay rolled")
             self._unroll(node, leaving)
             return None
         if factor > MAX_UNROLLED_TRIPS:
@@ -129,7 +133,7 @@ class Loops(Statements):
         )
 
     def _is_plain(self, condition: Ast) -> bool:
-        summary = self.program.summary(condition)
+        summary = summary_of(condition)
         return not (summary.calls or summary.has_effects or summary.touches_memory)
 
     def _test(self, node: Ast) -> Node:
@@ -168,7 +172,7 @@ class Loops(Statements):
                     raise self._too_many_trips()
                 self._body(node, leaving)
                 staying = self.builder.not_(self.get(leaving.left))
-                if staying.op != "const" and not self.program.summary(node.cond).names:
+                if staying.op != "const" and not summary_of(node.cond).names:
                     self._refuse_unrolling(node, where)
                 if not self._enter(guards, staying, node):
                     return
@@ -183,7 +187,7 @@ class Loops(Statements):
 
     def _changing(self, node: Ast, leaving: Exit) -> list[Variable]:
         """Every variable that the loop might assign, by name or through a pointer."""
-        parts = [self.program.summary(part) for part in (node.cond, node.stmt, getattr(node, "next", None))]
+        parts = [summary_of(part) for part in (node.cond, node.stmt, getattr(node, "next", None))]
         assigned = set().union(*(part.assigned for part in parts))
         changing = [leaving.skipping]
         for name in sorted(set().union(*(part.names for part in parts))):
@@ -201,7 +205,7 @@ class Loops(Statements):
         return changing
 
     def _can_leave(self, node: Ast) -> bool:
-        return bool(self.program.summary(node.stmt).jumps - {c_ast.Continue})
+        return bool(summary_of(node.stmt).jumps - {c_ast.Continue})
 
     def _repeat(
         self,
@@ -258,17 +262,17 @@ class Loops(Statements):
             limit, also = limit.left, limit.right
         if not isinstance(limit, c_ast.BinaryOp) or not isinstance(limit.left, c_ast.ID):
             return None
-        name, summary = limit.left.name, self.program.summary
+        name = limit.left.name
         binding = self.find_local(name)
         steps = node.next.exprs if isinstance(node.next, c_ast.ExprList) else [node.next]
-        own = [step for step in steps if name in summary(step).names]
+        own = [step for step in steps if name in summary_of(step).names]
         if (
             not isinstance(binding, Object)
             or not isinstance(ctype := binding.place.ctype, IntType)
             or len(own) != 1
         ):
             return None
-        if name in summary(node.stmt).assigned or name in summary(self.exits[0].owner).addressed:
+        if name in summary_of(node.stmt).assigned or name in summary_of(self.exits[0].owner).addressed:
             return None
         changing = set(self._changing(node, self.exits[-1]))
         step, bound = self._step(own[0], name, changing), self._invariant(limit.right, changing)
@@ -297,7 +301,7 @@ class Loops(Statements):
     def _invariant(self, expression: Ast, changing: set[Variable]) -> Integer | None:
         if not self._is_plain(expression) or not isinstance(self.type_of(expression), IntType):
             return None
-        for name in self.program.summary(expression).names:
+        for name in summary_of(expression).names:
             binding = self.find_local(name)
             if isinstance(binding, PointerVariable):
                 return None

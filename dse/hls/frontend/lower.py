@@ -23,6 +23,7 @@ from dse.hls.frontend.places import (
     scalar_place,
 )
 from dse.hls.frontend.program import Program, parameters
+from dse.hls.frontend.summaries import summary_of
 from dse.hls.ir.regions import Module, Parameter
 from dse.hls.ir.signature import Member, Number, Signature, View
 from dse.hls.ir.storage import Memory, Registers, Storage
@@ -94,7 +95,7 @@ class _Function(Calls):
 
     def _bind_scalar(self, function: Ast, parameter: Ast, ctype: IntType, source: Variable | int) -> None:
         """The caller holds an input steady, so it needs a copy only if the function changes it."""
-        if isinstance(source, Variable) and parameter.name not in self.program.summary(function).assigned:
+        if isinstance(source, Variable) and parameter.name not in summary_of(function).assigned:
             self.scopes[-1][parameter.name] = Object(scalar_place(source, ctype), constant=True)
         else:
             node = self.get(source) if isinstance(source, Variable) else self.builder.const(source)
@@ -117,7 +118,7 @@ class _Function(Calls):
             )
             pointer.storages = tuple(storages[member.view] for member in argument)
             pointer.indices = [self._indices(name, member) for member in argument]
-            if name in self.program.summary(function).assigned:
+            if name in summary_of(function).assigned:
                 self.bind_parameter(function, parameter, self.pointer_in(pointer))
             else:
                 self.scopes[-1][name] = pointer

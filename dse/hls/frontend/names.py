@@ -30,11 +30,13 @@ from dse.hls.frontend.ctypes import (
 )
 from dse.hls.frontend.parse import Ast, location
 from dse.hls.frontend.places import Object, Places, PointerVariable
-from dse.hls.frontend.program import STEPS, Program
+from dse.hls.frontend.program import Program
+from dse.hls.frontend.summaries import STEPS
 from dse.hls.ir.regions import Module
 from dse.hls.ir.values import Variable
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+_WRAPPERS = (c_ast.TypeDecl, c_ast.Typename, c_ast.Decl, c_ast.Typedef)
 _NO_FLOATS = "floating point is not supported. Use integers."
 _ESCAPE = re.compile(rb"\\(?:x([0-9a-fA-F]+)|([0-7]{1,3})|(u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})|(.))")
 _LETTER_ESCAPES = bytes.maketrans(b"abefnrtv", b"\a\b\x1b\f\n\r\t\v")
@@ -160,13 +162,14 @@ class Names(Places, ABC):
         if node not in self._types:
             ctype = self._resolve(node)
             # An array's size may differ between inlined copies, and the others also declare names.
-            if not isinstance(node, c_ast.IdentifierType):
+            is_plain = isinstance(node, _WRAPPERS) and node.type in self._types
+            if not (is_plain or isinstance(node, c_ast.IdentifierType)):
                 return ctype
             self._types[node] = ctype
         return self._types[node]
 
     def _resolve(self, node: Ast) -> CType:
-        if isinstance(node, c_ast.TypeDecl | c_ast.Typename | c_ast.Decl | c_ast.Typedef):
+        if isinstance(node, _WRAPPERS):
             return self.resolve(node.type)
         if isinstance(node, c_ast.IdentifierType):
             return self._named_type(node.names)

@@ -75,6 +75,8 @@ _CPP_WORDS = re.compile(r"\b(?:template\s*<|namespace\s|class\s+\w+\s*[{:]|using
 _DEFINE = re.compile(r"#(define|undef) (\w+)(\(?)(.*)")
 _WORD = re.compile(r"[A-Za-z_$][\w$]*")
 _KEPT_PIECES = 1000
+KEPT_NODES = 20_000
+"""For a cache of what is read off syntax."""
 
 
 def _preprocessor() -> list[str]:
@@ -223,6 +225,7 @@ def parse(sources: Mapping[str, str], include_folders: Sequence[Path] = ()) -> U
     raise CompileError(where, f"syntax error ({reason})")
 
 
+@lru_cache(KEPT_NODES)
 def location(node: Ast) -> Location:
     pending = [node]
     while pending:

@@ -81,9 +81,15 @@ def scalar_place(variable: Variable, ctype: IntType) -> Place:
 
 class Places(Flow):
     def convert(self, value: Integer, ctype: IntType) -> Integer:
-        if ctype == BOOL:
-            return Integer(self.builder.nonzero(value.node), ctype)
-        return Integer(self.builder.wrap(value.node, ctype.width, ctype.signed), ctype)
+        node = self.converted(value.node, ctype)
+        return value if node is value.node and ctype is value.ctype else Integer(node, ctype)
+
+    def converted(self, node: Node, ctype: IntType) -> Node:
+        if ctype.width == BOOL.width:
+            return self.builder.nonzero(node)
+        facts, held = node.facts, ctype.facts
+        fits = held.lo <= facts.lo and facts.hi <= held.hi
+        return node if fits else self.builder.wrap(node, ctype.width, ctype.signed)
 
     def decay(self, array: Place) -> Pointer:
         assert isinstance(array.ctype, ArrayType)
@@ -98,11 +104,11 @@ class Places(Flow):
             return pointer
         if not place.in_array:
             raise self._not_an_array(place.references[0].storage)
-        moved = tuple(
+        moved = [
             Reference(storage, (*indices[:-1], self.builder.add(indices[-1], count)))
             for storage, indices in place.references
-        )
-        return Pointer(place._replace(references=moved))
+        ]
+        return Pointer(Place(place.ctype, tuple(moved), place.in_array))
 
     def _not_an_array(self, storage: Storage) -> Exception:
         return self.error(
@@ -126,7 +132,7 @@ class Places(Flow):
             flat = index if flat is builder.false else builder.add(builder.times(flat, size), index)
         if isinstance(storage, Registers) and storage.unsized and flat.facts.hi >= len(storage.variables):
             raise self._not_an_array(storage)
-        return builder.assume(flat, Facts.of(0, math.prod(storage.dims) - 1))
+        return flat if flat.op == "const" else builder.assume(flat, Facts.of(0, math.prod(storage.dims) - 1))
 
     def load(self, place: Place) -> Integer:
         assert isinstance(place.ctype, IntType)

@@ -1,43 +1,28 @@
-"""The parsed program: its functions, the pragmas that belong to each thing, and facts read off the syntax."""
+"""The parsed program: its functions, and the pragmas that belong to each thing."""
 
 from __future__ import annotations
 
 from collections import ChainMap, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from functools import lru_cache
 
 from pycparser import c_ast
 
 from dse.hls.blackbox import Blackbox
 from dse.hls.errors import CompileError, Location
-from dse.hls.frontend.parse import Ast, Unit, location
+from dse.hls.frontend.parse import KEPT_NODES, Ast, Unit, location
 from dse.hls.frontend.pragmas import Pragma, UnsupportedPragma, read_pragma
+from dse.hls.frontend.summaries import LOOPS
 
-LOOPS = (c_ast.For, c_ast.While, c_ast.DoWhile)
-STEPS = ("++", "--", "p++", "p--")
 LIBRARY = ("memcpy", "memset")
 _HEAP = ("malloc", "calloc", "realloc", "free", "alloca", "aligned_alloc")
 _ON_VARIABLES = ("ARRAY_PARTITION", "ARRAY_RESHAPE", "BIND_OP", "BIND_STORAGE")
 _ONLY_ON_LOOPS = ("UNROLL", "LOOP_FLATTEN", "LOOP_TRIPCOUNT")
 _REPEATABLE = ("ALLOCATION", "DEPENDENCE", "INTERFACE")
-
-
-@dataclass
-class Summary:
-    """What a piece of syntax holds."""
-
-    size: int = 0
-    names: set[str] = field(default_factory=set)
-    assigned: set[str] = field(default_factory=set)
-    """Variables assigned by name, or whose address is taken."""
-    addressed: set[str] = field(default_factory=set)
-    calls: list[Ast] = field(default_factory=list)
-    loops: list[Ast] = field(default_factory=list)
-    jumps: set[type] = field(default_factory=set)
-    """The kinds of jump that can leave it."""
-    touches_memory: bool = False
-    has_effects: bool = False
-    fills_array: bool = False
+_SCANNED = (
+    *(c_ast.Pragma, c_ast.Struct, c_ast.Decl, c_ast.Enumerator),
+    *(c_ast.Goto, c_ast.Label, c_ast.FuncCall, c_ast.Compound, *LOOPS),
+)
 
 
 def parameters(function: Ast) -> list[Ast]:
@@ -87,7 +72,6 @@ class Program:
         self.passed_to: dict[Ast, list[tuple[Ast, tuple[str, ...]]]] = defaultdict(list)
         """For a declaration, the parameters and pointers that receive it, with the member passed."""
         self.allocated: set[str] = set()
-        self._summaries: dict[Ast, Summary] = {}
         self._scanned: set[str] = set()
         for item in unit.items:
             self._add_global(item)
@@ -179,7 +163,7 @@ class Program:
             scope[node.name] = node
         if isinstance(node, (c_ast.Compound, *LOOPS)):
             scope = scope.new_child()
-        for child in node:
+        for child in _scanned_within(node):
             self._scan(child, scope, node if isinstance(node, LOOPS) else owner, callers)
 
     def _note_passing(self, expression: Ast, receiver: Ast, scope: ChainMap[str, Ast]) -> None:
@@ -243,38 +227,12 @@ class Program:
             if pragma.name == "ALLOCATION":
                 self.allocated.add(pragma.values.get("instances", ""))
 
-    def summary(self, node: Ast) -> Summary:
-        if node is None:
-            return Summary()
-        if (summary := self._summaries.get(node)) is None:
-            summary = self._summaries[node] = Summary()
-            _summarize(node, summary, frozenset())
-        return summary
 
-
-def _summarize(node: Ast, summary: Summary, caught: frozenset[type]) -> None:
-    summary.size += 1
-    kind = type(node)
-    if kind is c_ast.ID:
-        summary.names.add(node.name)
-    elif kind is c_ast.Assignment or (kind is c_ast.UnaryOp and node.op in (*STEPS, "&")):
-        target = node.lvalue if kind is c_ast.Assignment else node.expr
-        summary.has_effects |= node.op != "&"
-        if isinstance(target, c_ast.ID):
-            summary.assigned.add(target.name)
-            summary.addressed.update([target.name] if node.op == "&" else [])
-    elif kind in (c_ast.ArrayRef, c_ast.StructRef) or (kind is c_ast.UnaryOp and node.op == "*"):
-        summary.touches_memory = True
-    elif kind is c_ast.FuncCall:
-        summary.calls.append(node)
-    elif kind in LOOPS:
-        summary.loops.append(node)
-        caught |= {c_ast.Break, c_ast.Continue}
-    elif kind is c_ast.Switch:
-        caught |= {c_ast.Break}
-    elif kind in (c_ast.Break, c_ast.Continue, c_ast.Return) and kind not in caught:
-        summary.jumps.add(kind)
-    elif kind is c_ast.Decl and isinstance(node.init, c_ast.InitList) and "const" not in node.quals:
-        summary.fills_array = True
-    for child in node:
-        _summarize(child, summary, caught)
+@lru_cache(KEPT_NODES)
+def _scanned_within(node: Ast) -> tuple[Ast, ...]:
+    """The outermost nodes below it that a scan acts on. Most of a program is expressions between them."""
+    return tuple(
+        each
+        for child in node
+        for each in ((child,) if isinstance(child, _SCANNED) else _scanned_within.__wrapped__(child))
+    )

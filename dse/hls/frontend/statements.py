@@ -16,7 +16,8 @@ from dse.hls.frontend.ctypes import leaves, promoted
 from dse.hls.frontend.parse import Ast, location
 from dse.hls.frontend.places import Integer, Object, Place, PointerVariable
 from dse.hls.frontend.pragmas import Pragma
-from dse.hls.frontend.program import LOOPS, Program
+from dse.hls.frontend.program import Program
+from dse.hls.frontend.summaries import LOOPS, summary_of
 from dse.hls.ir.builder import BOOLEAN
 from dse.hls.ir.regions import Claim, Module
 from dse.hls.ir.storage import Memory
@@ -54,41 +55,41 @@ class Statements(Copies):
         self.forget(flags)
 
     def assigned_names(self) -> set[str]:
-        return self.program.summary(self.exits[0].owner).assigned
+        return summary_of(self.exits[0].owner).assigned
 
     def statement(self, node: Ast) -> None:
-        if node is None or isinstance(node, c_ast.EmptyStatement | c_ast.StaticAssert):
+        kind = type(node)
+        if node is None or kind is c_ast.EmptyStatement or kind is c_ast.StaticAssert:
             return
         self.move_to(location(node))
-        if isinstance(node, c_ast.Compound):
+        if kind is c_ast.Compound:
             items, outer = node.block_items or [], self.merge_scope
-            self.merge_scope = next(
-                (self.program.merges[each] for each in items if each in self.program.merges), outer
-            )
+            if merges := self.program.merges:
+                self.merge_scope = next((merges[each] for each in items if each in merges), outer)
             with self.scope():
                 self.sequence(items)
             self.merge_scope = outer
-        elif isinstance(node, c_ast.Decl | c_ast.Typedef):
+        elif kind in (c_ast.Decl, c_ast.Typedef):
             self.declaration(node)
-        elif isinstance(node, c_ast.DeclList):
+        elif kind is c_ast.DeclList:
             for declaration in node.decls:
                 self.declaration(declaration)
-        elif isinstance(node, c_ast.If):
+        elif kind is c_ast.If:
             condition = self.test(node.cond)
             needs_regions = self.needs_regions(node.iftrue) or self.needs_regions(node.iffalse)
             arms = partial(self.statement, node.iftrue), partial(self.statement, node.iffalse)
             self.either(condition, *arms, needs_regions)
-        elif isinstance(node, LOOPS):
+        elif kind in LOOPS:
             self.loop(node)
-        elif isinstance(node, c_ast.Label):
+        elif kind is c_ast.Label:
             self.statement(node.stmt)
-        elif isinstance(node, c_ast.Switch):
+        elif kind is c_ast.Switch:
             self._switch(node)
-        elif isinstance(node, c_ast.Break | c_ast.Continue | c_ast.Return):
+        elif kind in (c_ast.Break, c_ast.Continue, c_ast.Return):
             self._jump(node)
-        elif isinstance(node, c_ast.Pragma):
+        elif kind is c_ast.Pragma:
             self._pragma(node)
-        elif isinstance(node, c_ast.Case | c_ast.Default):
+        elif kind in (c_ast.Case, c_ast.Default):
             raise self.error("a case label must stand directly in its switch's braces")
         else:
             self.evaluate(node)
@@ -97,7 +98,7 @@ class Statements(Copies):
         with ExitStack() as guards:
             for position, item in enumerate(items):
                 self.statement(item)
-                if position + 1 < len(items) and self.program.summary(item).jumps:
+                if position + 1 < len(items) and summary_of(item).jumps:
                     running = self.builder.not_(self.get(self.exits[-1].skipping))
                     if running.constant == 0:
                         return

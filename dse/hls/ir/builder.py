@@ -33,6 +33,8 @@ def _ordered(a: Node, b: Node) -> tuple[Node, Node]:
 
 
 def _bitwise_facts(a: Facts, b: Facts, ones: int) -> Facts:
+    if a.lo >= 0 and b.lo >= 0:
+        return Facts.of(0, low_mask((a.hi | b.hi).bit_length()), ones)
     width = max(a.width + (a.lo >= 0), b.width + (b.lo >= 0))
     return Facts.of(-(1 << width - 1), low_mask(width - 1), ones)
 
@@ -56,7 +58,7 @@ class Builder:
     def const(self, value: int) -> Node:
         node = self._constants.get(value)
         if node is None:
-            node = self._constants[value] = Node("const", (), value, Facts(value, value, value), None)
+            node = self._constants[value] = Node("const", (), value, Facts.of(value, value), None)
         return node
 
     def _node(self, op: str, args: tuple[Node, ...], facts: Facts, attr: Any = None) -> Node:
@@ -79,8 +81,7 @@ class Builder:
         return self._node("read", (), facts, variable)
 
     def assume(self, a: Node, facts: Facts) -> Node:
-        narrowed = a.facts.narrowed(facts)
-        if a.op == "const" or narrowed == a.facts:
+        if a.op == "const" or (narrowed := a.facts.narrowed(facts)) == a.facts:
             return a
         return self._node("assume", (a.args[0] if a.op == "assume" else a,), narrowed, narrowed)
 
@@ -120,6 +121,8 @@ class Builder:
     def mul(self, a: Node, b: Node, choice: MultiplierChoice | None = None) -> Node:
         a, b = _ordered(a, b)
         if b.op == "const":
+            if a.op == "const":
+                return self.const(a.attr * b.attr)
             if b.attr > 0 and b.attr & b.attr - 1 == 0:
                 return self.shl(a, b.attr.bit_length() - 1)
             if b.attr == -1:
@@ -211,6 +214,8 @@ class Builder:
     def shl(self, a: Node, amount: int) -> Node:
         if amount == 0:
             return a
+        if a.op == "const":
+            return self.const(a.attr << amount)
         if a.op == "shl":
             return self.shl(a.args[0], a.attr + amount)
         x = a.facts
@@ -219,6 +224,8 @@ class Builder:
     def shr(self, a: Node, amount: int) -> Node:
         if amount == 0:
             return a
+        if a.op == "const":
+            return self.const(a.attr >> amount)
         if a.op == "shr":
             return self.shr(a.args[0], a.attr + amount)
         if a.op == "shl":

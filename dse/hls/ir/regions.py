@@ -58,13 +58,18 @@ class Block:
     starts_call: bool = False
     claims: tuple[Claim, ...] = ()
     schedule: Schedule = field(default_factory=Schedule)
+    _cone: tuple[list[Node], list[Node]] = field(default=([], []), init=False, repr=False)
+    """The roots when `nodes` was last asked, and its answer."""
 
     def essential_roots(self) -> list[Node]:
         """What is needed even if no variable is."""
         return [*self.stores, *self.arguments, *(node for node in (self.stay, self.choice) if node)]
 
     def nodes(self) -> list[Node]:
-        return cone([*self.essential_roots(), *self.writes.values(), *self.enables.values()])
+        roots = [*self.essential_roots(), *self.writes.values(), *self.enables.values()]
+        if roots != self._cone[0]:
+            self._cone = roots, cone(roots)
+        return self._cone[1].copy()
 
     def reads(self) -> set[Variable]:
         return {node.attr for node in self.nodes() if node.op == "read"}

@@ -35,8 +35,11 @@ class Rewriter:
         return made
 
     def rewrite(self, block: Block) -> None:
+        mapped, visit = self.mapped, self.visit
         for node in block.nodes():
-            self.new(node)
+            if node not in mapped:
+                made = mapped[node] = visit(node)
+                made.name = made.name or node.name
         block.writes = {variable: self.new(value) for variable, value in block.writes.items()}
         block.enables = {variable: self.new(value) for variable, value in block.enables.items()}
         block.arguments = [self.new(value) for value in block.arguments]

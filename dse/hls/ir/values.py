@@ -82,10 +82,13 @@ class Facts(NamedTuple):
 
     def live_bits(self, demand: int) -> int:
         """The bits to build so that a user gets those of `demand`, by sign or zero extension."""
+        lo, hi, ones = self
+        if lo >= 0:
+            return demand & ones & (1 << hi.bit_length()) - 1
         width = self.width
-        if self.lo < 0 and demand >> width:
+        if demand >> width:
             demand |= 1 << width - 1
-        return demand & self.ones & low_mask(width)
+        return demand & ones & low_mask(width)
 
 
 @dataclass(eq=False, slots=True)

@@ -50,12 +50,13 @@ class _Mapper:
         self._drivers: list[Gate | Register | None] = [None] * netlist.bit_count
         self._sources: list[Sequence[int]] = [()] * netlist.bit_count
         drivers: list[Gate | Register] = [*netlist.gates, *netlist.registers]
-        for driver in drivers:
-            self._drivers[_span(driver)] = [driver] * driver.output.width
-        for gate in netlist.gates:
-            self._sources[_span(gate)] = (_carry_inputs if gate.op in _ARITHMETIC else _logic_inputs)(gate)
-        for register in netlist.registers:
-            self._sources[_span(register)] = self._flop_inputs(register)
+        spans = [slice(first, first + width) for _, first, width in (each.output for each in drivers)]
+        for driver, span in zip(drivers, spans, strict=True):  # Gates first, since a register looks at them.
+            self._drivers[span] = [driver] * (span.stop - span.start)
+            if isinstance(driver, Register):
+                self._sources[span] = self._flop_inputs(driver)
+            else:
+                self._sources[span] = (_carry_inputs if driver.op in _ARITHMETIC else _logic_inputs)(driver)
         self._roots = [bit for bits in netlist.outputs.values() for bit in bits]
         self._roots += chain.from_iterable(bits for cell in netlist.cells for bits in cell.inputs.values())
         self._fanout = fanout = [0] * netlist.bit_count
@@ -63,8 +64,8 @@ class _Mapper:
         logic: list[int] = []
         flops: dict[int, Register] = {}
         addends: list[Sequence[int]] = []
-        for driver in drivers:
-            live = list(compress(driver.output.bits, fanout[_span(driver)]))
+        for driver, span in zip(drivers, spans, strict=True):
+            live = list(compress(range(span.start, span.stop), fanout[span]))
             if isinstance(driver, Register):
                 flops |= dict.fromkeys(live, driver)
             elif driver.op not in _ARITHMETIC:
@@ -129,12 +130,13 @@ class _Mapper:
         cuts: dict[int, frozenset[int]] = {}
         mergeable: set[int] = set()
         fanout, sources = self._fanout, self._sources
+        is_mergeable, fanout_of = mergeable.__contains__, fanout.__getitem__
         for bit in logic:
             cut = frozenset(sources[bit])
             if not mergeable.isdisjoint(cut):
-                inner = [source for source in cut if source in mergeable]
+                inner = [*filter(is_mergeable, cut)]
                 if len(inner) > 1:
-                    inner.sort(key=fanout.__getitem__)
+                    inner.sort(key=fanout_of)
                 for source in inner:
                     merged = (cut - {source}) | cuts[source]
                     if len(merged) <= LUT_INPUTS:
@@ -199,10 +201,6 @@ class _Mapper:
                 self.items["shift_register"] += count * -(-length // 32)
             else:
                 self.items["ff"] += count * length
-
-
-def _span(driver: Gate | Register) -> slice:
-    return slice(driver.output.first, driver.output.first + driver.output.width)
 
 
 def _carry_inputs(gate: Gate) -> list[Sequence[int]]:

@@ -16,16 +16,18 @@ Source = tuple[int, Bits]
 
 
 def constant_bits(value: int, width: int) -> Bits:
-    return [value >> position & 1 for position in range(width)]
+    return [value >> position & 1 for position in range(width)] if value else [0] * width
 
 
 def resized(bits: Bits, signed: bool, width: int) -> Bits:
-    return bits[:width] + [bits[-1] if signed and bits else 0] * (width - len(bits))
+    if width <= len(bits):
+        return bits[:width]
+    return bits + [bits[-1] if signed and bits else 0] * (width - len(bits))
 
 
 def extended(bits: Bits, facts: Facts, width: int) -> Bits:
     """The live bits of a value with these facts, at another width."""
-    return resized(bits, facts.extends_sign(len(bits)), width)
+    return bits[:width] if width <= len(bits) else resized(bits, facts.extends_sign(len(bits)), width)
 
 
 class Signal(NamedTuple):
@@ -92,10 +94,11 @@ class Netlist:
 
     def gate(self, op: str, name: str, width: int, *inputs: Bits) -> Bits:
         key = (op, *map(tuple, inputs))
-        if key not in self._made:
-            self.gates.append(Gate(op, self.signal(name, width), inputs))
-            self._made[key] = self.gates[-1].output.bits
-        return self._made[key]
+        if (bits := self._made.get(key)) is None:
+            output = self.signal(name, width)
+            self.gates.append(Gate(op, output, inputs))
+            bits = self._made[key] = output.bits
+        return bits
 
     def alias(self, signal: Signal, bits: Bits) -> None:
         """Drives a signal that had to be named before its source existed."""

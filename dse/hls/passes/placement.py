@@ -119,10 +119,12 @@ class Placement:
         cost, inputs = graph.costs[node], graph.inputs[node]
         cycle, ns = 0, 0.0
         for arg in inputs:
-            arrival = arrivals[arg]
-            if arrival.cycle > cycle or (arrival.cycle == cycle and arrival.ns > ns):
-                cycle, ns = arrival.cycle, arrival.ns
-        if cost is None:
+            its_cycle, its_ns, lut = arrivals[arg]
+            if its_cycle > cycle or (its_cycle == cycle and its_ns > ns):
+                cycle, ns = its_cycle, its_ns
+        if cost is None and len(inputs) == 1 and lut is None:
+            result = arrivals[inputs[0]]
+        elif cost is None:
             result = Arrival(cycle, ns, self._wired_lut(node, inputs, cycle, ns))
         else:
             floor = max(self._floors.get(node, 0), self.times.get(node, 0))

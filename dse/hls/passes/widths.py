@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator
 
 from dse.hls.ir.regions import Module
 from dse.hls.ir.storage import Memory
@@ -14,23 +13,22 @@ from dse.hls.passes.prune import remove_empty_regions
 _ALL = -1
 
 
-def _argument_demands(node: Node) -> Iterator[tuple[Node, int]]:
-    op, args, live = node.op, node.args, node.live
+def _argument_demands(node: Node) -> tuple[int, ...]:
+    """For its arguments in order. It demands nothing of any that are left over."""
+    op, live = node.op, node.live
+    if op in ("and", "xor", "merge", "wrap", "assume"):
+        return live, live
+    if op in ("shl", "shr"):
+        return (live >> node.attr if op == "shl" else live << node.attr,)
+    if op == "select":
+        return 1, live, live
     if op in ("add", "sub", "mul"):
-        yield from ((arg, low_mask(node.width)) for arg in args)
-    elif op in ("and", "xor", "merge", "wrap", "assume"):
-        yield from ((arg, live) for arg in args)
-    elif op == "or":
-        yield args[0], live & ~(args[1].constant or 0)
-        yield args[1], live
-    elif op == "select":
-        yield from ((args[0], 1), (args[1], live), (args[2], live))
-    elif op in ("shl", "shr"):
-        yield args[0], live >> node.attr if op == "shl" else live << node.attr
-    elif op == "shlv":
-        yield from ((args[0], low_mask(node.width)), (args[1], _ALL))
-    else:
-        yield from ((arg, _ALL) for arg in (args[:1] if op == "store" else args))
+        return (low_mask(node.width),) * 2
+    if op == "or":
+        return live & ~(node.args[1].constant or 0), live
+    if op == "shlv":
+        return low_mask(node.width), _ALL
+    return (_ALL,) * (1 if op == "store" else len(node.args))
 
 
 class _Demands:
@@ -62,7 +60,7 @@ class _Demands:
         live = node.live | node.facts.live_bits(demand)
         if live != node.live:
             node.live = live
-            if node not in self._queued:
+            if node.op != "const" and node not in self._queued:
                 self._queued.add(node)
                 heapq.heappush(self._pending, (-node.id, node))
 
@@ -88,7 +86,7 @@ class _Demands:
                 self.need_stored(node.attr, node.live)
             elif node.op == "lane":
                 self.need_stored(node.args[0].attr.bank.memory, node.live)
-            for arg, demand in _argument_demands(node):
+            for arg, demand in zip(node.args, _argument_demands(node), strict=False):
                 self.need(arg, demand)
 
 
