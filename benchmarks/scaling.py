@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 from unittest import mock
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -22,6 +23,7 @@ import dse
 from benchmarks.sweep import timed_sweep
 from benchmarks.synthetic import SyntheticBackend, in_place_of_builds
 
+PAIRS = 5
 SLOTS, SLEEP_S, ROUNDS = 64, 10, 10
 LOAD_AND_PLOT = """
 import sys
@@ -78,16 +80,21 @@ def fresh(options: argparse.Namespace, name: str) -> Path:
     return options.folder / name
 
 
+def variants_a_minute(options: argparse.Namespace, jobs: int) -> float:
+    folder = fresh(options, f"workers-{jobs}")
+    words = ["--confirm", "none", "--sampler", "random", "--jobs", str(jobs)]
+    wall_s = timed_sweep(options.config, folder, *words)[0]
+    return 60 * len(dse.load(folder / "out")) / wall_s
+
+
 def workers(options: argparse.Namespace) -> None:
-    rates = []
-    for jobs in ("1", "2"):
-        folder = fresh(options, f"workers-{jobs}")
-        words = ["--confirm", "none", "--sampler", "random", "--jobs", jobs]
-        wall_s = timed_sweep(options.config, folder, *words)[0]
-        rates.append(60 * len(dse.load(folder / "out")) / wall_s)
-    print(
-        f"workers: {rates[1]:.1f} variants a minute with 2, {rates[0]:.1f} with 1: {rates[1] / rates[0]:.2f}x"
-    )
+    """A shared machine's speed drifts by more than the target's margin, so the pairs alternate in order."""
+    ratios = []
+    for pair in range(PAIRS):
+        rates = {jobs: variants_a_minute(options, jobs) for jobs in ((2, 1) if pair % 2 else (1, 2))}
+        ratios.append(rates[2] / rates[1])
+        print(f"workers: {rates[2]:.1f} variants a minute with 2, {rates[1]:.1f} with 1: {ratios[-1]:.2f}x")
+    print(f"workers: {median(ratios):.2f}x at the median")
 
 
 def slots(options: argparse.Namespace) -> None:
