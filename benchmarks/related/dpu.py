@@ -28,7 +28,7 @@ def phases(config: Config, variant: Variant) -> list[int]:
 
 def main() -> None:
     parser = options_parser(__doc__)
-    parser.add_argument("--widest-mapped", type=int, default=32, help="Wider arrays are only simulated.")
+    parser.add_argument("--widest-mapped", type=int, default=128, help="Wider arrays are only simulated.")
     options, config = parser.parse_args(), load_config("dilithium")
     print(f"| Elements | Area from | Cycles | {' | '.join(BEATS)} | LUT | FF | DSP | BRAM_18K | Clock (ns) |")
     print("|---|---|" + "--:|" * 9)
