@@ -15,7 +15,6 @@ from dse.backends.evaluate import Evaluation
 from dse.config import Config
 from dse.errors import InputError
 from dse.kernel import Kernel
-from dse.reading.text import with_home
 from dse.search.candidate import Candidate
 from dse.search.options import backend_name, operations
 from dse.verify import FullCheck, read_vectors, verify_variant
@@ -87,7 +86,7 @@ def verify(
 ) -> Iterator[Finding]:
     """Findings as they are made. With `vectors`, of those operations that the file tests."""
     names = operations(config, operation)
-    given = read_vectors(with_home(vectors), config.instance) if vectors else None
+    given = read_vectors(vectors, config.instance) if vectors else None
     if given:
         tested = tuple(name for name in names if name in given.cases)
         untested = ", ".join(name for name in names if name not in tested)

@@ -2,23 +2,27 @@
 
 A command is a module of this package with a function `command`, and a line in `COMMANDS`. Its docstring
 is the help text, and its `EXAMPLES` close the help. It imports what does the work inside the function,
-so that `--help` starts at once, and it fails by raising a `dse.errors` error.
+so that `--help` starts at once, and it fails by raising a `dse.errors` error. It gets each `Path` with `~`
+expanded.
 """
 
 from __future__ import annotations
 
+import functools
 import importlib
 import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from types import FrameType
 from typing import Annotated
 
 import typer
 
 from dse.errors import DseError
+from dse.reading.text import with_home
 
 COMMANDS: tuple[str, ...] = (
     # One line each, in the order of `pqc-dse --help`.
@@ -69,6 +73,22 @@ def _epilog(examples: Sequence[str]) -> str:
     return "\b\nExamples:\n" + "\n".join(f"  {example}" for example in examples)
 
 
+def _expanded(value: object) -> object:
+    if isinstance(value, list):
+        return list(map(_expanded, value))
+    return with_home(value) if isinstance(value, Path) else value
+
+
+def _expanding_paths(command: Callable[..., None]) -> Callable[..., None]:
+    """A shell leaves the `~` of `--out=~/x` as it is."""
+
+    @functools.wraps(command)
+    def run(**given: object) -> None:
+        command(**{name: _expanded(value) for name, value in given.items()})
+
+    return run
+
+
 def build_app() -> typer.Typer:
     app = typer.Typer(
         name="pqc-dse",
@@ -82,7 +102,7 @@ def build_app() -> typer.Typer:
     )
     for name in COMMANDS:
         module = importlib.import_module(f"{__name__}.{name}")
-        app.command(name, epilog=_epilog(module.EXAMPLES))(module.command)
+        app.command(name, epilog=_epilog(module.EXAMPLES))(_expanding_paths(module.command))
     return app
 
 

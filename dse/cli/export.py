@@ -47,7 +47,6 @@ def command(
     from dse.actions.export import export_variant
     from dse.actions.wrapping import parse_wrapping
     from dse.config import load_config
-    from dse.reading.text import with_home
     from dse.terminal.consoles import notify
 
     wrapping = parse_wrapping(interface, board, backend)
@@ -55,7 +54,7 @@ def command(
     loaded = load_config(config, param_set=param_set, part=part, clock=clock)
     choice = Choice(variant, parse_settings(settings), source, preset_clock=clock is None)
     candidate, files = export_variant(
-        loaded, operation, choice, with_home(out), force=force, notify=notify, wrapping=wrapping
+        loaded, operation, choice, out, force=force, notify=notify, wrapping=wrapping
     )
     tops = dict.fromkeys("".join(name.partition("/")[:2]) for name in files)
     exported = f"{loaded.param_set} {candidate.variant.operation} {candidate.variant.id}"

@@ -51,7 +51,6 @@ def command(
     from dse.actions.fronts import Fronts, parse_limit_flags
     from dse.analysis.measures import parse_measure
     from dse.analysis.selection import select
-    from dse.reading.text import with_home
     from dse.search.options import parse_stage
     from dse.terminal.consoles import console
     from dse.terminal.sheet import print_sheet
@@ -65,7 +64,7 @@ def command(
     }
     where = {name: value for name, value in named.items() if value is not None}
     fronts = Fronts(select(dse.load(folder), parse_stage(stage), where), *axes, limits)
-    fronts.write([with_home(path) for path in out or ()], force=force)
+    fronts.write(out or (), force=force)
     print_sheet(console(), fronts.sheet())
     if out:
         typer.echo(f"Written: {', '.join(map(str, out))}")

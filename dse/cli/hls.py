@@ -32,16 +32,15 @@ def command(
     from dse.backends.contract import ModuleReport
     from dse.parts import DEFAULT_PART, find_part
     from dse.reading.spelling import parse_clock_ns
-    from dse.reading.text import with_home
     from dse.terminal.consoles import console, notify
     from dse.terminal.reports import print_modules
 
     report = compile_file(
-        with_home(file),
+        file,
         top,
-        find_part(part or DEFAULT_PART),
+        find_part(part or DEFAULT_PART, "--part"),
         parse_clock_ns(clock, "--clock"),
-        with_home(out),
+        out,
         auto_pipeline=auto_pipeline,
         dump=dump,
         force=force,

@@ -36,9 +36,7 @@ def command(
     It gets the configs, the notebooks and their results. Nothing is overwritten.
     """
     from dse.actions.init import init_folder
-    from dse.reading.text import with_home
     from dse.terminal.consoles import console
     from dse.terminal.working_folder import print_working_folder
 
-    folder = with_home(folder)
     print_working_folder(console(), folder, init_folder(folder, design, source), is_copy=source is not None)

@@ -60,7 +60,6 @@ def command(
     from dse.codesign.estimate import parse_bus
     from dse.config import load_config
     from dse.errors import InputError
-    from dse.reading.text import with_home
     from dse.terminal.consoles import console, notify
     from dse.terminal.offload import print_offload
 
@@ -71,8 +70,7 @@ def command(
             raise InputError("--profiler only writes a folder. Leave out --times and --json.")
         if variant != "baseline" or stage != "hls" or any((settings, bus_width, bus_clock, bus_overhead)):
             notify("--profiler times the software alone. Give the hardware's options again with --times.")
-        folder = with_home(profiler)
-        write_profiler(loaded, operation, functions or (), in_software, folder, force=force, notify=notify)
+        write_profiler(loaded, operation, functions or (), in_software, profiler, force=force, notify=notify)
         typer.echo(f"Copy {profiler} to the processor, and run there: sh profile.sh > times.yaml")
         return
     figures = offload(
@@ -82,7 +80,7 @@ def command(
         in_software,
         Choice(variant, parse_settings(settings), source, preset_clock=clock is None),
         bus=parse_bus(bus_width, bus_clock, bus_overhead),
-        times_file=times and with_home(times),
+        times_file=times,
         backend=backend,
         stage=stage,
         notify=notify,

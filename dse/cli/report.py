@@ -34,9 +34,7 @@ def command(
     The page needs no Python and no network. It also shows the folders of reproduce and thesis.
     """
     from dse.browsing.page import write_page
-    from dse.reading.text import with_home
     from dse.terminal.consoles import notify
 
-    page = with_home(out)
-    write_page(folders, page, title=title, details=details, config=config, force=force, notify=notify)
-    typer.echo(f"{out} is written ({page.stat().st_size / 1e6:.1f} MB). Open it in a browser.")
+    write_page(folders, out, title=title, details=details, config=config, force=force, notify=notify)
+    typer.echo(f"{out} is written ({out.stat().st_size / 1e6:.1f} MB). Open it in a browser.")
