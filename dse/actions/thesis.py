@@ -188,7 +188,7 @@ def _preset_file(config: Config, members: Sequence[Evidence]) -> str:
             level: dict[str, object] = {
                 "switches": dict(config.variant(row["operation"], values=applied).changed)
             }
-            clock = {"clock_ns": row["target_clock_ns"]} if len(config.clocks_ns) > 1 else {}
+            clock = {"clock_ns": f"{row['target_clock_ns']:.10g} ns"} if len(config.clocks_ns) > 1 else {}
             operations[row["operation"]] = level | clock
     description = (
         f"The lowest LAP that 'pqc-dse thesis' found for {config.param_set} with directives alone "

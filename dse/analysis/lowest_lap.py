@@ -80,7 +80,10 @@ def _caption(found: Sequence[Comparison]) -> str:
 def _label(comparison: Comparison, found: Sequence[Comparison]) -> str:
     basis = comparison.basis
     details = []
-    if len({each.sweep for each in found if each.basis.param_set == basis.param_set}) > 1:
+    alike = [each for each in found if each.basis.param_set == basis.param_set]
+    if len({each.basis.design for each in alike if each.sweep == comparison.sweep}) > 1:
+        details.append(basis.design)
+    if len({each.sweep for each in alike}) > 1:
         details.append(comparison.sweep or "")
     if len({each.basis.cycles_source for each in found}) > 1:
         details.append(basis.cycles_source)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 UNKNOWN = "-"
+_AMBIGUOUS_CLOCK = 100
 
 
 def readable(value: float | None) -> str:
@@ -24,6 +25,11 @@ def percent(share: float | None) -> str:
 
 def megahertz(period_ns: float | None) -> float | None:
     return 1000 / period_ns if period_ns else None
+
+
+def clock_word(period_ns: float) -> str:
+    """As `--clock` and `clock_ns` take it. They refuse a bare number that could be megahertz."""
+    return f"{period_ns:.10g}" + ("ns" if period_ns >= _AMBIGUOUS_CLOCK else "")
 
 
 def compact(value: float) -> str:

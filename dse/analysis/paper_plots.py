@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -28,7 +29,7 @@ from dse.analysis.drawing import (
 from dse.analysis.metrics import Row
 from dse.analysis.numbers import compact, readable
 from dse.analysis.printed import PREFIX, printed
-from dse.analysis.reproduction import PRESETS
+from dse.analysis.reproduction import PRESETS, by_title
 from dse.designs import BASELINE
 
 _COLOURS = dict(zip(PRESETS, (ORANGE, BLUE, GREEN, VERMILION), strict=True))
@@ -38,9 +39,7 @@ _WALL_TIME = "Wall time (µs)"
 
 
 def _panels(rows: Sequence[Row], title: str, basis: str) -> tuple[Figure, list[tuple[Axes, list[Row]]]]:
-    schemes: dict[tuple[str, str], list[Row]] = {}
-    for row in rows:
-        schemes.setdefault((row["design"], row["param_set"]), []).append(row)
+    schemes = by_title(rows)
     across = min(len(schemes), 2)
     down = math.ceil(len(schemes) / across)
     figure = Figure(figsize=(7.1, 1 + 2.5 * down), dpi=120, layout="constrained")
@@ -50,9 +49,9 @@ def _panels(rows: Sequence[Row], title: str, basis: str) -> tuple[Figure, list[t
         lines.append(f"Printed: Table 5 of Guerrieri et al., errata included; {printed().method}.")
     figure.suptitle("\n".join(lines), x=0.01, ha="left", fontsize=7.5, parse_math=False)
     panels = []
-    for number, ((_, param_set), members) in enumerate(schemes.items(), 1):
+    for number, (scheme, members) in enumerate(schemes.items(), 1):
         axes = figure.add_subplot(down, across, number)
-        axes.set_title(param_set, loc="left", fontsize=9, parse_math=False)
+        axes.set_title(scheme, loc="left", fontsize=9, parse_math=False)
         axes.set_ylabel(_WALL_TIME)
         panels.append((axes, members))
     return figure, panels
@@ -79,8 +78,8 @@ def _operations(rows: Sequence[Row]) -> list[str]:
 def _draw_bars(axes: Axes, rows: Sequence[Row]) -> None:
     operations = _operations(rows)
     bars = [(row, source) for row in rows for source in _SOURCES if row[source + "wall_us"]]
-    slots = list(dict.fromkeys((preset, source) for preset in PRESETS for source in _SOURCES))
-    slots = [slot for slot in slots if any((row["preset"], source) == slot for row, source in bars)]
+    filled = {(row["preset"], source) for row, source in bars}
+    slots = [slot for slot in itertools.product(PRESETS, _SOURCES) if slot in filled]
     axes.set_xticks(range(len(operations)), operations, parse_math=False)
     axes.set_xlim(-0.5, len(operations) - 0.5)
     if not bars:

@@ -169,7 +169,7 @@ def lap_chart(comparison: Comparison) -> Figure:
 def _lap_note(comparison: Comparison, row: pd.Series[Any]) -> str:
     notes = [compact(row["lap"])]
     baseline = comparison.preset(BASELINE, row["target_clock_ns"])
-    if baseline is not None and baseline.name != row.name:
+    if baseline is not None and baseline.name != row.name and baseline["lap"]:
         notes.append(f"{times(baseline['lap'] / row['lap'])} baseline")
     if row["status"] != "ok":
         notes.append("over a limit")

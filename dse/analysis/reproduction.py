@@ -71,6 +71,17 @@ def operation_rows(builds: Mapping[str, Build], context: Context) -> list[Row]:
     ]
 
 
+def by_title(rows: Sequence[Row]) -> dict[str, list[Row]]:
+    """By parameter set, and by design too where a copy has kept the original's."""
+    schemes: dict[str, list[Row]] = {}
+    for row in rows:
+        is_shared = any(
+            each["param_set"] == row["param_set"] and each["design"] != row["design"] for each in rows
+        )
+        schemes.setdefault(row["param_set"] + f" ({row['design']})" * is_shared, []).append(row)
+    return schemes
+
+
 def as_frame(rows: Sequence[Row]) -> pd.DataFrame:
     """With the columns of a sweep's results first, and every design's switches."""
     names = list(dict.fromkeys(name for row in rows for name in row))

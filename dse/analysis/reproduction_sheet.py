@@ -9,7 +9,7 @@ from itertools import groupby
 from dse.analysis.metrics import AREA_UNITS, SWITCH_PREFIX, Row, describe_clock
 from dse.analysis.numbers import UNKNOWN, compact, factor_text, readable, rounded_text
 from dse.analysis.printed import PREFIX, printed
-from dse.analysis.reproduction import CHANGED
+from dse.analysis.reproduction import CHANGED, by_title
 from dse.analysis.sheet import Line, Section, Sheet
 from dse.designs import BASELINE, value_text
 
@@ -95,7 +95,7 @@ def describe_basis(rows: Sequence[Row], stage: str, fmax_tries: int) -> str:
     return f"{rows[0]['backend']} backend, {stage} stage, {rows[0]['part']}, {clock}"
 
 
-def _section(rows: Sequence[Row], stage: str, fmax_tries: int) -> Section:
+def _section(title: str, rows: Sequence[Row], stage: str, fmax_tries: int) -> Section:
     sources: dict[str, list[str]] = {}
     for row in rows:
         if row["cycles_source"]:
@@ -108,7 +108,7 @@ def _section(rows: Sequence[Row], stage: str, fmax_tries: int) -> Section:
     paper = printed()
     credit = f"Printed: {paper.credit}; {paper.method}."
     section = Section(
-        rows[0]["param_set"],
+        title,
         f"{basis} {describe_clock(stage)}",
         credit if any(row[PREFIX + "source"] for row in rows) else None,
         _HEADERS,
@@ -127,8 +127,7 @@ def _section(rows: Sequence[Row], stage: str, fmax_tries: int) -> Section:
 
 
 def make_sheet(rows: Sequence[Row], stage: str, fmax_tries: int) -> Sheet:
-    schemes = groupby(rows, key=lambda row: (row["design"], row["param_set"]))
-    sections = [_section(list(members), stage, fmax_tries) for _, members in schemes]
+    sections = [_section(title, members, stage, fmax_tries) for title, members in by_title(rows).items()]
     legend = [
         "Speed-ups and changes are against the baseline of the same source and operation. "
         f"LAP is wall time times area, in µs x {AREA_UNITS[rows[0]['area_metric']]}; (/n) is n times below "

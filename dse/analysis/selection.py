@@ -52,7 +52,7 @@ def narrow(found: list[Comparison], where: Mapping[str, str | None]) -> list[Com
 
 
 def only(found: Sequence[Comparison], *, as_flags: bool = False) -> Comparison:
-    for name in (*Basis._fields[1:], SWEEP):
+    for name in (*Basis._fields[1:], SWEEP, "design"):
         values = list(dict.fromkeys(key_of(each).get(name, "") for each in found))
         if len(values) > 1:
             means = f"{name}="

@@ -56,14 +56,14 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
 
 def _check_rows(table: pd.DataFrame) -> None:
     """Refuses a file that was cut short, or edited into what no backend gives."""
-    figures = table[["wall_us", "area", "lap"]]
+    figures = table[[name for name, kind in metrics.COLUMN_TYPES.items() if kind == "float64"]]
     always = table[["design", "param_set", "operation", "variant", "status", "target_clock_ns", "pareto"]]
     if (
         always.isna().any(axis=None)
         or not table["stage"].isin(STAGES).all()
         or not table["area_metric"].isin(list(metrics.AREA_UNITS)).all()
         or ((figures < 0) | (figures == math.inf)).any(axis=None)
-        or figures.dropna(subset="lap").isna().any(axis=None)
+        or figures.dropna(subset="lap")[["wall_us", "area"]].isna().any(axis=None)
     ):
         raise ValueError("a row is incomplete")
 

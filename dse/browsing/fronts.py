@@ -17,6 +17,7 @@ from dse.analysis.folders import switch_names
 from dse.analysis.fronts import Comparison, comparisons
 from dse.analysis.measures import HEADERS, describe_targets, measure_titles
 from dse.analysis.metrics import SWITCH_PREFIX, Row, describe_clock
+from dse.analysis.numbers import clock_word
 from dse.analysis.selection import narrow
 from dse.browsing.results import Results, Sweep
 from dse.browsing.templates import Templates, find_templates
@@ -82,7 +83,8 @@ class Front:
     def baseline(self) -> Row | None:
         """From any stage, since a later one has few variants."""
         table, basis = self.sweep.table, self.comparison.basis
-        own = table[(table["param_set"] == basis.param_set) & (table["operation"] == basis.operation)]
+        own = table[(table["design"] == basis.design) & (table["param_set"] == basis.param_set)]
+        own = own[own["operation"] == basis.operation]
         named = _plain_rows(own.dropna(subset="preset"))
         return next((row for row in named if BASELINE in row["preset"].split(";")), None)
 
@@ -112,7 +114,7 @@ class Front:
         """It spells the switches out, so it needs neither the sweep's folder nor its cache."""
         words = ["pqc-dse", "export", self.templates.word, "--param-set", point["param_set"]]
         words += ["--operation", point["operation"], "--part", str(point["part"])]
-        words += ["--clock", f"{point['target_clock_ns']:g}"]
+        words += ["--clock", clock_word(point["target_clock_ns"])]
         for name, value in self.changes(point).items():
             words += ["--set", f"{name}={value}"]
         folder = re.sub(r"[^\w-]", "_", f"{point['param_set']}-{point['operation']}-{point['variant']}")
@@ -169,12 +171,15 @@ def notices(results: Results, fronts: list[Front]) -> Iterator[str]:
 def _labels(front: Front, fronts: list[Front]) -> list[str]:
     """What the three menus call it: the scheme, the operation and the stage."""
     basis = front.comparison.basis
-    scheme = basis.param_set if front.name == basis.param_set else f"{basis.param_set} ({front.name})"
-    rivals = [
+    alike = [
         other
         for each in fronts
-        if each.sweep is front.sweep and (other := each.comparison.basis)[:3] == basis[:3]
+        if each.sweep is front.sweep and (other := each.comparison.basis).param_set == basis.param_set
     ]
+    origins = [basis.design] if len({each.design for each in alike}) > 1 else []
+    origins += [front.name] if front.name != basis.param_set else []
+    scheme = basis.param_set + (f" ({', '.join(origins)})" if origins else "")
+    rivals = [each for each in alike if (each.design, each.operation) == (basis.design, basis.operation)]
     details = [basis.backend] if len({each.backend for each in rivals}) > 1 else []
     rivals = [each for each in rivals if (each.backend, each.stage) == (basis.backend, basis.stage)]
     for name in ("cycles_source", "part", "area_metric"):

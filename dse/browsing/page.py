@@ -13,6 +13,7 @@ from pathlib import Path
 import pandas as pd
 from markupsafe import Markup
 
+from dse.actions.folders import check_can_be_folder
 from dse.analysis.lowest_lap import lowest_lap_row
 from dse.analysis.metrics import AREA_UNITS
 from dse.analysis.numbers import UNKNOWN, compact, readable, times
@@ -61,6 +62,7 @@ def _overview_line(front: Front, scheme: str) -> list[str]:
 
 
 def _check_can_write(out: Path, force: bool) -> None:
+    check_can_be_folder(out.parent)
     if out.is_dir():
         raise InputError(f"{out} is a folder. Give --out a file's name, such as {out / 'report.html'}.")
     if out.exists() and not force:

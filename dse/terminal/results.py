@@ -1,4 +1,4 @@
-"""The tables that close a sweep or a run."""
+"""The tables that close a sweep."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from dse.analysis.agreement import agreement
 from dse.analysis.causes import causes
 from dse.analysis.fronts import Comparison, comparisons
 from dse.analysis.metrics import AREA_UNITS, describe_clock, rows
-from dse.analysis.numbers import compact, readable, times
+from dse.analysis.numbers import clock_word, compact, readable, times
 from dse.designs import BASELINE
 from dse.search.sweep import Swept
 from dse.terminal.consoles import print_table
@@ -72,7 +72,7 @@ def _print_best(out: Console, table: pd.DataFrame, comparison: Comparison) -> No
     baseline = comparison.preset(BASELINE, best["target_clock_ns"])
     if baseline is not None and baseline.name == best.name:
         line += ", the baseline itself"
-    elif baseline is not None and best["lap"] > 0:
+    elif baseline is not None and min(baseline["lap"], best["lap"]) > 0:
         line += f", {times(baseline['lap'] / best['lap'])} the baseline's {compact(baseline['lap'])}"
         if baseline["target_clock_ns"] != best["target_clock_ns"]:
             line += f" (targets {best['target_clock_ns']:g} and {baseline['target_clock_ns']:g} ns)"
@@ -115,7 +115,7 @@ def _print_next_steps(
 ) -> None:
     folder, operation = str(swept.options.folder), ["--operation", best["operation"]]
     variant = [*config_words, *operation, "--variant", best["variant"]]
-    variant += ["--clock", f"{best['target_clock_ns']:g}", "--from", folder]
+    variant += ["--clock", clock_word(best["target_clock_ns"]), "--from", folder]
     exported = f"export/{best['param_set']}-{best['operation']}"
     # A plot shows one backend's front, and a screened sweep has two.
     backend = ["--backend", best["backend"]] if swept.table["backend"].nunique() > 1 else []

@@ -33,6 +33,12 @@ def test_nothing_feasible_and_no_area_still_plot():
             assert "LUT equivalents" in figure.axes[0].get_xlabel()
 
 
+def test_there_is_no_ratio_to_a_baseline_without_area():
+    builds = [build("a", result(lut=0)), build("b", result(10))]
+    (comparison,) = comparisons(results_table(builds, context({"baseline": "a"})))
+    assert lap_chart(comparison).axes[0].texts[-1].get_text() == "4"
+
+
 def test_plots_are_drawn_once_and_removed_when_their_rows_go(tmp_path):
     table = results_table([build("a", result()), build("b", result(10, 500))], context({"baseline": "a"}))
     with write_record(tmp_path) as record:

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+import dse
 from dse.analysis import documents
 from dse.analysis.paper_plots import latency_area_plot, wall_time_plot
 from dse.analysis.printed import printed
@@ -12,6 +13,7 @@ from dse.analysis.reproduction import as_frame, operation_rows
 from dse.analysis.reproduction_sheet import make_sheet
 from dse.analysis.table import csv_text
 from dse.backends.contract import StageResult
+from dse.errors import InputError
 from tests.analysis.samples import build, context, result
 
 HOSTILE = '=a_b & 5% $x^2$ {#} \\input{nothing} ~ <b>| [1] "é" \N{SNOWMAN}\x01'
@@ -112,3 +114,17 @@ def test_the_figures_draw_what_is_known():
     drawn, empty = latency_area_plot(rows, "basis").axes
     points = [tuple(line.get_xydata()[0]) for line in drawn.lines if len(line.get_xydata()) == 1]
     assert (points, len(empty.lines)) == ([(100, 4), (137553, 288), (50, 1), (58402, 77)], 0)
+
+
+def test_a_copy_is_told_from_the_design_whose_parameter_set_it_keeps():
+    rows = saber() + rows_of([result()], [result()], "dec", design="mine", param_set="saber")
+    rows += rows_of([result()], [result()])
+    titles = ["saber (saber)", "saber (mine)", "p"]
+    assert [section.title for section in make_sheet(rows, "hls", 1).sections] == titles
+    assert [axes.get_title("left") for axes in wall_time_plot(rows, "basis").axes] == titles
+
+    table = as_frame(rows)
+    with pytest.raises(InputError, match="Choose one with design=, from: mine, saber"):
+        dse.plot_front(table, param_set="saber")
+    labels = [label.get_text() for label in dse.plot_lap(table).axes[0].get_yticklabels()]
+    assert labels == ["p enc", "saber dec (mine)", "saber dec (saber)"]

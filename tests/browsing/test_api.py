@@ -119,7 +119,14 @@ def test_a_bad_argument_gets_a_plain_message(folder, options, message):
     assert raised.value._render_traceback_() == [f"error: {raised.value}"]
 
 
-@pytest.mark.parametrize("damage", [lambda text: text[:-80], lambda text: text.replace(",hls,", ",later,")])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda text: text[:-80],
+        lambda text: text.replace(",hls,", ",later,"),
+        lambda text: text.replace("True,1000,", "True,inf,"),
+    ],
+)
 def test_a_damaged_csv_is_refused(folder, tmp_path, damage):
     path = tmp_path / "results.csv"
     write_csv(dse.load(folder), path)

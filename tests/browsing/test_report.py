@@ -6,9 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from dse.analysis import metrics
+from dse.analysis.reproduction import as_frame
+from dse.analysis.table import write_csv
 from dse.browsing import page
 from dse.store.record import write_record
-from tests.analysis.samples import build, result
+from tests.analysis.samples import build, context, result
 from tests.browsing.samples import write_sweep
 
 
@@ -86,12 +89,28 @@ def test_folders_of_one_name_and_fronts_of_one_stage_are_told_apart(report):
     ]
 
 
+def test_two_designs_of_one_parameter_set_in_one_table_are_told_apart(report):
+    rows = [
+        metrics.rows(
+            build("v", result(), switches={"a": at}), context({"baseline": "v"}, design=name, switches=["a"])
+        )
+        for at, name in enumerate(("one", "two"))
+    ]
+    write_csv(as_frame(rows[0] + rows[1]), Path("t.csv"))
+    assert report("t.csv").status == 0
+    assert [(front["labels"][0], front["switches"][0]["baseline"]) for front in page_data()["fronts"]] == [
+        ("p (one, t.csv)", "0"),
+        ("p (two, t.csv)", "1"),
+    ]
+
+
 def test_only_a_report_is_overwritten_unasked(report):
     write_sweep(Path("p"), [build("v", result())])
     Path("report.html").write_text("mine")
     assert "add --force" in report("p").err
     assert Path("report.html").read_text() == "mine"
     assert [report("p", "--force").status, report("p").status, report("p", "--out", "p").status] == [0, 0, 2]
+    assert report("p", "--out", "report.html/inside.html").status == 2
 
 
 def test_a_manifest_cannot_bring_in_a_file_from_outside_its_folder(report):

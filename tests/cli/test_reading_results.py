@@ -20,6 +20,14 @@ def test_the_commands_that_a_sweep_suggests_work(lab):
     assert dse.lowest_lap(lab.rows()).variant[0] + r"\textsuperscript{a}" in table
 
 
+def test_a_suggested_command_can_name_a_slow_clock(lab):
+    printed = lab.sweep("--trials", 1, "--confirm", "none", "--clock", "1234.567ns").out
+    for command in (printed.splitlines()[-1], dse.details(lab.out, "baseline").export_command):
+        assert "at 1234.57 ns" in lab(*shlex.split(command)[1:]).out
+    exported = [json.loads(path.read_text()) for path in Path("export").glob("*/variant.json")]
+    assert [each["target_clock_ns"] for each in exported] == [1234.567] * 2
+
+
 def test_front_keeps_to_limits_and_spares_the_users_files(lab):
     lab.sweep("--trials", 6, "--confirm", "none")
     front = dse.front(lab.rows())
@@ -51,6 +59,16 @@ def test_a_preset_that_ties_with_the_front_is_on_it(lab):
     lab.sweep("--trials", 2, "--confirm", "none")
     printed = lab("front", lab.out, "--x", "uram", "--y", "uram").out
     assert "baseline" in printed and "paper" in printed and "off it" not in printed
+
+
+def test_a_tilde_that_the_shell_left_is_the_home_folder(lab, monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    lab.sweep("--trials", 1, "--confirm", "none", "--out=~/swept")
+    assert lab("export", *SCALE, "--variant", "knee", "--from=~/swept", "--out=~/ex").status == 0
+    assert lab("front", "~/swept", "--out=~/a.md", "--out=~/b.csv").status == 0
+    assert {"swept", "ex", "a.md", "b.csv"} <= {path.name for path in tmp_path.iterdir()}
+    assert str(tmp_path / "absent.xml") in lab("parse", "~/absent.xml").err
+    assert not Path("~").exists()
 
 
 def test_a_tilde_that_names_no_home_is_part_of_the_name(lab):

@@ -76,6 +76,13 @@ def test_fronts_ablation_and_preset(lab):
     assert found["lap"] == directives["lap"].min()
 
 
+def test_the_preset_can_name_a_slow_clock(lab, undrawn):
+    lab.configure(clock_ns=["10MHz", "5MHz"])
+    assert lab(*THESIS, "--trials", 2).status == 0
+    shutil.copy(lab.folder / "out" / "small-directives.yaml", lab.design / "presets.yaml")
+    assert dse.run("config.yaml", "scale", variant="directives")["target_clock_ns"] == 100
+
+
 def test_it_resumes_and_keeps_the_budgets_equal(lab, undrawn):
     lab(*THESIS, "--trials", 3)
     first = list(swept(lab, "code")["variant"])
