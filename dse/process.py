@@ -1,6 +1,6 @@
 """Runs a tool with a closed stdin and limits on time and memory, and leaves none of its processes behind.
 
-A run's processes are its process group, their descendants, and whichever carry the run's mark in their
+A run's processes are those of its session, their descendants, and whichever carry the run's mark in their
 environment: that finds a helper that has made itself a daemon.
 """
 

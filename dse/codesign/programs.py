@@ -10,15 +10,13 @@ from pathlib import Path
 
 import jinja2
 
-from dse.backends.vitis.discovery import header_folders
-from dse.backends.vitis.script import is_cxx
 from dse.codesign.functions import definitions, with_openings
 from dse.designs.c_functions import Function
 from dse.errors import DseError
 from dse.kernel import Argument, Case, Kernel
 from dse.process import run_tool
 from dse.store.files import write_files
-from dse.verify.toolchain import c_compiler, cxx_compiler
+from dse.verify.toolchain import vendor_headers
 from dse.verify.values import decode
 
 SUPPORT = Path(__file__).with_name("support")
@@ -36,10 +34,6 @@ def environment() -> jinja2.Environment:
 def workload_of(kernel: Kernel) -> Sequence[Case]:
     """The cases over which the hardware's cycles are averaged too."""
     return kernel.workload or kernel.gate or (Case("zeros", {}, {}),)
-
-
-def compiler(kernel: Kernel) -> str:
-    return cxx_compiler() if is_cxx(kernel) else c_compiler()
 
 
 def _initializer(argument: Argument, case: Case) -> str:
@@ -82,7 +76,7 @@ def scratch(files: Mapping[str, str]) -> Iterator[Path]:
 
 def run(purpose: str, command: Sequence[str | Path], folder: Path, **variables: str) -> str:
     """`purpose` completes "could not"."""
-    headers = filter(None, [*map(str, header_folders()), os.environ.get("CPLUS_INCLUDE_PATH")])
+    headers = filter(None, [*map(str, vendor_headers()), os.environ.get("CPLUS_INCLUDE_PATH")])
     variables |= {"CPLUS_INCLUDE_PATH": os.pathsep.join(headers), "LC_ALL": "C"}
     finished = run_tool(command, folder, timeout_s=TIMEOUT_S, environment=variables)
     if finished.status != 0:

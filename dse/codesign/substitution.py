@@ -11,6 +11,7 @@ from dse.errors import InputError
 from dse.kernel import Kernel
 from dse.verify.bench import bench_source, run_bench
 from dse.verify.native import behaviour_key
+from dse.verify.toolchain import compiler_for
 
 _REMEDY = (
     "The two variants divide their work differently. Name a caller that holds the whole difference, or "
@@ -44,7 +45,7 @@ def _failure(software: Kernel, hardware: Kernel, names: Sequence[str]) -> str | 
 
     def command(kernel: Kernel, side: str, *flags: str) -> list[str]:
         sources = (f"{side}/{name}" for name in compiled(kernel))
-        return [programs.compiler(kernel), "-O1", "-w", f"-I{side}", *sources, *flags]
+        return [compiler_for(kernel), "-O1", "-w", f"-I{side}", *sources, *flags]
 
     steps = (
         command(hardware, "hardware", "-shared", "-fPIC", "-fvisibility=hidden", "-o", "hardware.so"),

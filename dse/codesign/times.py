@@ -8,12 +8,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from dse.backends.vitis.script import compiled, is_cxx
+from dse.backends.vitis.script import compiled
 from dse.codesign import programs
 from dse.kernel import Kernel
 from dse.reading import spelling
 from dse.reading.yaml_file import Node, parse_yaml, read_fields
-from dse.verify.toolchain import c_compiler
+from dse.verify.toolchain import c_compiler, compiler_for, is_cxx
 
 SAMPLES = 10_000
 _REQUIRED = ("total", "functions")
@@ -110,7 +110,7 @@ def profiler_files(kernel: Kernel, names: Sequence[str], identity: Identity) -> 
 
 
 def measure_times(kernel: Kernel, names: Sequence[str]) -> Times:
-    compilers = {"CC": c_compiler(), "CXX": programs.compiler(kernel)}
+    compilers = {"CC": c_compiler(), "CXX": compiler_for(kernel)}
     with programs.scratch(profiler_files(kernel, names, {})) as folder:
         programs.run("time the software", ["sh", "-c", "sh profile.sh > times.yaml"], folder, **compilers)
         printed = (folder / "times.yaml").read_text(encoding="utf-8", errors="replace")

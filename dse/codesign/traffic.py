@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from dse.backends.vitis.script import compiled
 from dse.codesign import programs
 from dse.kernel import Kernel
-from dse.verify.toolchain import c_compiler
+from dse.verify.toolchain import c_compiler, compiler_for
 
 # Nothing is inlined, so that each marked function has a frame that parts its data from its caller's.
 _TRACED = (
@@ -30,7 +30,7 @@ class Traffic:
 
 
 def trace_traffic(kernel: Kernel, names: Sequence[str]) -> dict[str, Traffic]:
-    purpose, compiler = "count the software's calls and bytes", programs.compiler(kernel)
+    purpose, compiler = "count the software's calls and bytes", compiler_for(kernel)
     objects = {f"src/{name}": f"{number}.o" for number, name in enumerate(compiled(kernel))}
     files = programs.marked_files(kernel, names) | {"tracer.c": programs.support("tracer.c")}
     with programs.scratch(files) as folder:

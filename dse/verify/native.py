@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import platform
 import re
 import tempfile
@@ -16,8 +15,9 @@ from dse.errors import InputError, MachineFault
 from dse.kernel import Case, Kernel
 from dse.process import Finished, run_tool
 from dse.store import cache as store
+from dse.store.files import write_files
 from dse.verify.bench import SANITIZER_OPTIONS, BenchRun, bench_source, run_bench
-from dse.verify.toolchain import c_compiler, cxx_compiler
+from dse.verify.toolchain import compiler_for, is_cxx, vendor_headers
 
 _COMPILE_TIMEOUT_S = 600
 _PROBE_TIMEOUT_S = 60
@@ -34,14 +34,6 @@ class CompileFailure(InputError):
     """The kernel's source is not valid."""
 
     source_line: str | None = None
-
-
-def _is_cxx(kernel: Kernel) -> bool:
-    return any(name.endswith(".cpp") for name in kernel.sources)
-
-
-def _compiler(kernel: Kernel) -> str:
-    return cxx_compiler() if _is_cxx(kernel) else c_compiler()
 
 
 @contextlib.contextmanager
@@ -75,28 +67,27 @@ def _accepts(compiler: str, *flags: str) -> bool:
 
 
 def available_sanitizers(kernel: Kernel) -> tuple[str, ...]:
-    compiler = _compiler(kernel)
+    compiler = compiler_for(kernel)
     return tuple(name for name in ("address", "undefined") if _accepts(compiler, f"-fsanitize={name}"))
 
 
 def behaviour_key(kernel: Kernel, *more: object) -> str:
     """Equal for kernels that differ in HLS pragmas, comments and layout alone."""
     sources = {name: behaviour(text) for name, text in kernel.sources.items()}
-    return store.content_key(sources, bench_source(kernel), _version(_compiler(kernel)), *more)
+    return store.content_key(sources, bench_source(kernel), _version(compiler_for(kernel)), *more)
 
 
 def _flags(kernel: Kernel, sanitizers: Sequence[str]) -> list[str]:
-    flags = ["-pipe", "-I.", "-std=c++14" if _is_cxx(kernel) else "-std=c99"]
+    flags = ["-pipe", "-I.", "-std=c++14" if is_cxx(kernel) else "-std=c99"]
     if sanitizers:
         flags += ["-g1", f"-fsanitize={','.join(sanitizers)}", "-fno-sanitize-recover=all"]
-    if _is_cxx(kernel):  # Where AMD's set-up script says that ap_int.h and the like are.
-        homes = filter(None, map(os.environ.get, ("XILINX_HLS", "XILINX_VITIS")))
-        flags += [f"-I{Path(home).absolute() / 'include'}" for home in homes]
+    if is_cxx(kernel):
+        flags += [f"-I{folder}" for folder in vendor_headers()]
     return flags
 
 
 def _compile(kernel: Kernel, folder: Path, arguments: Sequence[str]) -> None:
-    compiler = _compiler(kernel)
+    compiler = compiler_for(kernel)
     # Few compilers lack the option, so it is probed only after a failure.
     for junk in ([_JUNK_IN_LOCALS], []):
         command = [compiler, *junk, *arguments]
@@ -111,11 +102,11 @@ def _compile(kernel: Kernel, folder: Path, arguments: Sequence[str]) -> None:
 def _build(kernel: Kernel, folder: Path, optimization: str, sanitizers: Sequence[str]) -> None:
     """The bench is the same for all of an operation's variants, so its object file is cached."""
     flags, source, bench = _flags(kernel, sanitizers), bench_source(kernel), folder / f"{_BENCH}.o"
-    key = store.content_key(source, flags, _version(_compiler(kernel)), platform.machine())
+    key = store.content_key(source, flags, _version(compiler_for(kernel)), platform.machine())
     if (built := store.load("bench", key)) is not None:
         bench.write_bytes(built)
     else:
-        name = f"{_BENCH}.cpp" if _is_cxx(kernel) else f"{_BENCH}.c"
+        name = f"{_BENCH}.cpp" if is_cxx(kernel) else f"{_BENCH}.c"
         (folder / name).write_text(source, encoding="utf-8")
         _compile(kernel, folder, [*flags, "-c", name])
         store.save("bench", key, bench.read_bytes())
@@ -129,9 +120,9 @@ def _compile_error(kernel: Kernel, finished: Finished) -> Exception:
         return MachineFault(f"the C compiler could not finish: {last_words}", retryable=True)
     lines = finished.output.strip().splitlines() or [f"exit status {finished.status}"]
     first = next((line for line in lines if re.search(r"error\b|undefined reference", line)), lines[0])
-    if not _accepts(_compiler(kernel)):
+    if not _accepts(compiler_for(kernel)):
         return InputError(
-            f"{_compiler(kernel)} cannot build a trivial program ({first}). "
+            f"{compiler_for(kernel)} cannot build a trivial program ({first}). "
             "Install the C library's headers, or set CC (CXX for C++) to a working compiler."
         )
     failure = CompileFailure(f"does not compile: {first}")
@@ -152,9 +143,7 @@ def simulate(
     kernel: Kernel, cases: Sequence[Case], timeout_s: float | None = None, sanitizers: Sequence[str] = ()
 ) -> BenchRun:
     with _scratch() as folder:
-        for name, text in kernel.sources.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(text, encoding="utf-8")
+        write_files(kernel.sources, folder)
         # Optimizing takes longer than a few cases do, unless they are very long.
         if len(cases) <= _LONG_RUN_CASES and not sanitizers:
             with contextlib.suppress(CompileFailure):  # A bare `inline` links only once it is inlined.

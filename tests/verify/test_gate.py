@@ -136,3 +136,10 @@ def test_no_compiler(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(InputError, match=r"no C compiler was found.*Install one"):
         run_gate(kernel_of(RIGHT))
+
+
+def test_a_compiler_named_by_a_relative_path(monkeypatch, tmp_path):
+    (tmp_path / "my-cc").symlink_to(c_compiler())
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CC", "./my-cc")
+    assert run_gate(kernel_of(RIGHT)).ok

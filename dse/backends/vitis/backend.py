@@ -21,6 +21,7 @@ from dse.reports import ReportError, logs
 from dse.reports.stages import carrying_cycles, synthesis_result
 from dse.store.cache import content_key
 from dse.verify.bench import bench_source, vector_text
+from dse.verify.toolchain import is_cxx
 
 _SOLUTION = f"{script.PROJECT}/{script.SOLUTION}"
 _RTL = f"{_SOLUTION}/syn/verilog"
@@ -63,10 +64,10 @@ def _warned(result: StageResult, *warnings: str) -> StageResult:
     return result.model_copy(update={"warnings": tuple(dict.fromkeys((*result.warnings, *warnings)))})
 
 
-def _annotated(kernel: Kernel, launcher: str | None) -> tuple[dict[str, str], list[str]]:
+def _annotated(kernel: Kernel) -> tuple[dict[str, str], list[str]]:
     """The sources for Vitis, and any warning. Without trip counts the latency may still be known."""
     try:
-        return with_trip_counts(kernel, launcher), []
+        return with_trip_counts(kernel), []
     except NotMeasured as error:
         return dict(kernel.sources), [f"trip counts could not be measured: {error}"]
 
@@ -177,7 +178,7 @@ class VitisBackend:
     def synthesize(self, job: Job) -> Outcome:
         """Synthesis alone, with the files of its RTL."""
         tool = require_vitis(self.settings)
-        kernel = blackboxes.laid_out(job.kernel, _annotated(job.kernel, tool.executable)[0])
+        kernel = blackboxes.laid_out(job.kernel, _annotated(job.kernel)[0])
         return _Build(replace(job, kernel=kernel), tool, self.reuse).synthesize()
 
     def results(self, job: Job) -> Iterator[StageResult]:
@@ -185,7 +186,7 @@ class VitisBackend:
         tool, stages = require_vitis(self.settings), stages_through(job.stage)
         if "netlist" in stages:
             require_vivado(self.settings, job.stage)
-        sources, warnings = _annotated(job.kernel, tool.executable)
+        sources, warnings = _annotated(job.kernel)
         if tool.release == (2020, 2):
             warnings += unportable_pragmas(sources)
         build = _Build(replace(job, kernel=blackboxes.laid_out(job.kernel, sources)), tool, self.reuse)
@@ -226,7 +227,7 @@ class VitisBackend:
     def export_files(self, job: Job) -> dict[str, str | bytes]:
         """The scripts suit every release. Sources that gain trip counts replace those in `src/`."""
         given = job.kernel
-        kernel = blackboxes.laid_out(given, _annotated(given, None)[0])
+        kernel = blackboxes.laid_out(given, _annotated(given)[0])
         job = replace(job, kernel=kernel)
         calls = cosimulation.plan(kernel, self.settings.cosim_vectors, self._budget(job), None)
         steps: tuple[script.Step, ...] = ("csim", "csynth", "cosim") if calls.cases else ("csynth",)
@@ -240,6 +241,6 @@ class VitisBackend:
                 if text != given.sources.get(name)
             },
         }
-        if script.is_cxx(kernel):
+        if is_cxx(kernel):
             files[script.bench_file(kernel)] = bench_source(kernel)
         return files

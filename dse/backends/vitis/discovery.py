@@ -91,13 +91,6 @@ def _install_folders() -> Iterator[Path]:
             yield root.parent / product / "bin"
 
 
-def header_folders(launcher: str | None = None) -> list[Path]:
-    """Where `ap_int.h` and the like are, for a C++ design that is compiled outside Vitis."""
-    roots = [Path(os.environ[name]) for name in ("XILINX_HLS", "XILINX_VITIS") if os.environ.get(name)]
-    roots += [Path(launcher).resolve().parent.parent] if launcher else []
-    return [root.absolute() / "include" for root in roots if (root / "include/ap_int.h").is_file()]
-
-
 def _locate(name: str, settings: VitisSettings) -> str | None:
     if settings.wrapper or settings.settings_script:
         return name

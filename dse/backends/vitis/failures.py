@@ -94,9 +94,9 @@ def failure(finished: Finished, time_limit: str, memory_limit: str) -> Failure |
     """What the exit status and the output say against a run. The limits are described for the message."""
     if finished.out_of_memory:
         return Failure(f"stopped at the memory limit, {memory_limit}", transient=True)
-    found = logs.messages(finished.output)
     if finished.timed_out:
         return Failure(f"stopped at the time limit, {time_limit}", transient=True)
+    found = logs.messages(finished.output)
     crash, killer, cause = _CRASH.search(finished.output), _signal(finished.status), logs.cause(found)
     if crash and (cause or finished.status):
         return Failure(f"crashed: {crash[0].strip()[:200]}", transient=True)

@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
-from dse.designs.c_text import masked
+from dse.designs.c_text import DIRECTIVE, masked
 
-_DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*", re.MULTILINE)
 _TOKEN = re.compile(r"\w+|::|\S")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _COUNTED = re.compile(
@@ -35,7 +34,7 @@ class _Unbalanced(Exception):
 
 class _Tokens:
     def __init__(self, text: str) -> None:
-        code = _DIRECTIVE.sub(lambda directive: " " * len(directive[0]), masked(text))
+        code = DIRECTIVE.sub(lambda directive: " " * len(directive[0]), masked(text))
         self.matches = list(_TOKEN.finditer(code))
         self.words = [match[0] for match in self.matches]
 

@@ -10,6 +10,7 @@ from dse.backends.contract import Job
 from dse.backends.vitis import blackboxes, tcl
 from dse.backends.vitis.settings import VitisSettings
 from dse.kernel import Kernel
+from dse.verify.toolchain import is_cxx
 
 Step = Literal["csim", "csynth", "cosim"]
 
@@ -30,10 +31,6 @@ def compiled(kernel: Kernel) -> list[str]:
         for name in kernel.sources
         if name.endswith((".c", ".cpp")) and not name.startswith(f"{blackboxes.FOLDER}/")
     ]
-
-
-def is_cxx(kernel: Kernel) -> bool:
-    return any(name.endswith(".cpp") for name in kernel.sources)
 
 
 def bench_file(kernel: Kernel) -> str:

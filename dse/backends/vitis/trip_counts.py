@@ -9,9 +9,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from dse.backends.vitis.discovery import header_folders
 from dse.backends.vitis.loops import Loop, find_loops, numeric_macros
-from dse.backends.vitis.script import bench_file, compiled, is_cxx
+from dse.backends.vitis.script import bench_file, compiled
 from dse.designs.c_text import behaviour, masked
 from dse.errors import DseError
 from dse.kernel import Kernel
@@ -19,7 +18,7 @@ from dse.process import run_tool
 from dse.store import cache
 from dse.store.files import write_files
 from dse.verify.bench import bench_source, run_bench, vector_text
-from dse.verify.toolchain import c_compiler, cxx_compiler
+from dse.verify.toolchain import compiler_for, vendor_headers
 
 _TIMEOUT_S = 600
 _OWN_PRAGMA = re.compile(r"(?im)^[ \t]*#[ \t]*pragma[ \t]+HLS[ \t]+LOOP_TRIPCOUNT\b.*\n")
@@ -96,11 +95,11 @@ def _annotating(text: str, loop: Loop, trips: Trips) -> list[_Edit]:
     return [(inside, inside, pragma if text[inside] == "\n" else f"{pragma}\n{margin}   ")]
 
 
-def _run(kernel: Kernel, sources: Mapping[str, str], loops: int, launcher: str | None) -> dict[int, Trips]:
+def _run(kernel: Kernel, sources: Mapping[str, str], loops: int) -> dict[int, Trips]:
     files = {f"src/{name}": text for name, text in sources.items()}
     files |= {bench_file(kernel): bench_source(kernel), "counters.h": _COUNTERS}
     options = ["-O1", "-w", f"-DPQC_DSE_LOOPS={loops}", "-include", "counters.h"]
-    options += [f"-isystem{folder}" for folder in header_folders(launcher)]
+    options += [f"-isystem{folder}" for folder in vendor_headers()]
     inputs = [
         word
         for name in (*(f"src/{name}" for name in compiled(kernel)), bench_file(kernel))
@@ -109,8 +108,8 @@ def _run(kernel: Kernel, sources: Mapping[str, str], loops: int, launcher: str |
     with tempfile.TemporaryDirectory(prefix="pqc-dse-trips-") as scratch:
         folder = Path(scratch)
         write_files(files, folder)
-        compiler = cxx_compiler() if is_cxx(kernel) else c_compiler()
-        built = run_tool([compiler, *options, *inputs, "-o", "bench", "-lm"], folder, timeout_s=_TIMEOUT_S)
+        command = [compiler_for(kernel), *options, *inputs, "-o", "bench", "-lm"]
+        built = run_tool(command, folder, timeout_s=_TIMEOUT_S)
         if built.status:
             errors = [line for line in built.output.splitlines() if "error" in line]
             raise NotMeasured(errors[0] if errors else f"the compiler exited with status {built.status}")
@@ -124,7 +123,7 @@ def _run(kernel: Kernel, sources: Mapping[str, str], loops: int, launcher: str |
     }
 
 
-def _measured(kernel: Kernel, loops: Sequence[tuple[str, Loop]], launcher: str | None) -> dict[int, Trips]:
+def _measured(kernel: Kernel, loops: Sequence[tuple[str, Loop]]) -> dict[int, Trips]:
     sources = {
         name: _edited(
             text, (e for n, (file, loop) in enumerate(loops) if file == name for e in _counting(n, loop))
@@ -138,7 +137,7 @@ def _measured(kernel: Kernel, loops: Sequence[tuple[str, Loop]], launcher: str |
     )
     if stored := cache.load("trip-counts", key):
         return {int(number): Trips(*trips) for number, trips in json.loads(stored).items()}
-    trips = _run(kernel, sources, len(loops), launcher)
+    trips = _run(kernel, sources, len(loops))
     cache.save("trip-counts", key, json.dumps(trips).encode())
     return trips
 
@@ -152,14 +151,14 @@ def _written_pragmas(text: str, loops: Sequence[Loop]) -> dict[Loop, re.Match[st
     }
 
 
-def with_trip_counts(kernel: Kernel, launcher: str | None = None) -> dict[str, str]:
+def with_trip_counts(kernel: Kernel) -> dict[str, str]:
     """The kernel's sources, with a LOOP_TRIPCOUNT in each loop whose count is not plainly constant."""
     constants = {name for text in kernel.sources.values() for name in numeric_macros(text)}
     by_file = {name: list(find_loops(text, constants)) for name, text in kernel.sources.items()}
     loops = [(name, loop) for name, found in by_file.items() for loop in found if not loop.fixed]
     if not loops or not (kernel.workload or kernel.gate):
         return dict(kernel.sources)
-    measured = _measured(kernel, loops, launcher)
+    measured = _measured(kernel, loops)
     written = {name: _written_pragmas(kernel.sources[name], found) for name, found in by_file.items()}
     edits: dict[str, list[_Edit]] = {name: [] for name in kernel.sources}
     for number, (name, loop) in enumerate(loops):
