@@ -94,3 +94,10 @@ def test_a_missing_settings_script_is_reported_with_its_line(tmp_path):
     config.write_text("design: ntru\nvitis:\n  retries: 1\n  Settings-Script: absent.sh\n")
     with pytest.raises(InputError, match=r"config\.yaml:4: vitis\.settings_script is "):
         find_vitis(load_config(config).vitis)
+
+
+def test_a_wrapper_beside_the_config_is_found(double, monkeypatch, tmp_path):
+    script(tmp_path / "wrap.sh", 'exec "$@"')
+    (tmp_path / "config.yaml").write_text("design: ntru\nvitis: {wrapper: [./wrap.sh]}\n")
+    monkeypatch.chdir(tmp_path)
+    assert find_vitis(load_config("config.yaml").vitis).version == "2022.2"

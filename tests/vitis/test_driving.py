@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from dse.backends.vitis import tcl
+from dse.backends.vitis import blackboxes, tcl
 from dse.backends.vitis.backend import VitisBackend
 from dse.backends.vitis.settings import VitisSettings
 from dse.backends.vivado.flow import run_vivado
 from dse.errors import InputError
+from dse.kernel import Argument, Blackbox
 from dse.parts import find_part
 from dse.reports import read_project
 from dse.store.cache import cache_root
@@ -200,3 +201,11 @@ def test_an_export_rebuilds_with_the_vendors_tools_alone(monkeypatch, tmp_path, 
     assert [(r.stage, r.status) for r in results[:2]] == [("hls", "ok"), ("cosim", "ok")]
     assert results[0] == backend.build(job(kernel))[0]
     assert results[-1].achieved_clock_ns == 4.5
+
+
+def test_a_blackbox_written_on_one_line_keeps_its_body():
+    resources = dict.fromkeys(("lut", "ff", "dsp", "bram_18k", "uram"), 0)
+    triple = Blackbox("triple", "", 1, (Argument("x", "uint8_t", None, "in"),), (0,), "uint8_t", resources)
+    source = "uint8_t triple(uint8_t x) { return 3 * x; }\nint scale(void) { return triple(1); }\n"
+    model = blackboxes.laid_out(scale(blackboxes=(triple,)), {"a.c": source}).sources["blackbox/triple.cpp"]
+    assert "#pragma HLS INLINE off\n" in model and "return 3 * x;" in model

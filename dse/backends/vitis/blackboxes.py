@@ -66,7 +66,8 @@ def _declared(text: str, blackbox: Blackbox, with_body: bool) -> str:
     def rewritten(body: str | None) -> str:
         if body is None or not with_body:
             return f"{head};"
-        return f"{head}\n{{\n#pragma HLS INLINE off{INLINE_PRAGMA.sub('', body)}}}"
+        statements = INLINE_PRAGMA.sub("", body).removeprefix("\n")
+        return f"{head}\n{{\n#pragma HLS INLINE off\n{statements}}}"
 
     return rewrite_function(text, blackbox.function, rewritten)
 

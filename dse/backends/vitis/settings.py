@@ -30,7 +30,7 @@ class VitisSettings(BaseModel):
     clock_uncertainty_percent: float | None = Field(default=None, ge=0, lt=100)
     """None leaves the tool's own."""
     cosim_vectors: int = Field(default=4, ge=1)
-    """Known answers, and at most as many calls of the workload, in one co-simulation."""
+    """Known answers in one co-simulation, and the calls of a workload that is over the budget."""
     cosim_budget: int = Field(default=5_000_000, ge=0)
     """Co-simulation is skipped where synthesis estimates more cycles than this for one call."""
     hls_timeout_s: float = Field(default=2 * 3600, gt=0)
@@ -60,6 +60,10 @@ class VitisSettings(BaseModel):
     def relative_to(self, folder: Path) -> VitisSettings:
         """These settings with their paths taken from `folder`, the config's."""
         paths = {"settings_script": self.settings_script, "work_folder": self.work_folder}
-        return self.model_copy(
-            update={key: (folder / with_home(path)).absolute() for key, path in paths.items() if path}
-        )
+        update: dict[str, object] = {
+            key: (folder / with_home(path)).absolute() for key, path in paths.items() if path
+        }
+        # A bare command is left for PATH.
+        if self.wrapper and "/" in self.wrapper[0]:
+            update["wrapper"] = (str((folder / with_home(self.wrapper[0])).absolute()), *self.wrapper[1:])
+        return self.model_copy(update=update)
