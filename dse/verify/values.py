@@ -17,13 +17,15 @@ def type_range(argument: Argument) -> tuple[int, int]:
 def encode(argument: Argument, value: Given) -> bytes:
     if isinstance(value, bytes | bytearray):
         return bytes(value)
-    elements = [int(element) for element in (value if isinstance(value, Iterable) else [value])]
+    elements = list(value) if isinstance(value, Iterable) else [value]
     lowest, highest = type_range(argument)
     for element in elements:
+        if isinstance(element, str) or element != int(element):
+            raise ValueError(f"{element!r} is not an integer, which {argument.name} needs")
         if not lowest <= element <= highest:
             raise ValueError(f"{element} does not fit {argument.name}, of type {argument.ctype}")
     return b"".join(
-        element.to_bytes(argument.element_bytes, "little", signed=lowest < 0) for element in elements
+        int(element).to_bytes(argument.element_bytes, "little", signed=lowest < 0) for element in elements
     )
 
 

@@ -159,7 +159,14 @@ def _by_argument(instance: Instance, entry: Entry) -> Found:
     for argument in instance.arguments(operation):
         key = squeezed(argument.name)
         if argument.direction != "out":
-            inputs[argument.name] = entry.hex(key)
+            given = inputs[argument.name] = entry.hex(key)
+            # What a config's settings might make room for is left out later, and counted.
+            if len(given) > argument.size_bytes and not (argument.length and instance.design.settings):
+                raise entry.error(
+                    key,
+                    f"'{key}' of {entry.name} has {len(given)} bytes, but {argument.name} holds "
+                    f"{argument.size_bytes}.",
+                )
         if argument.direction != "in":
             key += "out" * (argument.direction == "inout")
             expected[argument.name] = entry.hex(key)

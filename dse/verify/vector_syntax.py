@@ -11,6 +11,10 @@ from dse.errors import InputError
 from dse.reading import spelling
 
 
+class _Number(str):
+    """A JSON number as it was written, whose digits are decimal."""
+
+
 @dataclass
 class Entry:
     """One record or test case. Its keys are `spelling.squeezed`."""
@@ -29,7 +33,11 @@ class Entry:
         return self.values[key]
 
     def hex(self, key: str) -> bytes:
-        digits = re.sub(r"\s", "", self.text(key)).lower().removeprefix("0x")
+        if isinstance(text := self.text(key), _Number):
+            raise self.error(
+                key, f"'{key}' of {self.name} is the number {text[:40]}. Give its bytes in hex, in quotes."
+            )
+        digits = re.sub(r"\s", "", text).lower().removeprefix("0x")
         if stray := re.search(r"[^0-9a-f]", digits):
             raise self.error(key, f"'{key}' of {self.name} holds {stray[0]!r}, which is not a hex digit.")
         if len(digits) % 2:
@@ -75,7 +83,7 @@ def parse_json(text: str, name: str) -> list[Entry]:
         return found
 
     try:
-        root = json.loads(text, object_pairs_hook=mapping, parse_int=str, parse_float=str)
+        root = json.loads(text, object_pairs_hook=mapping, parse_int=_Number, parse_float=_Number)
     except json.JSONDecodeError as error:
         raise InputError(f"{name}:{error.lineno}: broken JSON: {error.msg}.") from error
     except RecursionError as error:
@@ -91,7 +99,9 @@ def parse_json(text: str, name: str) -> list[Entry]:
                     f"{name}: expected an object with 'cases' or 'testGroups', each a list of objects."
                 )
             scalars = inherited | {
-                key: str(value) for key, value in item.items() if isinstance(value, str | bool)
+                key: str(value) if isinstance(value, bool) else value
+                for key, value in item.items()
+                if isinstance(value, str | bool)
             }
             if inner := next((key for key in lists if key in item), None):
                 collect(item[inner], scalars, ("tests",) if inner == "testgroups" else ())

@@ -86,8 +86,11 @@ def constant_time(operation, context):
         (MODEL.replace('"r"', '"s"'), "no argument 's'"),
         ("def compute(*_):\n    return {'return': 0}", "gives no 'r'"),
         ("", "define compute"),
+        (MODEL.replace("% context.constants.q", "% 8 / 2"), r"\.5 is not an integer, which r needs"),
+        ("def compute(*_):\n    return {'r': '0102'}", "'0' is not an integer"),
+        (MODEL + "def constant_time(op, context):\n    return context.case(op, '', {})", "list of groups"),
     ],
-    ids=range(5),
+    ids=range(8),
 )
 def test_mistakes_in_a_model(tmp_path, model, complaint):
     with pytest.raises(InputError, match=complaint):

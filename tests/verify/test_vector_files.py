@@ -123,3 +123,14 @@ def test_an_official_kem_file(shared):
     vectors = read_vectors(shared / "kat" / "ntruhrss701.rsp", config.instance)
     for operation in config.operations:
         assert vectors.cases[operation] == config.kernel(config.variant(operation)).gate[:3]
+
+
+@pytest.mark.parametrize(
+    ("factor", "complaint"),
+    [(10, "'factor' of case 0 is the number 10.*in quotes"), ("0300", "has 2 bytes, but factor holds 1")],
+)
+def test_a_value_is_neither_misread_nor_skipped(tmp_path, factor, complaint):
+    case = {"function": "enc", "a": "0200", "factor": factor, "r": "00" * 8, "return": 0}
+    (tmp_path / "v.json").write_text(json.dumps({"cases": [case]}))
+    with pytest.raises(InputError, match=complaint):
+        read_vectors(tmp_path / "v.json", load_config(write_design(tmp_path), param_set="toy4").instance)

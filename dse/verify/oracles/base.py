@@ -74,7 +74,10 @@ class Oracle(ABC):
     def constant_time(self, operation: str) -> tuple[tuple[Case, ...], ...]:
         if not self.instance.is_constant_time(operation):
             return ()
-        own = [self._checked("constant_time", group) for group in self.call("constant_time", operation) or ()]
+        groups = self.call("constant_time", operation) or ()
+        if not isinstance(groups, Iterable):
+            raise InputError(f"{self.spec.model}: constant_time must give a list of groups of cases.")
+        own = [self._checked("constant_time", group) for group in groups]
         secrets = self._secret_bytes(operation)
         if not secrets and not own:
             where = self.instance.design.operations[operation].where
