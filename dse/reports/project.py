@@ -76,6 +76,16 @@ def _version(reports: Sequence[Report]) -> str:
     return next((report.tool_version for report in reports if report.tool_version), "unknown")
 
 
+def _doubted(result: StageResult, reports: Sequence[Report], *figures: str) -> StageResult:
+    """`result`, with a warning if the reports behind it differ in one of those figures."""
+    if all(len({getattr(report, name) for report in reports} - {None}) <= 1 for name in figures):
+        return result
+    doubt = (
+        f"the folder's {result.stage} reports disagree, so they may be of different runs: parse each alone"
+    )
+    return result.model_copy(update={"warnings": (*result.warnings, doubt)})
+
+
 def _vivado_results(reports: Sequence[Report]) -> Iterator[StageResult]:
     for stage in _VIVADO_STAGES:
         own = sorted(
@@ -83,13 +93,7 @@ def _vivado_results(reports: Sequence[Report]) -> Iterator[StageResult]:
         )
         if own:
             result = stages.implementation_result(stage, own, _version(own))
-            disagree = any(
-                len({getattr(r, name) for r in own} - {None}) > 1 for name in ("lut", "achieved_clock_ns")
-            )
-            doubt = (
-                f"the folder's {stage} reports disagree, so they may be of different runs: parse each alone"
-            )
-            yield result.model_copy(update={"warnings": (doubt,)}) if disagree else result
+            yield _doubted(result, own, "lut", "achieved_clock_ns")
 
 
 def _solution(folder: Path, top: str | None, files: dict[Path, Report]) -> Solution:
@@ -106,7 +110,8 @@ def _solution(folder: Path, top: str | None, files: dict[Path, Report]) -> Solut
         results.append(stages.synthesis_result(top, own, telling[-1] if telling else None, _version(own)))
     if simulations := [report for report in reports if report.kind == "cosim"]:
         before = results[-1] if results else StageResult(stage="hls", tool_version=_version(reports))
-        results.append(stages.cosim_result(before, simulations))
+        simulated = stages.cosim_result(before, simulations)
+        results.append(_doubted(simulated, simulations, "latency_min", "latency_max"))
     counted = next((result for result in reversed(results) if result.status == "ok"), None)
     for result in _vivado_results(reports):
         results.append(stages.carrying_cycles(result, counted) if counted else result)
@@ -124,9 +129,10 @@ def _solution(folder: Path, top: str | None, files: dict[Path, Report]) -> Solut
 
 def _solutions(folder: Path, files: dict[Path, Report]) -> Iterator[Solution]:
     tops = _tops(files)
-    wholes = {
-        path: r for path, r in files.items() if r.stage == "hls" and r.top in tops and r.target_clock_ns
-    }
+    of_tops = {path: r for path, r in files.items() if r.stage == "hls" and r.top in tops}
+    # A summary, which has no clock, can be a few LUTs off, so it counts only where there is nothing else.
+    clocked = {report.top for report in of_tops.values() if report.target_clock_ns}
+    wholes = {path: r for path, r in of_tops.items() if r.target_clock_ns or r.top not in clocked}
     designs = dict.fromkeys((report.top, report.resources, report.latency_max) for report in wholes.values())
     if len(tops) <= 1 and len(designs) <= 1:
         yield _solution(folder, next(iter(tops), None), files)

@@ -83,7 +83,7 @@ def release(text: str | None) -> str | None:
     )
 
 
-def resource_counts(lookup: Callable[[str], str | None], blank: int | None = 0) -> ResourceCounts:
+def resource_counts(lookup: Callable[[str], str | None]) -> ResourceCounts:
     """`lookup` gives the text under a name's pattern. Tables print a dash, or nothing, for none."""
 
     def used(name: str) -> int | None:
@@ -91,7 +91,7 @@ def resource_counts(lookup: Callable[[str], str | None], blank: int | None = 0) 
         if text is None:
             return None
         number = text.partition("(")[0].strip()
-        return blank if number in ("", "-") else count(number)
+        return 0 if number in ("", "-") else count(number)
 
     return ResourceCounts(
         lut=used("lut"), ff=used("ff"), dsp=used("dsp"), bram_18k=used("bram_18k"), uram=used("uram")

@@ -91,3 +91,20 @@ def test_a_damaged_report_or_none_at_all_is_an_error(tmp_path):
     (tmp_path / "syn/report/csynth.xml").write_text("")
     with pytest.raises(ReportError, match=r"csynth\.xml"):
         read_project(tmp_path)
+
+
+@pytest.mark.parametrize("tops", ["tt", "tu"])
+def test_summaries_that_were_copied_into_one_folder_are_each_a_solution(tmp_path, tops):
+    heading = [["Modules & Loops", "Latency (cycles)", "FF", "LUT"]]
+    for top, lut in zip(tops, (70, 80), strict=True):
+        table = layouts.table(heading, [[f"+ {top}", 12, 30, lut]])
+        (tmp_path / f"{lut}.rpt").write_text(f"== Synthesis Summary Report of '{top}'\n{table}")
+    found = [(solution.top, solution.results[0].resources.lut) for solution in read_project(tmp_path)]
+    assert found == [(tops[0], 70), (tops[1], 80)]
+
+
+def test_cosimulations_of_different_runs_are_flagged(tmp_path):
+    for cycles in (10, 20):
+        (tmp_path / f"{cycles}.rpt").write_text(layouts.cosimulation("t", [cycles])["report/t_cosim.rpt"])
+    (solution,) = read_project(tmp_path)
+    assert "cosim reports disagree" in "".join(solution.results[0].warnings)
