@@ -48,8 +48,7 @@ def product_cycles(config: Config, variant: Variant, folder: Path) -> int:
     """
     kernel = config.kernel(variant)
     rtl = compile_c(kernel.sources, kernel.top, Target(config.clocks_ns[0])).rtl()
-    files = {f"{module.name}.v": module.text for module in rtl.modules.values()}
-    files |= testbench_files(rtl, kernel, kernel.gate[:1])
+    files = rtl.files() | testbench_files(rtl, kernel, kernel.gate[:1])
     files["monitor.v"] = MONITOR.format(bench=f"{rtl.top}_tb", last=config.instance.constants["n"] - 1)
     for name, text in files.items():
         (folder / name).write_text(text)

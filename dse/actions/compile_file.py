@@ -48,7 +48,7 @@ def compile_file(
         )
     except CompileError as error:
         raise InputError(str(error)) from None
-    files |= {f"rtl/{name}.v": module.text for name, module in design.rtl().modules.items()}
+    files |= design.rtl().files("rtl/")
     modules = design.module_reports()
     least, most = modules[0]["latency_min"], modules[0]["latency_max"]
     report = {

@@ -77,7 +77,7 @@ def _core(backend: Backend, job: Job) -> tuple[Core, StageResult, dict[str, byte
     assert isinstance(backend, BuiltinBackend)
     select.check_buildable(backend, job.kernel)
     result, design = _ok(backend.build(replace(job, stage="hls"))[0]), backend.rtl(job)
-    files = {f"rtl/{name}.v": module.text.encode() for name, module in design.modules.items()}
+    files = {name: text.encode() for name, text in design.files("rtl/").items()}
     return builtin_core(design, job.kernel), result, files
 
 

@@ -28,12 +28,12 @@ from dse.hls.passes.flatten import flatten
 from dse.hls.passes.merge import merge_loops
 from dse.hls.passes.operators import expand_operators
 from dse.hls.passes.parallel import run_calls_in_parallel
-from dse.hls.passes.prune import prune
+from dse.hls.passes.prune import drop_unused, prune
 from dse.hls.passes.ranges import narrow_ranges
 from dse.hls.passes.schedule import schedule
 from dse.hls.passes.simplify import simplify
 from dse.hls.passes.specialize import specialize
-from dse.hls.passes.widths import drop_unused, infer_widths
+from dse.hls.passes.widths import infer_widths
 from dse.hls.target import Target
 
 Observer = Callable[[Module, str], None]

@@ -6,6 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+MEMORY_ROLES = ("address", "ce", "we", "d", "q")
+"""The signals that a `MemoryPort` can have."""
+
 
 @dataclass(frozen=True)
 class RtlModule:
@@ -91,3 +94,7 @@ class RtlDesign:
     """In the C function's order."""
     return_width: int
     """Of `ap_return`, valid with `ap_done`; 0 for a void function."""
+
+    def files(self, folder: str = "") -> dict[str, str]:
+        """`folder` ends in a slash."""
+        return {f"{folder}{name}.v": module.text for name, module in self.modules.items()}

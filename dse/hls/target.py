@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from dse.hls.delays import DELAY_TABLES, Delays
 
+LUT_INPUTS = 6
+
 
 @dataclass(frozen=True)
 class Target:

@@ -19,7 +19,7 @@ def exported(kernel, folder):
     """The cycles of each case, by the schedule."""
     design = compile_c(kernel.sources, kernel.top, Target(5.0, "xcup", "ultrascale_plus_2", False))
     rtl = design.rtl()
-    files = {f"rtl/{name}.v": module.text for name, module in rtl.modules.items()}
+    files = rtl.files("rtl/")
     for name, text in (files | axis_files(builtin_core(rtl, kernel), kernel, {})).items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text)

@@ -12,13 +12,14 @@ from pathlib import Path
 
 from dse.backends.builtin.backend import BuiltinBackend
 from dse.backends.builtin.cycles import count_cycles
-from dse.backends.builtin.mapping import map_design, mapped_rtl
+from dse.backends.builtin.mapping import map_design
 from dse.backends.builtin.simulation import simulate
 from dse.backends.contract import Job
 from dse.hls import Target, compile_c
 from dse.parts import find_part
 from dse.process import run_tool
 from tests.fuzz.oracle import InvalidProgram, answered_cases
+from tests.rtl.gate_level import mapped_rtl
 from tests.rtl.icarus import run_icarus, write_modules
 
 FLOWS = ("icarus", "backend", "cxxrtl", "netlist")

@@ -3,13 +3,14 @@ from dataclasses import replace
 
 import pytest
 
-from dse.backends.builtin.mapping import YosysError, map_design, mapped_rtl, mapper_version, synthesis
+from dse.backends.builtin.mapping import YosysError, map_design, mapper_version, synthesis
 from dse.backends.builtin.mapping.delays import DELAY_TABLES, cell_delays
 from dse.backends.builtin.simulation import simulate
 from dse.backends.contract import Resources
 from dse.errors import DseError, InputError
 from dse.hls.rtl import RtlDesign, RtlModule
 from dse.parts import bundled_parts
+from tests.rtl.gate_level import mapped_rtl
 from tests.rtl.samples import CASES, COUNTS, DESIGN, KERNEL
 
 DELAYS = cell_delays("xcup", None)
@@ -58,7 +59,7 @@ def chain(child):
 def test_a_path_crosses_modules_and_instances_add_up():
     mapped = map_design(chain(parity()), "xcup")
     assert mapped.resources == Resources(lut=2, ff=12, dsp=0, bram_18k=0, uram=0)
-    assert (mapped.own["top"].lut, mapped.modules["top"].lut, mapped.modules["parity"].lut) == (0, 2, 1)
+    assert (mapped.modules["top"].lut, mapped.modules["parity"].lut) == (2, 1)
     expected = DELAYS.flip_flop_out + 2 * DELAYS.lut + 3 * DELAYS.net + DELAYS.uncertainty
     assert mapped.achieved_clock_ns == pytest.approx(expected, abs=0.001)
     assert mapped.logic_levels == 2

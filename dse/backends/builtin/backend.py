@@ -69,8 +69,7 @@ class BuiltinBackend:
 
     def export_files(self, job: Job) -> dict[str, str | bytes]:
         rtl = self.rtl(job)
-        files = {f"{name}.v": module.text for name, module in rtl.modules.items()}
-        files |= testbench_files(rtl, job.kernel, job.kernel.gate)
+        files = rtl.files() | testbench_files(rtl, job.kernel, job.kernel.gate)
         return {f"rtl/{name}": text for name, text in files.items()}
 
 
@@ -128,8 +127,9 @@ class _Build:
             return self._cached(
                 stage, f"{compiler_version()}, {mapper_version()}", before, lambda: self._map(before)
             )
-        files = {f"{name}.v": module.text for name, module in self.rtl.modules.items()}
-        routed = run_vivado(files, self.rtl.top, self._job.part, self._job.clock_ns, stage, self._vivado)
+        routed = run_vivado(
+            self.rtl.files(), self.rtl.top, self._job.part, self._job.clock_ns, stage, self._vivado
+        )
         version = f"{compiler_version()}, {routed.tool_version}"
         return carrying_cycles(routed, before).model_copy(update={"tool_version": version})
 

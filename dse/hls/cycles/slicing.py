@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 
+from dse.hls.ir.access import predicates_of
 from dse.hls.ir.regions import Block, Module
 from dse.hls.ir.storage import Memory
 from dse.hls.ir.values import Node, Variable
@@ -17,10 +18,6 @@ def checked_accesses(block: Block) -> list[Node]:
     return [node for node in ports if node.op != "mul" and node.attr.bank.memory in relied_on]
 
 
-def predicates(access: Node) -> tuple[Node, ...]:
-    return access.args[1 :: 2 if access.op == "store" else 1]
-
-
 def control_slice(modules: list[Module]) -> set[Item]:
     sources: dict[Item, list[Item]] = defaultdict(list)
     pending: list[Item] = []
@@ -28,7 +25,7 @@ def control_slice(modules: list[Module]) -> set[Item]:
         for block in module.blocks():
             pending += [node for node in (block.stay, block.choice) if node]
             for access in checked_accesses(block):
-                pending += (access.args[0], *predicates(access))
+                pending += (access.args[0], *predicates_of(access))
             for variable, value in (*block.writes.items(), *block.enables.items()):
                 sources[variable].append(value)
             for store in block.stores:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from dse.hls.cycles.machine import ALL_BITS, NOW, OVERLAP, Assembly, Op
-from dse.hls.cycles.slicing import checked_accesses, control_slice, predicates
+from dse.hls.cycles.slicing import checked_accesses, control_slice
+from dse.hls.ir.access import predicates_of, values_of
 from dse.hls.ir.regions import Block, Branch, Call, Claim, Fork, Loop, Module, Region
 from dse.hls.ir.storage import Bank, Memory
 from dse.hls.ir.values import Node, Variable, low_mask
@@ -255,7 +256,7 @@ class ModelWriter:
         if claim not in self.claims:
             self.claims.append(claim)
         op = Op.CHECK_LOAD if access.op == "load" else Op.CHECK_STORE
-        for lane, predicate in zip(access.attr.lanes, predicates(access), strict=True):
+        for lane, predicate in zip(access.attr.lanes, predicates_of(access), strict=True):
             place = self._fixed_place(bank, self._histories[block, bank] + 2 * lane)
             history = code.compute(Op.ADDRESS, self._operand(access.args[0]), *place, 2 * memory.lanes)
             number = code.constant(self.claims.index(claim))
@@ -270,7 +271,7 @@ class ModelWriter:
                 cell = self._cells[access, lane] = code.compute(Op.LOAD, word, code.constant(lane), 0, live)
                 self._bits[cell] = live
             return
-        for lane, predicate, value in zip(lanes, predicates(access), access.args[2::2], strict=True):
+        for lane, predicate, value in zip(lanes, predicates_of(access), values_of(access), strict=True):
             code.emit(Op.STORE, 0, word, self._operand(predicate), self._operand(value), lane)
 
     def _value(self, node: Node) -> int:

@@ -15,13 +15,12 @@ from dse.hls.frontend.places import (
     Pointer,
     PointerVariable,
     Value,
-    register_variables,
 )
 from dse.hls.frontend.pragmas import Pragma
 from dse.hls.frontend.program import LIBRARY, Program, call_arguments, parameters
 from dse.hls.frontend.summaries import summary_of
 from dse.hls.ir.regions import Call, Module, PointerArgument
-from dse.hls.ir.storage import Memory
+from dse.hls.ir.storage import Memory, register_variables
 from dse.hls.ir.values import Node, Variable
 
 _SMALL_FUNCTION = 1000

@@ -8,10 +8,10 @@ from dse.hls.errors import MAX_UNROLLED_TRIPS
 from dse.hls.frontend.ctypes import UNSIGNED_LONG, ArrayType, CType, IntType, StructType, same_shape, size_of
 from dse.hls.frontend.declarations import Declarations
 from dse.hls.frontend.parse import Ast
-from dse.hls.frontend.places import Integer, Place, Pointer, register_variables
+from dse.hls.frontend.places import Integer, Place, Pointer
 from dse.hls.frontend.program import call_arguments
 from dse.hls.ir.regions import Counter
-from dse.hls.ir.storage import Registers
+from dse.hls.ir.storage import Registers, register_variables
 from dse.hls.ir.values import Facts, Node
 
 ElementAction = Callable[[list[Place]], object]
@@ -100,7 +100,7 @@ class Copies(Declarations):
             storage, indices = place.references[0]
             most = min(most, storage.dims[len(indices) - 1] if place.in_array else 1)
             if isinstance(storage, Registers) and storage.unsized and count.facts.hi > most:
-                raise self._not_an_array(storage)
+                raise self.not_an_array(storage)
             if count.facts.lo > most:
                 raise self.error(
                     f"this {name} runs past the row or member of '{storage.name}' that it starts in. "

@@ -57,8 +57,7 @@ def promoted(ctype: IntType) -> IntType:
 
 
 def common_type(a: IntType, b: IntType) -> IntType:
-    if a.width < INT.width or b.width < INT.width:
-        a, b = promoted(a), promoted(b)
+    a, b = promoted(a), promoted(b)
     if a.width != b.width:
         return a if a.width > b.width else b
     return b if a.signed else a

@@ -13,7 +13,8 @@ from dse.hls.errors import MAX_ELEMENTS
 from dse.hls.frontend.ctypes import ArrayType, CType, IntType, Leaf, PointerType, StructType, leaves
 from dse.hls.frontend.expressions import Expressions
 from dse.hls.frontend.layout import Layout, LayoutReader
-from dse.hls.frontend.names import TypeName, string_bytes
+from dse.hls.frontend.literals import string_bytes
+from dse.hls.frontend.names import TypeName
 from dse.hls.frontend.parse import Ast
 from dse.hls.frontend.places import Object, Place, PointerVariable, Reference, scalar_place
 from dse.hls.frontend.summaries import summary_of
@@ -240,7 +241,7 @@ class Declarations(Expressions):
             return self.constant(index.expr if is_wrapped else index, "a designator")
         name = getattr(designators[0], "name", None)
         if name not in fields:
-            raise self.error(f"there is no member '{name}' here")
+            raise self.no_member(name)
         return fields.index(name)
 
 

@@ -22,11 +22,12 @@ from dse.hls.frontend.ctypes import (
     same_shape,
     size_of,
 )
-from dse.hls.frontend.names import COMPARISONS, Names, member_type
+from dse.hls.frontend.literals import enumerator_type
 from dse.hls.frontend.parse import Ast
 from dse.hls.frontend.places import Integer, Object, Place, Pointer, PointerVariable, Reference, Value
 from dse.hls.frontend.program import Program
 from dse.hls.frontend.summaries import STEPS, summary_of
+from dse.hls.frontend.types import COMPARISONS, Types
 from dse.hls.ir.builder import Builder
 from dse.hls.ir.regions import Module
 from dse.hls.ir.values import MultiplierChoice, Node, Variable
@@ -57,7 +58,7 @@ def _is_sequenced(node: Ast) -> bool:
     return isinstance(node, c_ast.TernaryOp | c_ast.ExprList)
 
 
-class Expressions(Names):
+class Expressions(Types):
     def __init__(self, program: Program, module: Module) -> None:
         super().__init__(program, module)
         self.multiplier: MultiplierChoice | None = None
@@ -142,7 +143,7 @@ class Expressions(Names):
             if type(binding) is Object:
                 return self._read(binding.place)
             if isinstance(binding, int):
-                return Integer(self.builder.const(binding), member_type(binding))
+                return Integer(self.builder.const(binding), enumerator_type(binding))
             return (
                 self.pointer_in(binding)
                 if isinstance(binding, PointerVariable)

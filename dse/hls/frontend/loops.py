@@ -14,12 +14,12 @@ from dse.hls.errors import MAX_UNROLLED_TRIPS, CompileError, Location
 from dse.hls.frontend.ctypes import IntType, common_type
 from dse.hls.frontend.expressions import compare
 from dse.hls.frontend.parse import Ast, location
-from dse.hls.frontend.places import Integer, Object, Place, PointerVariable, register_variables, scalar_place
+from dse.hls.frontend.places import Integer, Object, Place, PointerVariable, scalar_place
 from dse.hls.frontend.program import Program
 from dse.hls.frontend.statements import Exit, Statements
 from dse.hls.frontend.summaries import STEPS, summary_of
 from dse.hls.ir.regions import Counter, Loop, Module
-from dse.hls.ir.storage import Registers
+from dse.hls.ir.storage import Registers, register_variables
 from dse.hls.ir.values import Facts, Node, Variable, low_mask, trailing_zeros
 
 _TELLING_TRIPS = 1 << 24

@@ -1,45 +1,22 @@
-"""Scopes, and the types that declarations and expressions have."""
+"""Scopes, and what each name is bound to. A global is defined where it is first used."""
 
 from __future__ import annotations
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 
 from pycparser import c_ast
 
 from dse.hls.frontend.ctypes import (
-    BOOL,
-    CHAR,
-    INT,
-    LONG,
-    UNSIGNED,
-    UNSIGNED_LONG,
-    VOID,
-    ArrayType,
     CType,
-    IntType,
-    PointerType,
-    StructType,
-    common_type,
-    leaves,
-    promoted,
 )
 from dse.hls.frontend.parse import Ast, location
 from dse.hls.frontend.places import Object, Places, PointerVariable
-from dse.hls.frontend.program import Program
-from dse.hls.frontend.summaries import STEPS
+from dse.hls.frontend.program import NO_FUNCTION_POINTERS, Program
 from dse.hls.ir.regions import Module
 from dse.hls.ir.values import Variable
-
-COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
-_WRAPPERS = (c_ast.TypeDecl, c_ast.Typename, c_ast.Decl, c_ast.Typedef)
-_NO_FLOATS = "floating point is not supported. Use integers."
-_ESCAPE = re.compile(rb"\\(?:x([0-9a-fA-F]+)|([0-7]{1,3})|(u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})|(.))")
-_LETTER_ESCAPES = bytes.maketrans(b"abefnrtv", b"\a\b\x1b\f\n\r\t\v")
 
 
 @dataclass
@@ -51,46 +28,6 @@ Binding = Object | PointerVariable | TypeName | int
 """An int is an enumeration's member."""
 
 
-def string_bytes(literal: str) -> bytes:
-    def unescaped(escape: re.Match[bytes]) -> bytes:
-        hexadecimal, octal, universal, letter = escape.groups()
-        if universal:
-            return chr(min(int(universal[1:], 16), 0x10FFFF)).encode(errors="replace")
-        if letter:
-            return letter.translate(_LETTER_ESCAPES)
-        return bytes([(int(hexadecimal, 16) if hexadecimal else int(octal, 8)) & 0xFF])
-
-    return _ESCAPE.sub(unescaped, literal[literal.index(literal[-1]) + 1 : -1].encode())
-
-
-def member_type(value: int) -> IntType:
-    """Of an enumeration's member."""
-    return next(
-        (each for each in (INT, UNSIGNED, LONG) if each.facts.lo <= value <= each.facts.hi), UNSIGNED_LONG
-    )
-
-
-@cache
-def _number(text: str) -> tuple[int, IntType] | None:
-    if text.startswith("'"):
-        codes = string_bytes(text)[-4:]
-        return int.from_bytes(codes, "big", signed=len(codes) in (1, 4)), INT
-    digits = text.rstrip("uUlL")
-    suffix = text[len(digits) :].lower()
-    value = int(digits, 8) if digits.startswith("0") and digits.isdigit() else int(digits, 0)
-    for ctype in (INT, UNSIGNED, LONG, UNSIGNED_LONG):
-        allowed = (
-            "u" not in suffix if ctype.signed else "u" in suffix or digits[0] == "0" or ctype.width == 64
-        )
-        if allowed and ("l" not in suffix or ctype.width == 64) and value <= ctype.facts.hi:
-            return value, ctype
-    return None
-
-
-def _decayed(ctype: CType) -> CType:
-    return PointerType(ctype.element) if isinstance(ctype, ArrayType) else ctype
-
-
 class Names(Places, ABC):
     def __init__(self, program: Program, module: Module) -> None:
         super().__init__(module.where)
@@ -99,10 +36,9 @@ class Names(Places, ABC):
         self.scopes: list[dict[str, Binding]] = [{}]
         self.owned: list[list[Variable]] = [[]]
         self._globals: dict[str, Binding] = {}
-        self._types: dict[Ast, CType] = {}
 
     @abstractmethod
-    def constant(self, expression: Ast, what: str) -> int: ...
+    def resolve(self, node: Ast) -> CType: ...
 
     @abstractmethod
     def declaration(self, node: Ast, is_global: bool = False) -> None: ...
@@ -133,7 +69,7 @@ class Names(Places, ABC):
 
     def _define_global(self, name: str) -> None:
         if name in self.program.functions:
-            raise self.error("function pointers are not supported. Call the function by its name.")
+            raise self.error(NO_FUNCTION_POINTERS)
         if name not in self.program.globals:
             raise self.error(f"'{name}' is not declared")
         node, scopes, where = self.program.globals[name], self.scopes, self.where
@@ -145,169 +81,3 @@ class Names(Places, ABC):
             self.declaration(node, is_global=True)
         self.scopes = scopes
         self.move_to(where)
-
-    def literal(self, node: Ast) -> tuple[int, IntType]:
-        if "float" in node.type or "double" in node.type:
-            raise self.error(_NO_FLOATS)
-        if node.type == "string":
-            raise self.error("a string can only initialize an array. Declare it as a constant table.")
-        if node.value[0] in "LuU":
-            raise self.error("wide characters are not supported. Write the number.")
-        number = _number(node.value)
-        if number is None:
-            raise self.error(f"{node.value} does not fit in 64 bits")
-        return number
-
-    def resolve(self, node: Ast) -> CType:
-        if node not in self._types:
-            ctype = self._resolve(node)
-            # An array's size may differ between inlined copies, and the others also declare names.
-            is_plain = isinstance(node, _WRAPPERS) and node.type in self._types
-            if not (is_plain or isinstance(node, c_ast.IdentifierType)):
-                return ctype
-            self._types[node] = ctype
-        return self._types[node]
-
-    def _resolve(self, node: Ast) -> CType:
-        if isinstance(node, _WRAPPERS):
-            return self.resolve(node.type)
-        if isinstance(node, c_ast.IdentifierType):
-            return self._named_type(node.names)
-        if isinstance(node, c_ast.PtrDecl):
-            return PointerType(self._data_type(node.type))
-        if isinstance(node, c_ast.ArrayDecl):
-            length = self.constant(node.dim, "an array's size") if node.dim else None
-            if length is not None and length < 1:
-                raise self.error(f"an array's size must be at least 1, not {length}")
-            return ArrayType(self._data_type(node.type), length)
-        if isinstance(node, c_ast.Struct):
-            return self._struct(node)
-        if isinstance(node, c_ast.Enum):
-            return self._enumeration(node)
-        if isinstance(node, c_ast.FuncDecl):
-            raise self.error("function pointers are not supported. Call the function by its name.")
-        raise self.error("unions are not supported. Use a struct, or shifts and masks.")
-
-    def _data_type(self, node: Ast) -> CType:
-        ctype = self.resolve(node)
-        if isinstance(ctype, PointerType):
-            raise self.error("pointers cannot be stored in arrays or structs, or be pointed at. Use indices.")
-        return ctype
-
-    def _named_type(self, names: list[str]) -> CType:
-        if "float" in names or "double" in names:
-            raise self.error(_NO_FLOATS)
-        if names in (["void"], ["_Bool"]):
-            return VOID if names == ["void"] else BOOL
-        if "__int128" in names:
-            raise self.error("integers wider than 64 bits are not supported")
-        if set(names) <= {"signed", "unsigned", "char", "short", "int", "long"}:
-            width = 8 if "char" in names else 16 if "short" in names else 64 if "long" in names else 32
-            return IntType(width, "unsigned" not in names)
-        return self._type_called(names[0])
-
-    def _type_called(self, name: str) -> CType:
-        binding = self.lookup(name)
-        if not isinstance(binding, TypeName):
-            raise self.error(f"'{name}' is not a type")
-        return binding.ctype
-
-    def _struct(self, node: Ast) -> CType:
-        if not node.decls:
-            return self._type_called(f"struct {node.name}")
-        members = [member for member in node.decls if isinstance(member, c_ast.Decl)]
-        if any(member.bitsize or not member.name for member in members):
-            raise self.error("bit-fields and unnamed members are not supported. Use whole integers.")
-        if any(isinstance(member.type, c_ast.PtrDecl) for member in members):
-            raise self.error("pointers cannot be stored in arrays or structs. Use indices.")
-        ctype = StructType(tuple((member.name, self._data_type(member.type)) for member in members))
-        if any(0 in leaf.dims for leaf in leaves(ctype)):
-            raise self.error("an array in a struct needs a size")
-        if node.name:
-            self.scopes[-1][f"struct {node.name}"] = TypeName(ctype)
-        return ctype
-
-    def _enumeration(self, node: Ast) -> CType:
-        """As in gcc and clang, it is unsigned unless a member is negative."""
-        if not node.values:
-            return self._type_called(f"enum {node.name}")
-        value = least = most = 0
-        for member in node.values.enumerators:
-            value = self.constant(member.value, "an enumeration's value") if member.value else value
-            self.scopes[-1][member.name] = value
-            least, most = min(least, value), max(most, value)
-            value += 1
-        narrow, wide = (INT, LONG) if least < 0 else (UNSIGNED, UNSIGNED_LONG)
-        ctype = narrow if narrow.facts.lo <= least and most <= narrow.facts.hi else wide
-        if node.name:
-            self.scopes[-1][f"enum {node.name}"] = TypeName(ctype)
-        return ctype
-
-    def parameter_type(self, parameter: Ast) -> CType:
-        if isinstance(parameter.type, c_ast.ArrayDecl):
-            return PointerType(self._data_type(parameter.type.type))
-        return _decayed(self.resolve(parameter))
-
-    def type_of(self, node: Ast) -> CType:
-        """Without evaluating it."""
-        if isinstance(node, c_ast.Typename):
-            return self.resolve(node)
-        if isinstance(node, c_ast.Constant):
-            is_string = node.type == "string"
-            return ArrayType(CHAR, len(string_bytes(node.value)) + 1) if is_string else self.literal(node)[1]
-        if isinstance(node, c_ast.ID):
-            binding = self.lookup(node.name)
-            if isinstance(binding, PointerVariable):
-                return PointerType(binding.target_type)
-            if isinstance(binding, int):
-                return member_type(binding)
-            return binding.place.ctype if isinstance(binding, Object) else INT
-        if isinstance(node, c_ast.ArrayRef):
-            return self._pointed_type(node.name)
-        if isinstance(node, c_ast.StructRef):
-            whole = self._pointed_type(node.name) if node.type == "->" else self.type_of(node.name)
-            fields = dict(whole.fields) if isinstance(whole, StructType) else {}
-            if node.field.name not in fields:
-                raise self.error(f"there is no member '{node.field.name}' here")
-            return fields[node.field.name]
-        if isinstance(node, c_ast.Cast):
-            return self.resolve(node.to_type)
-        if isinstance(node, c_ast.Assignment):
-            return self.type_of(node.lvalue)
-        if isinstance(node, c_ast.ExprList):
-            return _decayed(self.type_of(node.exprs[-1]))
-        if isinstance(node, c_ast.FuncCall):
-            function = self.program.functions.get(node.name.name)
-            return self.resolve(function.decl.type.type) if function else VOID
-        if isinstance(node, c_ast.UnaryOp):
-            return self._unary_type(node)
-        if isinstance(node, c_ast.TernaryOp):
-            return self._combined_type(node.iftrue, node.iffalse, "?")
-        if isinstance(node, c_ast.BinaryOp):
-            is_test = node.op in (*COMPARISONS, "&&", "||")
-            return INT if is_test else self._combined_type(node.left, node.right, node.op)
-        raise self.error(f"this kind of expression ({type(node).__name__}) is not supported")
-
-    def _pointed_type(self, node: Ast) -> CType:
-        ctype = _decayed(self.type_of(node))
-        if not isinstance(ctype, PointerType):
-            raise self.error("only an array or a pointer can be indexed or dereferenced")
-        return ctype.target
-
-    def _unary_type(self, node: Ast) -> CType:
-        if node.op in ("sizeof", "!"):
-            return INT if node.op == "!" else UNSIGNED_LONG
-        if node.op == "*":
-            return self._pointed_type(node.expr)
-        inner = self.type_of(node.expr)
-        if node.op == "&":
-            return PointerType(inner)
-        return promoted(inner) if isinstance(inner, IntType) and node.op not in STEPS else inner
-
-    def _combined_type(self, left: Ast, right: Ast, op: str) -> CType:
-        a, b = _decayed(self.type_of(left)), _decayed(self.type_of(right))
-        if isinstance(a, IntType) and isinstance(b, IntType):
-            return promoted(a) if op in ("<<", ">>") else common_type(a, b)
-        if op == "-" and isinstance(b, PointerType):
-            return LONG
-        return b if isinstance(a, IntType) else a

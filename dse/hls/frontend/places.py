@@ -71,10 +71,6 @@ class PointerVariable:
     """Those of `indices` that are its own."""
 
 
-def register_variables(storages: tuple[Storage, ...] | list[Storage]) -> list[Variable]:
-    return [each for storage in storages if isinstance(storage, Registers) for each in storage.variables]
-
-
 def scalar_place(variable: Variable, ctype: IntType) -> Place:
     return Place(ctype, (Reference(Registers(variable.name, ctype.facts, (), [variable])),))
 
@@ -87,9 +83,7 @@ class Places(Flow):
     def converted(self, node: Node, ctype: IntType) -> Node:
         if ctype.width == BOOL.width:
             return self.builder.nonzero(node)
-        facts, held = node.facts, ctype.facts
-        fits = held.lo <= facts.lo and facts.hi <= held.hi
-        return node if fits else self.builder.wrap(node, ctype.width, ctype.signed)
+        return self.builder.wrap(node, ctype.width, ctype.signed)
 
     def decay(self, array: Place) -> Pointer:
         assert isinstance(array.ctype, ArrayType)
@@ -103,14 +97,14 @@ class Places(Flow):
         if count.constant == 0:
             return pointer
         if not place.in_array:
-            raise self._not_an_array(place.references[0].storage)
+            raise self.not_an_array(place.references[0].storage)
         moved = [
             Reference(storage, (*indices[:-1], self.builder.add(indices[-1], count)))
             for storage, indices in place.references
         ]
         return Pointer(Place(place.ctype, tuple(moved), place.in_array))
 
-    def _not_an_array(self, storage: Storage) -> Exception:
+    def not_an_array(self, storage: Storage) -> Exception:
         return self.error(
             f"'{storage.name}' is indexed, but is a single object. "
             "An array argument of the top function needs a size, as in a[256]."
@@ -123,7 +117,10 @@ class Places(Flow):
             if field_name == name:
                 return Place(ctype, place.references[start : start + count])
             start += count
-        raise self.error(f"there is no member '{name}' here")
+        raise self.no_member(name)
+
+    def no_member(self, name: str | None) -> Exception:
+        return self.error(f"there is no member '{name}' here")
 
     def _flat(self, reference: Reference) -> Node:
         storage, builder = reference.storage, self.builder
@@ -131,8 +128,8 @@ class Places(Flow):
         for index, size in zip(reference.indices, storage.dims, strict=True):
             flat = index if flat is builder.false else builder.add(builder.times(flat, size), index)
         if isinstance(storage, Registers) and storage.unsized and flat.facts.hi >= len(storage.variables):
-            raise self._not_an_array(storage)
-        return flat if flat.op == "const" else builder.assume(flat, Facts.of(0, math.prod(storage.dims) - 1))
+            raise self.not_an_array(storage)
+        return builder.assume(flat, Facts.of(0, math.prod(storage.dims) - 1))
 
     def load(self, place: Place) -> Integer:
         assert isinstance(place.ctype, IntType)

@@ -19,10 +19,13 @@ _HEAP = ("malloc", "calloc", "realloc", "free", "alloca", "aligned_alloc")
 _ON_VARIABLES = ("ARRAY_PARTITION", "ARRAY_RESHAPE", "BIND_OP", "BIND_STORAGE")
 _ONLY_ON_LOOPS = ("UNROLL", "LOOP_FLATTEN", "LOOP_TRIPCOUNT")
 _REPEATABLE = ("ALLOCATION", "DEPENDENCE", "INTERFACE")
-_SCANNED = (
-    *(c_ast.Pragma, c_ast.Struct, c_ast.Decl, c_ast.Enumerator),
-    *(c_ast.Goto, c_ast.Label, c_ast.FuncCall, c_ast.Compound, *LOOPS),
+_PASSED_OVER = (
+    *(c_ast.ID, c_ast.Constant, c_ast.UnaryOp, c_ast.BinaryOp, c_ast.TernaryOp, c_ast.Assignment, c_ast.Cast),
+    *(c_ast.ArrayRef, c_ast.StructRef, c_ast.ExprList, c_ast.InitList),
+    *(c_ast.Typename, c_ast.TypeDecl, c_ast.IdentifierType),
 )
+"""Most of a program, in which a scan finds nothing. Leaving a kind out of this costs only time."""
+NO_FUNCTION_POINTERS = "function pointers are not supported. Call the function by its name."
 
 
 def parameters(function: Ast) -> list[Ast]:
@@ -174,7 +177,7 @@ class Program:
     def _scan_call(self, call: Ast, scope: ChainMap[str, Ast], callers: tuple[str, ...]) -> None:
         where = location(call)
         if not isinstance(call.name, c_ast.ID) or call.name.name in scope:
-            raise CompileError(where, "function pointers are not supported. Call the function by its name.")
+            raise CompileError(where, NO_FUNCTION_POINTERS)
         name = call.name.name
         if name in callers:
             chain = " -> ".join((*callers[callers.index(name) :], name))
@@ -230,9 +233,9 @@ class Program:
 
 @lru_cache(KEPT_NODES)
 def _scanned_within(node: Ast) -> tuple[Ast, ...]:
-    """The outermost nodes below it that a scan acts on. Most of a program is expressions between them."""
+    """The outermost nodes below it that a scan may act on."""
     return tuple(
         each
         for child in node
-        for each in ((child,) if isinstance(child, _SCANNED) else _scanned_within.__wrapped__(child))
+        for each in (_scanned_within.__wrapped__(child) if isinstance(child, _PASSED_OVER) else (child,))
     )

@@ -16,6 +16,15 @@ def indices_of(access: Node) -> tuple[Node, ...]:
     return access.args[1:] if access.op == "get" else access.args[2:]
 
 
+def predicates_of(access: Node) -> tuple[Node, ...]:
+    """Of a `load` or a `store`, one for each of its lanes."""
+    return access.args[1 :: 2 if access.op == "store" else 1]
+
+
+def values_of(store: Node) -> tuple[Node, ...]:
+    return store.args[2::2]
+
+
 def address_key(memory: Memory, indices: tuple[Node, ...]) -> tuple[tuple[object, ...], tuple[int, ...]]:
     """The run-time and the constant parts. With the first equal, the second tells whether elements are."""
     forms = [index_form(index, size) for index, size in zip(indices, memory.dims, strict=True)]

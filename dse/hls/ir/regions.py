@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dse.hls.blackbox import Blackbox
 from dse.hls.errors import Location
-from dse.hls.ir.storage import Memory, Registers, Storage
+from dse.hls.ir.storage import Memory, Storage, register_variables
 from dse.hls.ir.values import Facts, Node, Variable, cone
 
 
@@ -184,12 +184,7 @@ class Call:
 
     def variables(self) -> set[Variable]:
         """The caller's registers that the callee can reach."""
-        return {
-            each
-            for storage in self.storages()
-            if isinstance(storage, Registers)
-            for each in storage.variables
-        }
+        return set(register_variables(self.storages()))
 
 
 @dataclass(eq=False)
@@ -246,7 +241,7 @@ class Module:
         self.warnings.append(f"{where}: {message}")
 
     def externals(self) -> list[Variable]:
-        return [each for view in self.views if isinstance(view, Registers) for each in view.variables]
+        return register_variables(self.views)
 
     def blocks(self) -> list[Block]:
         return [region for region in walk(self.body) if isinstance(region, Block)]

@@ -35,11 +35,8 @@ class Rewriter:
         return made
 
     def rewrite(self, block: Block) -> None:
-        mapped, visit = self.mapped, self.visit
         for node in block.nodes():
-            if node not in mapped:
-                made = mapped[node] = visit(node)
-                made.name = made.name or node.name
+            self.new(node)
         block.writes = {variable: self.new(value) for variable, value in block.writes.items()}
         block.enables = {variable: self.new(value) for variable, value in block.enables.items()}
         block.arguments = [self.new(value) for value in block.arguments]
@@ -58,6 +55,11 @@ class Composer:
 
     def value(self, variable: Variable) -> Node:
         return self.values.get(variable) or self.builder.read(variable, variable.facts)
+
+    def test_of(self, header: Block) -> Node:
+        """A loop's condition, on the values so far."""
+        assert header.stay is not None
+        return self.run(Block(stay=header.stay), self.builder.true).new(header.stay)
 
     def run(self, block: Block, condition: Node, always: frozenset[Variable] = frozenset()) -> Rewriter:
         """Append `block` under `condition`, from which the writes of `always` are exempt."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -146,6 +146,15 @@ class Bank:
     def used_ports(self) -> list[int]:
         return sorted(self.reading | self.writing)
 
+    @property
+    def style(self) -> str:
+        """`block`, `distributed` or `ultra`, once its ports and its live bits are settled."""
+        memory = self.memory
+        if memory.style:
+            return "distributed" if memory.style == "logic" else memory.style
+        is_large = memory.depth * memory.lanes * memory.width >= BLOCK_RAM_BITS
+        return "block" if is_large or len(self.writing) > 1 else "distributed"
+
     def contents(self) -> list[int]:
         memory = self.memory
         return [0 if flat is None else memory.contents[flat] for flat in memory.elements[self.number]]
@@ -164,6 +173,10 @@ class Registers:
 
 
 Storage = Memory | Registers
+
+
+def register_variables(storages: Iterable[Storage]) -> list[Variable]:
+    return [each for storage in storages if isinstance(storage, Registers) for each in storage.variables]
 
 
 def flat_index(indices: Sequence[int], dims: Sequence[int]) -> int:

@@ -12,7 +12,7 @@ from itertools import chain, compress
 
 from dse.hls.netlist.cells import Gate, Netlist, Register, resized
 from dse.hls.netlist.unit_area import Area
-from dse.hls.passes.costs import LUT_INPUTS
+from dse.hls.target import LUT_INPUTS
 
 LUT_PRICES: Mapping[str, float] = {
     "lut": 1.0,

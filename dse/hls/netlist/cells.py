@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from dse.hls.ir.values import Facts
 from dse.hls.netlist.names import Namespace
+from dse.hls.target import LUT_INPUTS
 
 Bits = list[int]
 """Lowest first. 0 and 1 are the constants."""
 Source = tuple[int, Bits]
 """A value, and the bit that selects it."""
+_Input = TypeVar("_Input")
 
 
 def constant_bits(value: int, width: int) -> Bits:
@@ -27,7 +29,11 @@ def resized(bits: Bits, signed: bool, width: int) -> Bits:
 
 def extended(bits: Bits, facts: Facts, width: int) -> Bits:
     """The live bits of a value with these facts, at another width."""
-    return bits[:width] if width <= len(bits) else resized(bits, facts.extends_sign(len(bits)), width)
+    return resized(bits, facts.extends_sign(len(bits)), width)
+
+
+def _per_lut(inputs: list[_Input]) -> list[list[_Input]]:
+    return [inputs[at : at + LUT_INPUTS] for at in range(0, len(inputs), LUT_INPUTS)]
 
 
 class Signal(NamedTuple):
@@ -121,10 +127,8 @@ class Netlist:
         distinct = sorted(set(bits) - {neutral})
         if 1 - neutral in distinct or len(distinct) < 2:
             return distinct[0] if distinct else neutral
-        while len(distinct) > 6:
-            distinct = [
-                self._reduce(op, name, distinct[at : at + 6], neutral) for at in range(0, len(distinct), 6)
-            ]
+        while len(distinct) > LUT_INPUTS:
+            distinct = [self._reduce(op, name, batch, neutral) for batch in _per_lut(distinct)]
         return self.gate(op, name, 1, *([bit] for bit in distinct))[0]
 
     def multiplex(self, name: str, sources: list[Source], width: int) -> Bits:
@@ -143,10 +147,10 @@ class Netlist:
                 result = self.gate("select", name, width, select, value, result)
             return result
         flat = [bits for choice in choices if any(choice[1]) for bits in choice]
-        groups = [self.gate("onehot", name, width, *flat[at : at + 6]) for at in range(0, len(flat), 6)]
+        groups = [self.gate("onehot", name, width, *batch) for batch in _per_lut(flat)]
         while len(groups) > 1:
-            batches = [groups[at : at + 6] for at in range(0, len(groups), 6)]
             groups = [
-                self.gate("or", name, width, *batch) if len(batch) > 1 else batch[0] for batch in batches
+                self.gate("or", name, width, *batch) if len(batch) > 1 else batch[0]
+                for batch in _per_lut(groups)
             ]
         return groups[0]

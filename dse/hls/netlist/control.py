@@ -16,6 +16,7 @@ from dse.hls.netlist.cells import Bits, Cell, Register, extended, resized
 from dse.hls.netlist.datapath import Datapath
 from dse.hls.netlist.hardware import Hardware, Interface, PortUse
 from dse.hls.netlist.units import UnitLibrary
+from dse.hls.rtl import MEMORY_ROLES
 
 
 def build_hardware(
@@ -211,9 +212,7 @@ class _Control:
         bindings = self._bindings(instance, view)
         for bank in view.banks:
             for port in bank.used_ports:
-                names = {
-                    role: callee.port_name(bank, role, port) for role in ("address", "ce", "we", "d", "q")
-                }
+                names = {role: callee.port_name(bank, role, port) for role in MEMORY_ROLES}
                 sources = []
                 for memory, (selected, gate) in bindings.items():
                     assert isinstance(memory, Memory)

@@ -2,20 +2,13 @@
 
 from __future__ import annotations
 
+from dse.hls.ir.access import predicates_of, values_of
 from dse.hls.ir.regions import Block
 from dse.hls.ir.values import Node
 from dse.hls.netlist.cells import Bits, constant_bits, extended, resized
 from dse.hls.netlist.hardware import Hardware, PortUse
 
-_NAMES = {
-    "and": "and",
-    "or": "or",
-    "xor": "xor",
-    "add": "sum",
-    "sub": "difference",
-    "lt": "less",
-    "eq": "equal",
-}
+_NAMES = {"add": "sum", "sub": "difference", "lt": "less", "eq": "equal"}
 
 
 def _masked(bits: Bits, live: int) -> Bits:
@@ -67,7 +60,7 @@ class Datapath:
         for access in self._accesses:
             time, (bank, lanes, _) = schedule.times[access], access.attr
             memory, is_store = bank.memory, access.op == "store"
-            predicates = [self.bit(each, time) for each in access.args[1 :: 2 if is_store else 1]]
+            predicates = [self.bit(each, time) for each in predicates_of(access)]
             gate = active[time] if is_store else self._tokens[time]
             accessing = netlist.all([gate, netlist.any(predicates)], f"{bank.name}_access")
             use = PortUse(
@@ -75,7 +68,7 @@ class Datapath:
             )
             if is_store:
                 use.write_enables, use.data = [0] * memory.lanes, [0] * (memory.lanes * memory.width)
-                for lane, predicate, value in zip(lanes, predicates, access.args[2::2], strict=True):
+                for lane, predicate, value in zip(lanes, predicates, values_of(access), strict=True):
                     use.write_enables[lane] = netlist.all([gate, predicate], f"{bank.name}_write")
                     use.data[lane * memory.width : (lane + 1) * memory.width] = self.value(
                         value, time, memory.width

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from dse.hls.ir.products import DSP_LATENCY, Operand, multiplier_operands
 from dse.hls.ir.regions import Module
 from dse.hls.ir.storage import Bank, Memory
 from dse.hls.ir.values import Node, Variable
 from dse.hls.netlist.cells import Bits, Cell, Netlist, Register, Signal, resized
 from dse.hls.netlist.units import UnitLibrary
-from dse.hls.passes.costs import DSP_LATENCY, Operand, multiplier_operands
+from dse.hls.rtl import MEMORY_ROLES
 
-_MEMORY_SIGNALS = tuple(f"_{role}{port}" for role in ("address", "ce", "we", "d", "q") for port in (0, 1))
+_MEMORY_SIGNALS = tuple(f"_{role}{port}" for role in MEMORY_ROLES for port in (0, 1))
 
 
 @dataclass

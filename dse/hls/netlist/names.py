@@ -45,12 +45,11 @@ class Namespace:
         self._used = set(_TAKEN)
         self._counts: dict[str, int] = {}
 
-    def unique(self, wanted: str, suffixes: tuple[str, ...] = ()) -> str:
-        """A free name. With `suffixes`, one that is free with each of them, all of which it takes."""
+    def unique(self, wanted: str, suffixes: tuple[str, ...] = ("",)) -> str:
+        """A name that is free with each of `suffixes`, all of which it takes."""
         name = stem = _legal(wanted)
-        used = self._used
-        while any(name + each in used for each in suffixes) if suffixes else name in used:
+        while not self._used.isdisjoint(taken := [name + each for each in suffixes]):
             count = self._counts[stem] = self._counts.get(stem, 0) + 1
             name = f"{stem.rstrip('_')}_{count}"
-        used.update([name + each for each in suffixes] if suffixes else (name,))
+        self._used.update(taken)
         return name

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import and_, or_
 
+from dse.hls.ir.products import Operand, output_stages
 from dse.hls.ir.storage import Bank
-from dse.hls.passes.costs import Operand
 from dse.hls.target import Target
 
 _BRAM_SHAPES = ((512, 36), (1024, 18), (2048, 9), (4096, 4), (8192, 2), (16384, 1))
@@ -37,16 +37,16 @@ def _ceil(count: int, size: int) -> int:
     return -(-count // size)
 
 
-def memory(bank: Bank, style: str, words: tuple[int, ...], target: Target) -> Area:
+def memory(bank: Bank, words: tuple[int, ...], target: Target) -> Area:
     width, depth = bank.memory.lanes * bank.memory.width, bank.memory.depth
     readers = len(bank.reading)
     if words:  # A bit that is the same in every word is not stored.
         width = (reduce(or_, words) & ~reduce(and_, words)).bit_count()
-    if style == "ultra":
+    groups, bits = (bank.memory.lanes, bank.memory.width) if bank.masked else (1, width)
+    if bank.style == "ultra":
         return Area(uram=_ceil(depth, _URAM_SHAPE[0]) * _ceil(width, _URAM_SHAPE[1]))
-    if style == "block":
+    if bank.style == "block":
         simple = readers == 1 and len(bank.writing) <= 1 and not bank.reading & bank.writing
-        groups, bits = (bank.memory.lanes, bank.memory.width) if bank.masked else (1, width)
         count, rows = min(
             (
                 _ceil(depth, deep)
@@ -64,7 +64,6 @@ def memory(bank: Bank, style: str, words: tuple[int, ...], target: Target) -> Ar
         if target.family == "xcup"
         else ((6, 4) if depth <= 32 else (3, 4))
     )
-    groups, bits = (bank.memory.lanes, bank.memory.width) if bank.masked else (1, width)
     cells = readers * rows * groups * _ceil(bits, per_cell)
     return Area(cells * luts + rows + readers * width * _ceil(rows - 1, 3), readers * width)
 
@@ -81,11 +80,7 @@ def multiplier(
     dsp = sum(bits >= _DSP_MIN_PRODUCT for bits in kept)
     lut = sum(bits * bits / 2 for bits in kept if bits < _DSP_MIN_PRODUCT)
     lut += sum(width - x[0] - y[0] for x, y in partials[1:])
-    ff = (
-        (a.width + b.width) * (latency >= 2)
-        + sum(kept) * (latency >= 3)
-        + width * max(latency - 2, min(latency, 1))
-    )
+    ff = (a.width + b.width) * (latency >= 2) + sum(kept) * (latency >= 3) + width * output_stages(latency)
     # Yosys packs registers into a 7-series DSP only.
     return Area(lut, ff if target.family == "xcup" else width * (len(partials) > 1 and latency > 0), dsp)
 

@@ -5,12 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from dse.hls.blackbox import Blackbox
+from dse.hls.ir.products import Operand, output_stages, partial_products
 from dse.hls.ir.storage import Bank
 from dse.hls.netlist import unit_area
 from dse.hls.netlist.names import Namespace
 from dse.hls.netlist.unit_area import Area
-from dse.hls.passes.bind import memory_style
-from dse.hls.passes.costs import Operand, partial_products
 from dse.hls.rtl import RtlModule
 from dse.hls.target import Target
 
@@ -57,7 +56,7 @@ class UnitLibrary:
         self.units[blackbox.function] = Unit(module, Area(**dict(blackbox.resources)))
 
     def memory(self, bank: Bank) -> str:
-        memory, style = bank.memory, memory_style(bank)
+        memory, style = bank.memory, bank.style
         width, depth = memory.lanes * memory.width, max(memory.depth, 2)
         enables = memory.lanes if bank.masked else 1
         words = _words(bank) if memory.kind == "rom" else ()
@@ -98,7 +97,7 @@ class UnitLibrary:
         comment = (
             f"{depth} words of {width} bits. A read takes a cycle, and gives the word from before any write."
         )
-        area = unit_area.memory(bank, style, words, self._target)
+        area = unit_area.memory(bank, words, self._target)
         self.units[name] = Unit(RtlModule(name, module_text(name, comment, ports, body), "memory", {}), area)
         return name
 
@@ -142,7 +141,7 @@ class UnitLibrary:
             sign = [f"{{{width - offset - kept}{{partial{number}[{kept - 1}]}}}}"] * (offset + kept < width)
             terms.append("{" + ", ".join([*sign, f"partial{number}", *[f"{offset}'d0"] * bool(offset)]) + "}")
         total = " + ".join(terms)
-        for stage in range(max(latency - 2, min(latency, 1))):
+        for stage in range(output_stages(latency)):
             staged(f"sum{stage}", width, total, True)
             total = f"sum{stage}"
         body.append(f"assign p = {total};")

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from dse.hls.ir.access import predicates_of
 from dse.hls.ir.regions import Module
-from dse.hls.ir.storage import BLOCK_RAM_BITS, Bank
 
 
 def bind(module: Module) -> None:
@@ -14,19 +14,12 @@ def bind(module: Module) -> None:
             elif access.op == "store":
                 bank = access.attr.bank
                 bank.writing.add(port)
-                bank.masked |= len(access.attr.lanes) < bank.memory.lanes or len(set(access.args[1::2])) > 1
+                bank.masked |= (
+                    len(access.attr.lanes) < bank.memory.lanes or len(set(predicates_of(access))) > 1
+                )
     for call in module.calls():
         for view, memory in call.memories.items():
             for theirs, ours in zip(view.banks, memory.banks, strict=True):
                 ours.reading |= theirs.reading
                 ours.writing |= theirs.writing
                 ours.masked |= theirs.masked
-
-
-def memory_style(bank: Bank) -> str:
-    """`block`, `distributed` or `ultra`."""
-    memory = bank.memory
-    if memory.style:
-        return "distributed" if memory.style == "logic" else memory.style
-    is_large = memory.depth * memory.lanes * memory.width >= BLOCK_RAM_BITS
-    return "block" if is_large or len(bank.writing) > 1 else "distributed"

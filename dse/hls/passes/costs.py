@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from dse.hls.ir.products import DSP_LATENCY, multiplier_operands, partial_products
 from dse.hls.ir.values import Node
-from dse.hls.target import Target
+from dse.hls.target import LUT_INPUTS, Target
 
-LUT_INPUTS = 6
-DSP_LATENCY = 3
-"""Vitis HLS uses all of a DSP's registers, however slow the clock."""
-_DSP_NARROW = 18
 _COMPARE_SHARE = 0.8
 """A comparator against an adder of its width, in the same reports as the delay tables."""
 
@@ -21,46 +18,6 @@ class Cost(NamedTuple):
     after: float = 0.0
     merges: bool = False
     """Bitwise logic, which shares a LUT with the logic before it while the inputs fit."""
-
-
-class Operand(NamedTuple):
-    width: int
-    signed: bool
-
-    @property
-    def signed_width(self) -> int:
-        return self.width + (not self.signed)
-
-
-def multiplier_operands(node: Node) -> list[Operand]:
-    """Bits past the product's width do not matter, and then neither does the sign."""
-    return [
-        Operand(min(arg.facts.width, node.width), arg.signed or arg.facts.width >= node.width)
-        for arg in node.args
-    ]
-
-
-def dsp_slices(width: int, limit: int) -> list[tuple[int, int]]:
-    """(offset, bits) of the pieces of a signed operand. All but the last are unsigned."""
-    slices, offset = [], 0
-    while width - offset > limit:
-        slices.append((offset, _DSP_NARROW - 1))
-        offset += _DSP_NARROW - 1
-    return [*slices, (offset, width - offset)]
-
-
-def partial_products(a: Operand, b: Operand, width: int, target: Target) -> list[tuple[tuple[int, int], ...]]:
-    """The pairs of slices that reach the product, with whichever operand on the wide port makes fewest."""
-    tilings: list[list[tuple[tuple[int, int], ...]]] = [
-        [
-            (x, y)
-            for x in dsp_slices(a.signed_width, a_port)
-            for y in dsp_slices(b.signed_width, b_port)
-            if x[0] + y[0] < width
-        ]
-        for a_port, b_port in ((target.dsp_width, _DSP_NARROW), (_DSP_NARROW, target.dsp_width))
-    ]
-    return min(tilings, key=len)
 
 
 def _multiplier_cost(node: Node, target: Target, shared: bool) -> Cost:

@@ -39,8 +39,7 @@ def _nest(outer: Loop) -> tuple[Loop, Block] | None:
 def _flatten(before: Block, outer: Loop, inner: Loop, after: Block) -> None:
     composer = Composer()
     builder, opening, body = composer.builder, outer.header, inner.header
-    assert opening.stay is not None
-    stay = composer.run(Block(stay=opening.stay), builder.true).new(opening.stay)
+    stay = composer.test_of(opening)
     counters = {counter.variable: counter for counter in inner.counters}
     for variable, counter in counters.items():
         before.writes[variable] = opening.writes.pop(variable)

@@ -45,8 +45,7 @@ def _merge_next(before: Block, sequence: list[Region], position: int) -> bool:
     longer = max(first, second, key=lambda loop: loop.trips or 0)
     composer = Composer()
     builder, master = composer.builder, longer.counters[0]
-    assert longer.header.stay is not None
-    stay = composer.run(Block(stay=longer.header.stay), builder.true).new(longer.header.stay)
+    stay = composer.test_of(longer.header)
     count = builder.assume(composer.value(master.variable), master.span)
     for loop in (first, second):
         counter = loop.counters[0]

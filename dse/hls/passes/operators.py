@@ -1,18 +1,15 @@
-"""Rewrites what has no gate of its own: cheap products, quotients and variable shifts.
-
-It also turns a write that may keep the old value into a write with a clock enable.
-"""
+"""Rewrites what has no gate of its own: cheap products, quotients and variable shifts."""
 
 from __future__ import annotations
 
-from dse.hls.ir.builder import Builder
-from dse.hls.ir.regions import Block, Module
+from dse.hls.ir.regions import Module
 from dse.hls.ir.rewrite import Rewriter
-from dse.hls.ir.values import Facts, Node, Variable
+from dse.hls.ir.values import Facts, Node
+from dse.hls.passes.enables import extract_enables
+from dse.hls.target import LUT_INPUTS
 
 _FABRIC_OPERAND_BITS = 4
 _BYTE_BITS = 8
-_LUT_INPUTS = 6
 _EXPANDED = ("mul", "div", "rem", "shlv", "shrv")
 
 
@@ -24,10 +21,10 @@ def expand_operators(module: Module) -> None:
         ):
             expander = _Expander(nodes)
             expander.rewrite(block)
-            _extract_enables(block, expander.builder)
+            extract_enables(block, expander.builder)
 
 
-def signed_digits(value: int) -> list[tuple[int, int]]:
+def _signed_digits(value: int) -> list[tuple[int, int]]:
     """(position, +1 or -1) of the shortest way to write `value` with powers of two."""
     digits, position = [], 0
     while value:
@@ -72,7 +69,7 @@ class _Expander(Rewriter):
         is_small = narrow <= _FABRIC_OPERAND_BITS or width <= _BYTE_BITS
         is_small |= wide <= _BYTE_BITS and original not in self._summed
         if b.op == "const":
-            digits = signed_digits(b.attr)
+            digits = _signed_digits(b.attr)
             if not (choice or is_small or sum(position < width for position, _ in digits) <= 2):
                 return product
             terms = [(builder.shl(a, position), sign) for position, sign in digits]
@@ -114,7 +111,7 @@ class _Expander(Rewriter):
         if plain.op != op or b.op != "const":
             return plain
         divisor, most = b.attr, a.facts.hi
-        if a.facts.width <= _LUT_INPUTS:
+        if a.facts.width <= LUT_INPUTS:
             return builder.choose(
                 a, most + 1, lambda at: builder.const(at // divisor if op == "div" else at % divisor)
             )
@@ -126,33 +123,3 @@ class _Expander(Rewriter):
         if op == "div":
             return quotient
         return builder.assume(builder.sub(a, self._product(quotient, b)), Facts.of(0, divisor - 1))
-
-
-def _extract_enables(block: Block, builder: Builder) -> None:
-    for variable, value in list(block.writes.items()):
-        enable, new = _changes(builder, variable, value, {})
-        if new is None:
-            del block.writes[variable]
-        elif enable is not builder.true:
-            block.writes[variable], block.enables[variable] = new, enable
-
-
-def _changes(
-    builder: Builder, variable: Variable, value: Node, found: dict[Node, tuple[Node, Node | None]]
-) -> tuple[Node, Node | None]:
-    """When `value` is not simply the variable's old one, and what it is then."""
-    if value.variable_read() is variable:
-        return builder.false, None
-    if value.op != "select":
-        return builder.true, value
-    if value not in found:
-        condition = value.args[0]
-        (if_true, a), (if_false, b) = (_changes(builder, variable, arg, found) for arg in value.args[1:])
-        enable = builder.or_(
-            builder.and_(condition, if_true), builder.and_(builder.not_(condition), if_false)
-        )
-        found[value] = (
-            (if_true if if_true is if_false else enable),
-            builder.select(condition, a, b) if a and b else a or b,
-        )
-    return found[value]

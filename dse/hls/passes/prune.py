@@ -56,10 +56,21 @@ def prune(module: Module) -> None:
     before(module.body, {*module.externals(), *([module.result] if module.result else [])})
     for block in module.blocks():
         block.writes = {each: value for each, value in block.writes.items() if each in needs[block].writes}
-    remove_empty_regions(module)
+    _remove_empty_regions(module)
 
 
-def remove_empty_regions(module: Module) -> None:
+def drop_unused(module: Module) -> None:
+    """What the widths pass found to have no live bit."""
+    for block in module.blocks():
+        block.stores = [store for store in block.stores if store.live]
+        block.writes = {
+            each: value for each, value in block.writes.items() if each.live or each.kind == "external"
+        }
+        block.enables = {each: enable for each, enable in block.enables.items() if each in block.writes}
+    _remove_empty_regions(module)
+
+
+def _remove_empty_regions(module: Module) -> None:
     for _, sequence in sequences(module):
         for region in sequence:
             if isinstance(region, Branch) and not (region.then or region.otherwise):

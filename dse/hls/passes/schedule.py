@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dse.hls.errors import CompileError
 from dse.hls.ir.regions import Block, Loop, Module, Region, Schedule, sequences, written_in
 from dse.hls.ir.values import Node
-from dse.hls.passes.placement import Graph, Miss, Placement
+from dse.hls.passes.graph import Graph
+from dse.hls.passes.placement import Miss, Placement
 from dse.hls.target import Target
 
 _MAX_II = 1 << 20

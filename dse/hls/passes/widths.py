@@ -1,14 +1,14 @@
-"""Finds which bits of each value, register and memory are ever used, and drops what has none."""
+"""Finds which bits of each value, register and memory are ever used."""
 
 from __future__ import annotations
 
 import heapq
 from collections import defaultdict
 
+from dse.hls.ir.access import predicates_of, values_of
 from dse.hls.ir.regions import Module
 from dse.hls.ir.storage import Memory
 from dse.hls.ir.values import Node, Variable, low_mask
-from dse.hls.passes.prune import remove_empty_regions
 
 _ALL = -1
 
@@ -49,8 +49,8 @@ class _Demands:
             for variable, enable in block.enables.items():
                 self._guards[variable].append(enable)
             for store in block.stores:
-                self._writers[store.attr.bank.memory] += store.args[2::2]
-                self._guards[store.attr.bank.memory] += [store, *store.args[1::2]]
+                self._writers[store.attr.bank.memory] += values_of(store)
+                self._guards[store.attr.bank.memory] += [store, *predicates_of(store)]
             self._roots += [node for node in (block.stay, block.choice) if node]
         for memory in (*module.memories, *module.views):
             if isinstance(memory, Memory):
@@ -101,13 +101,3 @@ def infer_widths(module: Module) -> None:
         for theirs, ours in call.bindings():
             demands.need_stored(ours, theirs.live)
     demands.settle()
-
-
-def drop_unused(module: Module) -> None:
-    for block in module.blocks():
-        block.stores = [store for store in block.stores if store.live]
-        block.writes = {
-            each: value for each, value in block.writes.items() if each.live or each.kind == "external"
-        }
-        block.enables = {each: enable for each, enable in block.enables.items() if each in block.writes}
-    remove_empty_regions(module)

@@ -1,7 +1,6 @@
 """Stage `netlist`: the compiler's Verilog, mapped by Yosys, counted and timed."""
 
-from dse.backends.builtin.mapping.gate_level import mapped_rtl
 from dse.backends.builtin.mapping.summary import MappedDesign, map_design, mapper_version
 from dse.backends.builtin.mapping.yosys import YosysError
 
-__all__ = ["MappedDesign", "YosysError", "map_design", "mapped_rtl", "mapper_version"]
+__all__ = ["MappedDesign", "YosysError", "map_design", "mapper_version"]

@@ -23,8 +23,6 @@ class MappedDesign:
     resources: Resources
     modules: Mapping[str, Resources]
     """Of one instance of each module, its children included."""
-    own: Mapping[str, Resources]
-    """The same without its children."""
     achieved_clock_ns: float | None
     """A pre-route estimate. None, like the next two, for a design with no path at all."""
     logic_levels: int | None
@@ -48,11 +46,10 @@ def map_design(design: RtlDesign, family: str, timing: str | None = None) -> Map
     """`family` and `timing` are a `Part`'s. Verilog that cannot be mapped raises `YosysError`."""
     delays = cell_delays(family, timing)
     netlists = map_modules(design, family)
-    own = {name: netlist.counts() for name, netlist in netlists.items()}
     whole: dict[str, Counter[str]] = {}
     for name, netlist in netlists.items():
-        whole[name] = sum((whole[instance.type] for instance in netlist.instances), own[name])
+        whole[name] = sum((whole[instance.type] for instance in netlist.instances), netlist.counts())
     path = critical_path(design, netlists, delays)
     modules = _resources(whole)
     figures = (path.period_ns, path.logic_levels, path.description) if path else (None, None, None)
-    return MappedDesign(modules[design.top], modules, _resources(own), *figures)
+    return MappedDesign(modules[design.top], modules, *figures)

@@ -12,7 +12,7 @@ from dse.backends.builtin.mapping.arcs import End, ModuleGraph
 from dse.backends.builtin.mapping.delays import CellDelays
 from dse.backends.builtin.mapping.netlist import Bit, Netlist
 from dse.errors import DseError
-from dse.hls.rtl import ArrayPort, RtlDesign
+from dse.hls.rtl import MEMORY_ROLES, ArrayPort, RtlDesign
 
 _UNREACHED = float("-inf")
 _MOST_NAMES = 8
@@ -84,7 +84,7 @@ class _Circuit:
 def _memory_pins(design: RtlDesign) -> Iterator[tuple[str, str]]:
     for argument in design.arguments:
         for bank in argument.banks if isinstance(argument, ArrayPort) else ():
-            for port, role in itertools.product(bank.ports, ("address", "ce", "we", "d", "q")):
+            for port, role in itertools.product(bank.ports, MEMORY_ROLES):
                 yield f"{bank.name}_{role}{port.number}", role
 
 
