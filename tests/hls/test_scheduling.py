@@ -161,3 +161,10 @@ def test_a_loop_is_not_pipelined_unasked():
     source = "void top(int a[256]) { for (int i = 0; i < 256; i++) a[i]++; }"
     assert not only_loop(source)["pipelined"]
     assert only_loop(source, auto_pipeline=True)["ii"] == 1
+
+
+@pytest.mark.parametrize(("switch", "trips"), [("off=false", 4), ("off=true", 16)])
+def test_an_unroll_that_is_switched_off_drops_its_factor(switch, trips):
+    unroll = pragmas(f"UNROLL factor=4 {switch}")
+    loop = only_loop(f"void top(int a[16]) {{ for (int i = 0; i < 16; i++) {{ {unroll} a[i]++; }} }}")
+    assert loop["trips_max"] == trips

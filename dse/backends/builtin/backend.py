@@ -23,6 +23,7 @@ from dse.hls.rtl import RtlDesign
 from dse.kernel import Case
 from dse.reports.stages import carrying_cycles
 from dse.store import cache
+from dse.store.code import code_key
 
 DEFAULT_COSIM_BUDGET = 200_000_000
 _ONE_RECORD_CYCLES = 5_000_000
@@ -35,8 +36,7 @@ _WORKLOAD_CYCLES = 20_000_000
 def compiler_version() -> str:
     """A hash of the flow's source, so that an edit to it makes old results stale."""
     folders = (Path(dse.hls.__file__).parent, Path(__file__).parent)
-    files = [path for folder in folders for path in sorted(folder.rglob("*.*")) if path.suffix != ".pyc"]
-    return f"builtin {cache.content_key([path.read_bytes() for path in files])[:12]}"
+    return f"builtin {cache.content_key(*map(code_key, folders))[:12]}"
 
 
 @dataclass(frozen=True)

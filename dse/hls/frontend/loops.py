@@ -15,6 +15,7 @@ from dse.hls.frontend.ctypes import IntType, common_type
 from dse.hls.frontend.expressions import compare
 from dse.hls.frontend.parse import Ast, location
 from dse.hls.frontend.places import Integer, Object, Place, PointerVariable, scalar_place
+from dse.hls.frontend.pragmas import Pragma
 from dse.hls.frontend.program import Program
 from dse.hls.frontend.statements import Exit, Statements
 from dse.hls.frontend.summaries import STEPS, summary_of
@@ -63,9 +64,13 @@ class Loops(Statements):
         asked = "off" not in pragma.words if pragma else owner in self.decisions.pipelined
         return asked and owner not in self.decisions.refused
 
-    def is_unrolled(self, node: Ast) -> bool:
+    def _unroll_pragma(self, node: Ast) -> Pragma | None:
         pragma = self.program.pragma(node, "UNROLL")
-        complete = pragma is not None and "factor" not in pragma.values and "off" not in pragma.words
+        return pragma if pragma and "off" not in pragma.words else None
+
+    def is_unrolled(self, node: Ast) -> bool:
+        pragma = self._unroll_pragma(node)
+        complete = pragma is not None and "factor" not in pragma.values
         return complete and node not in self.decisions.refused
 
     def loop(self, node: Ast) -> None:
@@ -91,7 +96,7 @@ class Loops(Statements):
             and self._test(node).constant == 0
         ):
             return None
-        pragma = self.program.pragma(node, "UNROLL")
+        pragma = self._unroll_pragma(node)
         factor = (pragma and pragma.number("factor")) or 1
         count = self._as_count(node)
         trips = self._trips(count) if count else None

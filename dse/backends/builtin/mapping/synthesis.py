@@ -18,7 +18,9 @@ from dse.store import cache as store
 _CACHE_KIND = "mapped-module"
 _NETLIST_FORMAT = 1
 _MODULE = "pqc_dse_module"
-_COMMENT = re.compile(r"[ \t]*//[^\n]*|/\*.*?\*/", re.DOTALL)
+_NO_DIRECTIVE = r"(?![ \t]*(?:synthesis|synopsys)\b)"
+_COMMENT = re.compile(rf"[ \t]*//{_NO_DIRECTIVE}[^\n]*|/\*{_NO_DIRECTIVE}.*?\*/", re.DOTALL)
+"""Not one that Yosys acts on, such as a blackbox's `// synthesis translate_off`."""
 _ABC_SCRIPT = "strash\nif -K 6\n"
 _ULTRASCALE_CELLS = ("DSP48E2", "RAMB18E2", "RAMB36E2", "URAM288")
 # What synth_xilinx's own step map_memory uses.

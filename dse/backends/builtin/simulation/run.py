@@ -15,6 +15,7 @@ from dse.errors import InputError, unknown_choice
 from dse.hls.rtl import RtlDesign
 from dse.kernel import Case, Kernel
 from dse.store import cache as store
+from dse.store.code import code_key
 from dse.verify.bench import BenchRun, bench_source, run_bench
 from dse.verify.toolchain import c_compiler
 
@@ -31,8 +32,7 @@ def simulator_version() -> str:
 
 @cache
 def _own_version() -> str:
-    files = sorted(path for path in Path(__file__).parent.rglob("*.*") if path.suffix != ".pyc")
-    return store.content_key([path.read_bytes() for path in files])
+    return code_key(Path(__file__).parent)
 
 
 def simulate_once(design: RtlDesign, kernel: Kernel, cases: Sequence[Case], cycle_limit: int) -> BenchRun:
