@@ -273,7 +273,7 @@ def lowest_lap(table: pd.DataFrame, *, stage: str | None = "hls", **where: str) 
 
 def plot_lap(table: pd.DataFrame, *, stage: str = "hls", **where: str) -> Figure:
     """The lowest LAP of each scheme and operation, beside its presets'."""
-    from dse.analysis.lowest_lap import lowest_lap_chart
+    from dse.analysis.lowest_lap_plot import lowest_lap_chart
     from dse.analysis.selection import select
 
     return lowest_lap_chart(select(table, stage, where))

@@ -1,1 +1,1 @@
-"""What can be done with one variant: run it, verify it, export it."""
+"""What the commands do, apart from reading their flags and printing."""

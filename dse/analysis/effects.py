@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dse.analysis.folders import switch_names
 from dse.analysis.fronts import Comparison
 from dse.analysis.metrics import SWITCH_PREFIX
 from dse.analysis.selection import key_of
+from dse.analysis.table import switch_names
 from dse.designs import BASELINE, value_text
 
 Floats = NDArray[np.float64]

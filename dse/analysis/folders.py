@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
-import pandas as pd
-
-from dse.analysis.fronts import SWEEP
-from dse.analysis.metrics import SWITCH_PREFIX, columns
-from dse.analysis.table import CSV_NAME, typed
+from dse.analysis.table import CSV_NAME
 from dse.errors import InputError
 from dse.reading.text import with_home
 from dse.store.record import RECORD_NAME
@@ -69,18 +65,3 @@ def find_results(given: Iterable[str | Path]) -> dict[str, Path]:
         return os.fsencode(Path(*path.parts[-depth:])).decode(errors="replace")
 
     return {name(resolved): path for resolved, path in found.items()}
-
-
-def switch_names(table: pd.DataFrame) -> list[str]:
-    return [name.removeprefix(SWITCH_PREFIX) for name in table.columns if name.startswith(SWITCH_PREFIX)]
-
-
-def joined(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """One table, in which the column `sweep` keeps each one's fronts apart."""
-    parts: Sequence[pd.DataFrame] = [
-        table.astype({SWITCH_PREFIX + each: object for each in switch_names(table)}).assign(**{SWEEP: name})
-        for name, table in tables.items()
-    ]
-    whole = pd.concat(parts, ignore_index=True)
-    order = dict.fromkeys([SWEEP, *columns(switch_names(whole)), *whole.columns])
-    return typed(whole[list(order)]).astype({SWEEP: "string"})

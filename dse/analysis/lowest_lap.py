@@ -1,44 +1,17 @@
-"""The lowest LAP of each scheme and operation beside its presets', as a table and as a chart."""
+"""The lowest LAP of each scheme and operation against its baseline's."""
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-import matplotlib as mpl
 import pandas as pd
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
-from dse.analysis.drawing import (
-    BLUE,
-    GREEN,
-    ORANGE,
-    STYLE,
-    VERMILION,
-    Plot,
-    freeze_layout,
-    log_range,
-    tick_log_axis,
-)
 from dse.analysis.fronts import Comparison
-from dse.analysis.measures import describe_targets, measure_titles
-from dse.analysis.metrics import describe_routing
-from dse.analysis.numbers import compact, times
 from dse.analysis.selection import key_of
 from dse.designs import BASELINE
-from dse.errors import InputError
 
-_LOWEST = "lowest LAP found"
-_LOOKS: dict[str, dict[str, Any]] = {
-    BASELINE: {"marker": "s", "ms": 5, "color": ORANGE},
-    "directives": {"marker": "^", "ms": 5.5, "color": GREEN},
-    "paper": {"marker": "o", "ms": 5, "color": BLUE},
-    _LOWEST: {"marker": "*", "ms": 9, "color": VERMILION, "mec": "white", "mew": 0.4},
-}
 _OF_THE_BEST = ("variant", "preset", "target_clock_ns", "cycles", "wall_us", "area", "lap")
-_ONE_CHART = ("backend", "stage", "part", "area_metric")
 
 
 def lowest_lap_row(comparison: Comparison) -> dict[str, Any]:
@@ -56,68 +29,3 @@ def lowest_lap_row(comparison: Comparison) -> dict[str, Any]:
 def lowest_lap_table(found: Sequence[Comparison]) -> pd.DataFrame:
     figures = dict.fromkeys((*_OF_THE_BEST[2:], "baseline_lap", "lap_gain"), "float64")
     return pd.DataFrame(map(lowest_lap_row, found)).astype(figures)
-
-
-def _laps(comparison: Comparison, row: dict[str, Any]) -> dict[str, float]:
-    presets = {name: comparison.preset(name, row["target_clock_ns"]) for name in _LOOKS if name != _LOWEST}
-    laps = {name: each["lap"] for name, each in presets.items() if each is not None} | {_LOWEST: row["lap"]}
-    return {name: lap for name, lap in laps.items() if lap}
-
-
-def _caption(found: Sequence[Comparison]) -> str:
-    basis = found[0].basis
-    sources = " or ".join(dict.fromkeys(each.basis.cycles_source for each in found))
-    targets = describe_targets(pd.concat([each.rows["target_clock_ns"] for each in found]).to_frame())
-    tools = "; ".join(dict.fromkeys(each.tools for each in found))
-    return (
-        f"{basis.backend} backend, {basis.stage} stage, cycles from {sources}, "
-        f"{basis.part}, target {targets}\n"
-        f"{textwrap.shorten(tools, 90, placeholder=' ...')}; "
-        f"clock {describe_routing(basis.stage)}"
-    )
-
-
-def _label(comparison: Comparison, found: Sequence[Comparison]) -> str:
-    basis = comparison.basis
-    details = []
-    alike = [each for each in found if each.basis.param_set == basis.param_set]
-    if len({each.basis.design for each in alike if each.sweep == comparison.sweep}) > 1:
-        details.append(basis.design)
-    if len({each.sweep for each in alike}) > 1:
-        details.append(comparison.sweep or "")
-    if len({each.basis.cycles_source for each in found}) > 1:
-        details.append(basis.cycles_source)
-    return f"{basis.param_set} {basis.operation}" + (f" ({', '.join(details)})" if details else "")
-
-
-def lowest_lap_chart(found: Sequence[Comparison]) -> Figure:
-    for name in _ONE_CHART:
-        if len(values := dict.fromkeys(key_of(each)[name] for each in found)) > 1:
-            raise InputError(f"a chart shows one {name}. Choose it with {name}=, from: {', '.join(values)}.")
-    with mpl.rc_context(STYLE):
-        figure = Plot(6.4, 1.35 + 0.22 * max(len(found), 2))
-        axes = figure.subplots()
-        axes.set_title(_caption(found), loc="left", fontsize=7, color="0.3", parse_math=False)
-        axes.set_xlabel(measure_titles(found[0].basis.area_metric)["lap"])
-        drawn: dict[str, list[float]] = {name: [] for name in _LOOKS}
-        for height, comparison in enumerate(found):
-            row = lowest_lap_row(comparison)
-            laps = _laps(comparison, row)
-            axes.plot(list(laps.values()), [height] * len(laps), color="0.75", lw=1)
-            for name, lap in laps.items():
-                axes.plot(lap, height, **_LOOKS[name])
-                drawn[name].append(lap)
-            note = "nothing feasible" if row["lap"] is None else compact(row["lap"])
-            if row["lap_gain"]:
-                note += ", the baseline's" if row["lap_gain"] == 1 else f", {times(row['lap_gain'])} baseline"
-            axes.text(1.01, height, note, transform=axes.get_yaxis_transform(), va="center", size=7)
-        axes.set_yticks(range(len(found)), [_label(each, found) for each in found], parse_math=False)
-        axes.set_ylim(len(found) - 0.4, -0.6)
-        if every := [lap for laps in drawn.values() for lap in laps]:
-            axes.set(xscale="log", xlim=log_range(pd.Series(every), 0.05, 0.05))
-            tick_log_axis(axes.xaxis)
-            handles = [Line2D([], [], ls="none", label=name, **_LOOKS[name]) for name in drawn if drawn[name]]
-            figure.legend(handles=handles, loc="outside lower center", ncols=4, handletextpad=0.2)
-        axes.grid(axis="x")
-        freeze_layout(figure)
-    return figure

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from dse.analysis.metrics import AREA_UNITS
+from dse.analysis.metrics import AREA_UNITS, RESOURCE_HEADERS
 from dse.errors import InputError
 from dse.parts import RESOURCES
 from dse.reading.spelling import match_name, parse_integer, parse_number
@@ -15,11 +15,7 @@ HEADERS = {
     "cycles": "Cycles",
     "clock_ns": "Clock ns",
     "wall_us": "Wall µs",
-    "lut": "LUT",
-    "ff": "FF",
-    "dsp": "DSP",
-    "bram_18k": "BRAM18",
-    "uram": "URAM",
+    **RESOURCE_HEADERS,
     "area": "Area",
     "lap": "LAP",
 }

@@ -12,6 +12,7 @@ from dse.store.builds import Build, Context
 Row = dict[str, Any]
 
 AREA_UNITS = {"equivalent": "LUT equivalents", "lut": "LUTs", "utilization": "share of the part"}
+RESOURCE_HEADERS = {"lut": "LUT", "ff": "FF", "dsp": "DSP", "bram_18k": "BRAM18", "uram": "URAM"}
 SWITCH_PREFIX = "switch."
 
 COLUMN_TYPES = {

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import pandas as pd
 
 from dse.analysis import metrics
-from dse.analysis.fronts import mark_fronts
+from dse.analysis.fronts import SWEEP, mark_fronts
 from dse.backends.contract import STAGES
 from dse.errors import InputError
 from dse.store.builds import Build, Context
@@ -20,11 +20,29 @@ CSV_NAME = "results.csv"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
+def _switch_columns(table: pd.DataFrame) -> list[str]:
+    return [name for name in table.columns if name.startswith(metrics.SWITCH_PREFIX)]
+
+
+def switch_names(table: pd.DataFrame) -> list[str]:
+    return [name.removeprefix(metrics.SWITCH_PREFIX) for name in _switch_columns(table)]
+
+
 def typed(table: pd.DataFrame) -> pd.DataFrame:
-    switches = [name for name in table.columns if name.startswith(metrics.SWITCH_PREFIX)]
     return table.astype(metrics.COLUMN_TYPES).assign(
-        **{name: table[name].convert_dtypes() for name in switches}
+        **{name: table[name].convert_dtypes() for name in _switch_columns(table)}
     )
+
+
+def joined(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """One table, in which the column `sweep` keeps each one's fronts apart."""
+    parts = [
+        table.astype(dict.fromkeys(_switch_columns(table), object)).assign(**{SWEEP: name})
+        for name, table in tables.items()
+    ]
+    whole = pd.concat(parts, ignore_index=True)
+    order = dict.fromkeys([SWEEP, *metrics.columns(switch_names(whole)), *whole.columns])
+    return typed(whole[list(order)]).astype({SWEEP: "string"})
 
 
 def results_table(builds: Iterable[Build], context: Context, *, stale: bool = False) -> pd.DataFrame:
@@ -73,7 +91,9 @@ def read_csv(path: Path) -> pd.DataFrame:
     try:
         # A switch's value may be the word "none" or "null", so only an empty cell is unknown.
         table = pd.read_csv(path, dtype=dict.fromkeys(texts, "string"), keep_default_na=False, na_values=[""])
-        table = typed(table.replace(r"^'", "", regex=True))
+        table = table.replace(r"^'", "", regex=True)
+        # The ablation of `thesis` is written without its fronts.
+        table = typed(table) if "pareto" in table else mark_fronts(typed(table.assign(pareto=None)))
         _check_rows(table)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}.") from error

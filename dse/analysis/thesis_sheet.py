@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from dse.analysis.metrics import AREA_UNITS, Row, describe_clock
-from dse.analysis.numbers import UNKNOWN, compact, factor_text, readable, rounded_text
+from dse.analysis.numbers import UNKNOWN, compact, factor_text, megahertz, readable, rounded_text
 from dse.analysis.printed import Published, UnitClaim, printed
 from dse.analysis.sheet import Line, Section, Sheet
 from dse.analysis.thesis import (
@@ -95,7 +95,7 @@ def _texts(row: Row | None) -> dict[str, str]:
         return {"variant": row["variant"], "cycles": row["status"]}
     return {
         "variant": row["variant"],
-        "mhz": rounded_text(row["clock_ns"] and 1000 / row["clock_ns"]),
+        "mhz": rounded_text(megahertz(row["clock_ns"])),
         "lap": _lap(row),
         **{name: rounded_text(row[name]) for name in ("cycles", "wall_us", "area")},
         **{name: readable(row[name]) for name in ("lut", "ff", "dsp", "bram_18k")},

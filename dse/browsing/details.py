@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -92,7 +92,7 @@ class Details:
     """Whether today's templates render the C that was measured. None where that cannot be told."""
     profile: Profile | None
     notes: list[str]
-    _caption: str = field(default="")
+    _caption: str
 
     def for_browser(self) -> dict[str, Any]:
         """What `assets/browser.js` does not have for every point."""

@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from dse.analysis.causes import causes
-from dse.analysis.folders import switch_names
 from dse.analysis.fronts import Comparison, comparisons
 from dse.analysis.measures import HEADERS, describe_targets, measure_titles
 from dse.analysis.metrics import SWITCH_PREFIX, Row, describe_clock
 from dse.analysis.numbers import clock_word
 from dse.analysis.selection import narrow
+from dse.analysis.table import switch_names
 from dse.browsing.results import Results, Sweep
 from dse.browsing.templates import Templates, find_templates
 from dse.config import load_config

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from dse.analysis.folders import find_results, is_sweep, joined
-from dse.analysis.table import load, results_table
+from dse.analysis.folders import find_results, is_sweep
+from dse.analysis.table import joined, load, results_table
 from dse.backends.contract import STAGES, StageResult
 from dse.errors import DseError, InputError
 from dse.search import edits, origin

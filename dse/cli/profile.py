@@ -36,8 +36,8 @@ def command(
     from dse.actions.run import run_variant
     from dse.config import load_config
     from dse.terminal.consoles import console, notify
-    from dse.terminal.figures import print_run
     from dse.terminal.profile import print_profile
+    from dse.terminal.run import print_run
 
     loaded = load_config(config, param_set=param_set, part=part, clock=clock)
     choice = Choice(variant, parse_settings(settings), source, preset_clock=clock is None)

@@ -35,7 +35,7 @@ def command(
     from dse.config import load_config
     from dse.search.options import clock_tries
     from dse.terminal.consoles import console, notify
-    from dse.terminal.figures import print_clock_search, print_run
+    from dse.terminal.run import print_clock_search, print_run
 
     loaded = load_config(config, param_set=param_set, part=part, clock=clock)
     choice = Choice(variant, parse_settings(settings), source, preset_clock=clock is None)

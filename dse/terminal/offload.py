@@ -6,11 +6,10 @@ from collections.abc import Iterator
 
 from rich.console import Console
 
-from dse.analysis.metrics import describe_clock
+from dse.analysis.metrics import RESOURCE_HEADERS, describe_clock
 from dse.analysis.numbers import percent, readable
 from dse.codesign.estimate import Figures
 from dse.terminal.consoles import print_table
-from dse.terminal.figures import RESOURCE_HEADERS
 
 _NOTABLE = 0.1
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
+from dse.analysis.metrics import RESOURCE_HEADERS
 from dse.analysis.numbers import percent, readable, span
 from dse.analysis.profile import FunctionCost, LoopCost, Profile
 from dse.terminal.consoles import print_table
-from dse.terminal.figures import RESOURCE_HEADERS
 
 
 def _units(entry: FunctionCost | LoopCost) -> str:

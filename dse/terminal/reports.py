@@ -6,16 +6,15 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
+from dse.analysis.metrics import RESOURCE_HEADERS
 from dse.analysis.numbers import UNKNOWN, readable
 from dse.backends.contract import ModuleReport, Resources
 from dse.reports import Report, Solution
 from dse.terminal.consoles import print_table
 
-_RESOURCE_HEADERS = ("LUT", "FF", "DSP", "BRAM18", "URAM")
-
 
 def _resource_cells(resources: Resources) -> list[str]:
-    return [readable(count) for _, count in resources]
+    return [readable(getattr(resources, name)) for name in RESOURCE_HEADERS]
 
 
 def _span(low: int | None, high: int | None) -> str:
@@ -40,7 +39,7 @@ def print_modules(out: Console, modules: Sequence[ModuleReport]) -> None:
     ]
     if rows:
         out.print()
-        print_table(out, ["module", "instances", "cycles", *_RESOURCE_HEADERS], rows, texts=1)
+        print_table(out, ["module", "instances", "cycles", *RESOURCE_HEADERS.values()], rows, texts=1)
     if loops:
         out.print()
         print_table(out, ["module", "loop", "II asked", "II", "depth", "trips", "cycles"], loops, texts=2)
@@ -80,7 +79,7 @@ def _print_solution(out: Console, solution: Solution) -> None:
     if rows:
         headers = ["stage", "release", "status", "cycles from", "cycles", "range", "achieved ns"]
         out.print()
-        print_table(out, [*headers, *_RESOURCE_HEADERS], rows, texts=4)
+        print_table(out, [*headers, *RESOURCE_HEADERS.values()], rows, texts=4)
         print_modules(out, solution.results[0].modules)
     else:
         out.print("It has logs, and no reports.")

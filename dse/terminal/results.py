@@ -18,7 +18,8 @@ from dse.analysis.numbers import clock_word, compact, readable, times
 from dse.designs import BASELINE
 from dse.search.sweep import Swept
 from dse.terminal.consoles import print_table
-from dse.terminal.figures import SPARE, figure_cells, figure_headers, print_clock_search
+from dse.terminal.figures import SPARE, figure_cells, figure_headers
+from dse.terminal.run import print_clock_search
 
 _MAX_FRONT_ROWS = 25
 _MAX_CAUSES = 8

@@ -47,7 +47,7 @@ def print_switches(out: Console, config: Config) -> None:
         for label, text in remarks.items():
             if text:
                 indented(f"{label}: {text}")
-    out.print("\n* is the default, which the baseline has.\n\nPresets", style=None)
+    out.print("\n* is the default, which the baseline has.\n\nPresets")
     for preset in config.design.presets.values():
         indented(f"{preset.name}: {preset.description}".removesuffix(": "))
     counts = (f"{name} {config.space(name).count():,}" for name in config.operations)

@@ -67,6 +67,7 @@ def test_fronts_ablation_and_preset(lab):
     for row in others:
         assert float(row["lap_ratio"]) == pytest.approx(float(row["lap"]) / float(paper["lap"]))
     for name in ("fronts", "ablation"):
+        assert len(dse.load(f"out/{name}.csv")) == len(table(lab, f"{name}.csv"))
         assert (lab.folder / "out" / f"small-{name}.pdf").read_bytes().startswith(b"%PDF")
     manifest = json.loads((lab.folder / "out" / "thesis.json").read_text())
     assert manifest["command"] == "pqc-dse thesis config.yaml --trials 15 --sampler exhaustive --stage hls"
