@@ -8,8 +8,27 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 BATCH_SYSTEMS = ("slurm", "lsf")
-# It goes into a job script's header, which has no quoting.
-_Word = Annotated[str, Field(pattern=r"^[\w.,:@+/-]+$")]
+LEAST_WORKER_MEMORY_GB = 0.25
+"""An idle Dask worker holds nearly 0.1 GB, and at 80% of its limit it pauses until it holds less."""
+
+
+def _word(text: str) -> str:
+    """It goes into a job script's header, which has no quoting."""
+    if not re.fullmatch(r"[\w.,:@+/-]+", text):
+        raise ValueError("use only letters, digits and _ . , : @ + / -")
+    return text
+
+
+_Word = Annotated[str, AfterValidator(_word)]
+
+
+def _job_memory(gigabytes: float) -> float:
+    if gigabytes < LEAST_WORKER_MEMORY_GB:
+        raise ValueError(
+            f"a job's worker cannot run in so little. Give it at least {LEAST_WORKER_MEMORY_GB} GB, "
+            "and room for its builds"
+        )
+    return gigabytes
 
 
 def _option(line: str) -> str:
@@ -38,7 +57,7 @@ class ClusterSettings(_Section):
     """The batch system on which to start workers. The keys from here to `python` describe its jobs."""
     workers: int = Field(default=4, ge=1)
     cores: int = Field(default=4, ge=1)
-    memory_gb: float = Field(default=16, gt=0)
+    memory_gb: Annotated[float, AfterValidator(_job_memory)] = 16
     hours: float = Field(default=12, gt=0, le=10_000)
     queue: _Word | None = None
     account: _Word | None = None

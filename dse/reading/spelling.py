@@ -155,5 +155,5 @@ def parse_duration_us(text: str, where: str = "") -> float:
 def parse_number(text: str, where: str = "") -> float:
     number, unit = _quantity(text, where)
     if unit:
-        raise problem(where, f"'{text}' is not a plain number. Leave out '{unit}'.")
+        raise problem(where, f"'{text}' is not a plain number. Convert it, and write it without '{unit}'.")
     return float(number)

@@ -1,15 +1,22 @@
-"""One sweep on a real Dask cluster, and bad input. `make cluster` runs the slower cases."""
+"""One sweep on a real Dask cluster, and bad input. `make clusters` runs the slower cases."""
 
 import importlib.util
 import re
 import shutil
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 import dse
+from dse.backends.vitis.settings import VitisSettings
 from dse.config import load_config
+from dse.errors import InputError
 from dse.search import sweep
+from dse.search.admission import Ledger, demand_of
+from dse.search.cluster.link import Worker
+from dse.search.cluster.roster import Roster
+from dse.site_settings import AdmissionSettings
 from dse.store.cache import runs_folder
 
 DESIGN = Path(__file__).parents[1] / "vitis" / "design"
@@ -29,6 +36,14 @@ def test_vitis_is_found_on_the_worker_and_its_logs_come_back(dask, tmp_path, mon
     log = Path(re.search("Log: (.*)", table["reason"][0])[1])
     assert log.is_relative_to(runs_folder()) and log.read_text()
     assert len(list(runs_folder().rglob("csynth.xml"))) == 1
+
+
+def test_a_worker_that_dask_would_pause_for_good_is_refused():
+    worker = Worker("tcp://127.0.0.1:1", "small", threads=1, memory_limit_gb=0.05)
+    link = Mock(address="tcp://127.0.0.1:2")
+    roster = Roster(link, Ledger(), demand_of(AdmissionSettings()), print)
+    with pytest.raises(InputError, match=r"On small: its --memory-limit is 0\.05 GB.*at least 0\.25 GB"):
+        roster.choose([worker], "builtin", "hls", VitisSettings(), ())
 
 
 @pytest.mark.parametrize("address", ["", "http://127.0.0.1:1", "tcp://127.0.0.1:port", "127.0.0.1:99999"])
@@ -55,10 +70,11 @@ def test_a_missing_extra_is_named_and_local_overrides_the_config(lab, monkeypatc
         ({"cluster": {"batch": "slurn"}}, "The nearest is 'slurm'"),
         ({"cluster": {"batch": "lsf", "scheduler": "127.0.0.1:1"}}, "Keep one of them"),
         ({"cluster": {"workers": 8}}, "'workers' describes a batch job"),
-        ({"cluster": {"batch": "slurm", "queue": "long\ntouch x"}}, "queue cannot be"),
+        ({"cluster": {"batch": "slurm", "queue": "long\ntouch x"}}, "use only letters"),
         ({"cluster": {"batch": "slurm", "directives": ["-q a\ntouch x"]}}, "directives cannot be"),
         ({"cluster": {"batch": "slurm", "directives": ["qos=night"]}}, "such as --qos=night"),
-        ({"cluster": {"batch": "slurm", "memory_gb": "16000M"}}, "not a plain number"),
+        ({"cluster": {"batch": "slurm", "memory_gb": "16000M"}}, "Convert it"),
+        ({"cluster": {"batch": "slurm", "interface": "lo", "memory_gb": 1e-9}}, "at least 0.25 GB"),
         ({"cluster": {"batch": "slurm"}, "admission": {"cores_per_build": 5}}, "no build fits a batch job"),
         ({"admission": {"licence_seats": 0}}, "licence_seats cannot be 0"),
         ({"admission": {"memory_gb_per_build": 10**6}}, "no build fits this machine"),

@@ -19,6 +19,7 @@ from dse.search.cluster.link import Link, Worker, in_background
 from dse.search.cluster.survey import HasVitis, Survey
 from dse.search.executor import Preempted
 from dse.search.work import Pinned, Tools
+from dse.site_settings import LEAST_WORKER_MEMORY_GB
 
 T = TypeVar("T")
 
@@ -82,6 +83,11 @@ class Roster:
         self.refused.pop(address, None)
 
     def _room(self, worker: Worker) -> Room:
+        if worker.memory_limit_gb and worker.memory_limit_gb < LEAST_WORKER_MEMORY_GB:
+            raise InputError(
+                f"its --memory-limit is {worker.memory_limit_gb:.3g} GB, in which a worker cannot run. "
+                f"Give it at least {LEAST_WORKER_MEMORY_GB} GB"
+            )
         room = Room(worker.threads, worker.memory_limit_gb or self._link.ask(worker, machine_memory_gb))
         if refusal := self._demand.refusal(room):
             raise InputError(refusal)
