@@ -55,12 +55,14 @@ class Usage:
 
 def parse_cap(text: str) -> int | None:
     """Bytes in a size such as `500M`, `2GB` or `1.5GiB`; None for `none`."""
-    if text.strip().lower() == "none":
+    written = text.strip().lower()
+    if written == "none":
         return None
-    try:
-        return int(TypeAdapter(ByteSize).validate_python(re.sub(r"(?i)(?<=[kmgt])$", "B", text.strip())))
-    except ValidationError:
-        raise InputError(f"'{text}' is not a size. Write one such as 500MB or 2GB, or 'none'.") from None
+    # pydantic ignores whatever follows a size, and so would read 1,500MB as one byte.
+    if re.fullmatch(r"\d*\.?\d+\s*[a-z]*", written):
+        with contextlib.suppress(ValidationError):
+            return int(TypeAdapter(ByteSize).validate_python(re.sub(r"(?<=[kmgt])$", "b", written)))
+    raise InputError(f"'{text}' is not a size. Write one such as 500MB or 1.5GB, or 'none'.")
 
 
 def _entries() -> Iterator[_Entry]:

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from dse.errors import InputError
 from dse.store import cache, cache_size
 
 
@@ -50,3 +51,9 @@ def test_a_users_files_are_never_dropped_nor_a_running_tools_logs(root):
 )
 def test_sizes(text, size):
     assert cache_size.parse_cap(text) == size
+
+
+@pytest.mark.parametrize("text", ["1,500MB", "1,5G", "5.G", "50%", "2 GB x", "-1", "2Gbit"])
+def test_a_size_is_read_whole_or_not_at_all(text):
+    with pytest.raises(InputError, match="is not a size"):
+        cache_size.parse_cap(text)
