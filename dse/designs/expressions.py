@@ -54,6 +54,9 @@ class StrictEnvironment(jinja2.Environment):
 
 
 _ENVIRONMENT = StrictEnvironment()
+# Jinja leaves its own globals out of an expression's names, but a constant may be called `namespace` too.
+_JINJA_GLOBALS = dict(_ENVIRONMENT.globals)
+_ENVIRONMENT.globals.clear()
 
 
 @cache
@@ -90,13 +93,14 @@ class Expression:
 
     def check_names(self, known: Iterable[str]) -> None:
         choices = list(known)
-        if unknown := self.names.difference(choices):
+        if unknown := self.names.difference(choices, _JINJA_GLOBALS):
             raise unknown_choice("name", min(unknown), choices, self.where)
 
     def evaluate(self, variables: Mapping[str, Any]) -> Any:
         self.check_names(variables)
+        given = {name: variables[name] for name in self.names if name in variables}
         try:
-            value = _compiled(self.text)[0]({name: variables[name] for name in self.names})
+            value = _compiled(self.text)[0](_JINJA_GLOBALS | given)
             if isinstance(value, jinja2.Undefined):
                 str(value)  # Raises, naming what is undefined.
         except Exception as error:

@@ -29,7 +29,10 @@ _KEYS = (
 )
 _ORACLE_KEYS = ("kind", "model", "digests", "randombytes")
 _ORACLE_KINDS = ("baseline", "model", "nist_kem", "nist_sign")
-_RESERVED = ("design", "param_set", "operation", "top", "signature", "signatures", "value", *FUNCTIONS)
+_RESERVED = (
+    *("design", "param_set", "operation", "top", "signature", "signatures", "value", "range"),
+    *FUNCTIONS,
+)
 
 Fields = dict[str, Node]
 
@@ -111,6 +114,18 @@ def _constant(node: Node) -> Any:
 
 def _constants(node: Node) -> dict[str, Any]:
     return {name: _constant(entry) for name, entry in node.matched(lower_identifier).items()}
+
+
+def _param_sets(fields: Fields, design: str) -> dict[str, dict[str, Any]]:
+    """A design without any has one, of its own name."""
+    nodes = fields.get("param_sets", NOTHING).entries() or {
+        design: Node(None, fields.get("name", NOTHING).where)
+    }
+    for name, node in nodes.items():
+        if "/" in name:  # It names a folder of results, and stands in a C comment.
+            raise node.error(f"'{name}' names a parameter set, and so cannot hold '/'. Rename it.")
+    shared = _constants(fields.get("constants", NOTHING))
+    return {name.lower(): shared | _constants(node) for name, node in nodes.items()}
 
 
 def _setting(node: Node) -> Setting:
@@ -218,11 +233,7 @@ def load_design(name_or_folder: str | Path, base: Path = Path(), where: str = ""
         key: read_operation(key, node, text("template", "main.c.j2"))
         for key, node in entries("operations").items()
     }
-    shared = _constants(fields.get("constants", NOTHING))
-    param_sets = {
-        key.lower(): shared | _constants(node)
-        for key, node in fields.get("param_sets", NOTHING).entries().items()
-    } or {name: shared}
+    param_sets = _param_sets(fields, name)
     switches = _switches(fields, folders, list(operations))
     _check_names_are_distinct(fields, switches)
     presets, inherited = presets_file(own_folders)

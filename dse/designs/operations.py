@@ -9,6 +9,7 @@ from typing import cast, get_args
 from dse.designs.design import ArgumentSpec, Interval, Operation
 from dse.designs.expressions import Expression
 from dse.kernel import Direction
+from dse.reading.spelling import problem
 from dse.reading.yaml_file import Node
 
 OPERATION_KEYS = ("top", "template", "returns", "constant_time", "arguments")
@@ -17,7 +18,7 @@ _INTEGER_TYPES = tuple(f"{sign}int{bits}_t" for sign in ("u", "") for bits in (8
 
 def identifier(name: str, where: str) -> str:
     if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
-        raise Node(None, where).error(f"'{name}' cannot be a name. Use letters, digits and underscores.")
+        raise problem(where, f"'{name}' cannot be a name. Use letters, digits and underscores.")
     return name
 
 

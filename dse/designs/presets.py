@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dse.designs.switches import Switch, Value
-from dse.reading.spelling import find_name, match_name, match_operation, parse_clock_ns
+from dse.reading.spelling import find_name, match_operation, operation_synonyms, parse_clock_ns, problem
 from dse.reading.yaml_file import NOTHING, Node, read_fields
 
 BASELINE = "baseline"
@@ -68,8 +68,10 @@ class PresetReader:
             if changed := [
                 name for name, value in level.values.items() if value != self.switches[name].default
             ]:
-                raise Node(None, presets[BASELINE].where).error(
-                    f"'baseline' is every switch at its default, but sets {changed[0]}. Give it another name."
+                raise problem(
+                    presets[BASELINE].where,
+                    f"'baseline' is every switch at its default, but sets {changed[0]}. "
+                    "Give it another name.",
                 )
         return presets
 
@@ -98,10 +100,14 @@ class PresetReader:
 
     def _named(self, kind: str, node: Node | None, names: Sequence[str]) -> dict[str, Node]:
         node = node or NOTHING
+        is_operation = kind == "operation"
+
+        def is_known(key: str) -> bool:
+            synonyms = operation_synonyms(key) if is_operation else ()
+            return any(find_name(each, names) for each in (key, *synonyms))
+
         if self.inherited:
-            node = Node(
-                {key: entry for key, entry in node.entries().items() if find_name(key, names)}, node.where
-            )
-        if kind == "operation":
+            node = Node({key: entry for key, entry in node.entries().items() if is_known(key)}, node.where)
+        if is_operation:
             return node.matched(lambda key, where: match_operation(key, names, where))
-        return node.matched(lambda key, where: match_name(kind, key, names, where))
+        return node.named(kind, names)

@@ -27,6 +27,8 @@ from tests.designs.toy import FILES, line_of, write_design
         ("{type: uint8_t}", "{direction: out} ", "needs a length"),
         ("  size: n + extra", "  q: 5\n  size: n", "'q' is also defined at"),
         ("  order:", "  value:", "a name that templates already have"),
+        ("  order:", "  range:", "a name that templates already have"),
+        ("  toy4: {n: 4}", "  ../toy*/4: {n: 4}", "cannot hold '/'"),
         ("common/auto_pipeline.yaml", "common/gone.yaml", "there is no file"),
         ("{lanes: 8}", "{lanes: 3}", "unknown value of lanes '3'"),
         ("  fast:", "  baseline:", "'baseline' is every switch at its default"),
@@ -91,6 +93,20 @@ switches: {order: {default: down}, auto_pipeline: null}
     assert variant.changed == {"pipeline": True, "lanes": 4}
     assert "#define Q 7681" in render(config.instance, variant).sources["scale.c"]
     assert not config.instance.is_constant_time("enc")
+
+
+def test_an_inherited_preset_may_use_another_name_of_an_operation(tmp_path):
+    write_design(tmp_path / "base", changes={"dec: {switches": "decaps: {switches"})
+    heir = load_config(write_design(tmp_path / "heir", {"design.yaml": "extends: ../base"}))
+    assert (heir.variant("dec", "fast").changed["lanes"], heir.preset_clock_ns("dec", "fast")) == (8, 5)
+
+
+def test_a_constant_hides_a_function_of_jinja(tmp_path):
+    changes = {
+        "{q: 3329}": "{q: 3329, namespace: toy}",
+        "derived:": "derived:\n  prefix: namespace ~ range(3) | sum",
+    }
+    assert load_config(write_design(tmp_path, changes=changes)).instance.constants["prefix"] == "toy3"
 
 
 def test_a_design_cannot_extend_itself(tmp_path):
