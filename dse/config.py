@@ -140,7 +140,9 @@ def _part(node: Node) -> Part:
     name = fields["name"].text().lower()
     if not re.fullmatch(r"[a-z0-9][a-z0-9_.-]*", name):
         raise fields["name"].error(f"'{name}' is not a part's name. Write it like {DEFAULT_PART}.")
-    changes: dict[str, Any] = {key: fields[key].integer(minimum=0) for key in RESOURCES if key in fields}
+    changes: dict[str, Any] = {
+        key: fields[key].integer(minimum=1 if key == "lut" else 0) for key in RESOURCES if key in fields
+    }
     if "like" in fields:
         part = find_part(fields["like"].text(), fields["like"].where)
     else:

@@ -116,6 +116,7 @@ def test_bundled_name_from_any_folder(tmp_path, monkeypatch):
         ("param_set: toy17", "unknown parameter set 'toy17'. The nearest is 'toy16'"),
         ("part: xcku6p-ffvb676-2-e", "unknown part .* The nearest is 'xcku5p-ffvb676-2-e'"),
         ("part: {name: mine, lut: 5}", "the key 'family' is missing"),
+        ("part: {name: mine, like: xcku5p, lut: 0}", "at least 1"),
         ("part: {name: 'a]; exit', like: xcku5p}", "not a part's name"),
         ("switches: {lane: 2}", "unknown switch 'lane'. The nearest is 'lanes'"),
         ("switches: {order: donw}", "unknown value of order 'donw'. The nearest is 'down'"),
