@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from dse.designs import Instance, Variant
-from dse.designs.c_text import masked
+from dse.designs.c_text import DIRECTIVE, masked
 from dse.designs.render import needed_source
 
 
@@ -25,7 +25,7 @@ class Definition(NamedTuple):
 Outline = Mapping[str, Definition]
 
 _WORD = re.compile(r"[A-Za-z_]\w*")
-_MARK = re.compile(r'(?m)^[ \t]*#(?:.*\\\n)*.*$|\b(?:namespace|extern)\b[\w\s:"]*\{|[{};]')
+_MARK = re.compile(DIRECTIVE.pattern + r'|\b(?:namespace|extern)\b[\w\s:"]*\{|[{};]')
 _MACRO = re.compile(r"\s*#\s*define\s+(\w+)")
 _FUNCTION = re.compile(r"[^=({]*?(\w+)\s*\([^{]*\{")
 _DECLARED = re.compile(r"(\w+)\s*(?:\[[^\]]*\]\s*)*[=;]")

@@ -89,7 +89,7 @@ def _set_up(config: Config, options: SweepOptions, site: Site, record: Record | 
     setup.design_hash = as_loaded
     for operation in options.operations:
         setup.job(setup.preset(operation, BASELINE), "hls")
-        setup.space(operation).build(lambda _, values: values[0])
+        setup.space(operation).plainest()  # Raises where no variant is left.
     return setup
 
 

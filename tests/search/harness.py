@@ -18,6 +18,7 @@ from dse.analysis import outputs
 from dse.backends import select
 from dse.backends.vitis import discovery
 from dse.cli import main
+from dse.config import load_config
 from dse.errors import DseError
 from dse.search import dispatch, site, sweep
 from tests.search.doubles import make_double
@@ -117,6 +118,18 @@ class Lab:
         lines = self.lines("builds.log")
         (self.folder / "builds.log").unlink(missing_ok=True)
         return lines
+
+
+def space_of(switches, folder):
+    """That of a design with these code switches and no C."""
+    manifest = {
+        "format": 1,
+        "operations": {"f": {"arguments": {"r": {"length": 1, "direction": "out"}}}},
+        "switches": {name: {"kind": "code", "description": name, **rest} for name, rest in switches.items()},
+    }
+    (folder / "design.yaml").write_text(yaml.safe_dump(manifest))
+    (folder / "main.c.j2").touch()
+    return load_config(folder).space("f")
 
 
 def wait_until(condition):

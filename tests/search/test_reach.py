@@ -4,7 +4,6 @@ import itertools
 import statistics
 
 import pytest
-import yaml
 
 from dse.config import load_config
 from dse.search.candidate import Candidate
@@ -12,6 +11,7 @@ from dse.search.grid import Grid
 from dse.search.outline import outline, outline_of
 from dse.search.proposer import Proposer
 from dse.search.reach import Reach, Touch
+from tests.search.harness import space_of
 
 SOURCE = """
 #define LANES 4
@@ -100,15 +100,7 @@ def source(variant):
 
 @pytest.fixture(scope="module")
 def space(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("architectures")
-    manifest = {
-        "format": 1,
-        "operations": {"f": {"arguments": {"r": {"length": 1, "direction": "out"}}}},
-        "switches": {name: {"kind": "code", "description": name, **rest} for name, rest in SWITCHES.items()},
-    }
-    (folder / "design.yaml").write_text(yaml.safe_dump(manifest))
-    (folder / "main.c.j2").touch()
-    return load_config(folder).space("f")
+    return space_of(SWITCHES, tmp_path_factory.mktemp("architectures"))
 
 
 def search(space, seed, trials):

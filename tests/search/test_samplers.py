@@ -6,12 +6,12 @@ import statistics
 
 import numpy as np
 import pytest
-import yaml
 
 from dse.config import load_config
 from dse.search.candidate import Candidate
 from dse.search.grid import Grid
 from dse.search.proposer import Proposer
+from tests.search.harness import space_of
 
 LANES = [1, 2, 4, 8, 16, 32, 64, 128]
 SWITCHES = {
@@ -51,15 +51,7 @@ def shares(v):
 
 @pytest.fixture(scope="module")
 def space(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("landscape")
-    manifest = {
-        "format": 1,
-        "operations": {"f": {"arguments": {"r": {"length": 1, "direction": "out"}}}},
-        "switches": {name: {"kind": "code", "description": name, **rest} for name, rest in SWITCHES.items()},
-    }
-    (folder / "design.yaml").write_text(yaml.safe_dump(manifest))
-    (folder / "main.c.j2").touch()
-    return load_config(folder).space("f")
+    return space_of(SWITCHES, tmp_path_factory.mktemp("landscape"))
 
 
 def lowest_lap(limit):
