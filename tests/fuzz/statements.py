@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-import math
 
 from tests.fuzz.expressions import Expressions, arithmetic, literal, masked
 from tests.fuzz.model import BOOL, MAY_ALIAS, U32, Array, Scalar, Struct, Value
@@ -398,7 +397,7 @@ class Statements(Expressions):
     def call(self, scope, function=None):
         """One call, whose arrays may overlap; or several in a row that share none, and so run together."""
         choices = self.callable_functions(scope)
-        together = math.prod([scope.copies, scope.depth]) == 1 and choices and self.chance(0.35)
+        together = scope.copies == scope.depth == 1 and choices and self.chance(0.35)
         functions = [function or self.random.choice(choices)]
         functions += self.random.choices(choices, k=self.random.randint(1, 2)) if together else []
         avoid = {MAY_ALIAS} if together else None

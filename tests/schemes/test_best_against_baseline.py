@@ -3,11 +3,11 @@
 import ctypes
 import hashlib
 import random
-import subprocess
 
 import pytest
 
 from dse.config import load_config
+from tests.schemes.harness import library, source_of
 
 
 class Compared:
@@ -18,10 +18,8 @@ class Compared:
         self.tops = []
         for preset in ("baseline", "best"):
             kernel = config.kernel(config.variant(operation, preset))
-            (text,), library = kernel.sources.values(), folder / f"{operation}_{preset}.so"
-            command = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", library]
-            subprocess.run(command, input=text.encode(), check=True)
-            self.tops.append(getattr(ctypes.CDLL(str(library)), kernel.top))
+            compiled = library(source_of(kernel), folder / f"{operation}_{preset}.so", flags=())
+            self.tops.append(getattr(compiled, kernel.top))
         self.lengths = [each.length for each in kernel.arguments if each.direction == "out"]
 
     def __call__(self, *inputs):
@@ -53,7 +51,8 @@ def test_ml_kem_with_the_last_two_entries_short_and_with_extreme_inputs(tmp_path
         assert dec(ct, sk) == (0, ss)
 
     ones = b"\xff" * 1152
-    assert dec(ones[: len(ct)], ones + sk[1152:]) != (0, ss)
+    forged = ones[: len(ct)]
+    assert dec(forged, ones + sk[1152:]) == (0, hashlib.shake_256(sk[-32:] + forged).digest(32))
     assert enc(ones + pk[-32:], seed(2)) == (-1, b"\xa5" * len(ct), b"\xa5" * 32)
     assert dec(ct, sk[:1152] + ones + sk[2304:]) == (-1, b"\xa5" * 32)
 

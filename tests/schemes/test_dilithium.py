@@ -1,7 +1,6 @@
 """The Dilithium and ML-DSA designs: their answers, their workloads, and what their switches do."""
 
 import hashlib
-import json
 import random
 import re
 from dataclasses import replace
@@ -18,6 +17,7 @@ from dse.designs.c_text import without_comments
 from dse.verify import build_kernel, read_vectors, run_gate, verify_variant
 from dse.verify.kernels import oracle_of
 from dse.verify.oracles.signature import context_questions
+from tests.schemes.harness import edited, published_digests, source_of
 
 ROUND_3 = ["dilithium2", "dilithium3", "dilithium5"]
 FIPS = ["ml-dsa-44", "ml-dsa-65", "ml-dsa-87"]
@@ -53,8 +53,7 @@ def failure(param_set, operation, switches, cases):
 
 
 def source(param_set, operation, switches):
-    (text,) = render(instance(param_set), variant(param_set, operation, switches)).sources.values()
-    return text
+    return source_of(render(instance(param_set), variant(param_set, operation, switches)))
 
 
 @pytest.mark.parametrize("param_set", ROUND_3 + FIPS)
@@ -73,7 +72,7 @@ def test_official_vectors(shared, param_set):
 
 @pytest.mark.parametrize("param_set", ROUND_3)
 def test_all_100_records_have_the_published_digest(shared, param_set):
-    published = json.loads((shared / "kat" / "digests.json").read_text())["sets"][param_set]
+    published = published_digests(shared, param_set)
     text = published["header"] + "\n\n"
     for count, record in enumerate(oracle_of(instance(param_set)).records()):
         seed, m, pk, sk, sig = (record[name].hex().upper() for name in ("seed", "m", "pk", "sk", "sig"))
@@ -156,9 +155,7 @@ def test_rare_and_malformed_cases_under_the_sanitizers(param_set, switches, oper
 )
 def test_the_gate_misses_no_weakened_check(operation, switches, check, broken):
     kernel = build_kernel(instance("dilithium2"), variant("dilithium2", operation, switches))
-    ((name, text),) = kernel.sources.items()
-    assert check in text
-    assert run_gate(replace(kernel, sources={name: text.replace(check, broken)})).outcome == "wrong"
+    assert run_gate(edited(kernel, {check: broken})).outcome == "wrong"
 
 
 @pytest.mark.parametrize("param_set", ROUND_3 + FIPS)

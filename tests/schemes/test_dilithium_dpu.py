@@ -1,33 +1,24 @@
 """The DPU of Dilithium and ML-DSA: its answers, its rare paths, and that its units do run side by side."""
 
 import ctypes
-import subprocess
-from dataclasses import replace
 
 import pytest
 
-from checks.builds import build_all
 from dse.config import load_config
+from dse.designs import render
 from dse.verify import build_kernel, run_gate, verify_variant
 from dse.verify.kernels import oracle_of
-from tests.schemes.test_dilithium import instance, source, variant
+from tests.schemes.harness import edited, evaluate, flawless, library, source_of
+from tests.schemes.test_dilithium import instance, variant
 
 
 def dpu(elements=4):
     return {"architecture": "dpu", "dpu_elements": elements, "keccak_rounds": 1}
 
 
-def replaced(text, changes):
-    for old, new in changes.items():
-        assert old in text
-        text = text.replace(old, new)
-    return text
-
-
 def gate(param_set, operation, elements, changes):
     kernel = build_kernel(instance(param_set), variant(param_set, operation, dpu(elements)))
-    ((name, text),) = kernel.sources.items()
-    return run_gate(replace(kernel, sources={name: replaced(text, changes)}))
+    return run_gate(edited(kernel, changes))
 
 
 @pytest.mark.parametrize("operation", ["sign", "verify"])
@@ -55,10 +46,10 @@ def test_a_challenge_that_needs_a_second_block(tmp_path):
     skips = [({}, {"next = 8;": "next = 120;"}), (dpu(), {"is_first ? 8 : 0": "is_first ? 120 : 0"})]
     signatures = []
     for number, (switches, changes) in enumerate(skips):
-        library, sig = tmp_path / f"{number}.so", ctypes.create_string_buffer(2420)
-        text = replaced(source("dilithium2", "sign", switches), changes)
-        subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", library], input=text.encode(), check=True)
-        assert ctypes.CDLL(str(library)).crypto_sign_signature(sig, b"message", 7, sk) == 0
+        kernel = render(instance("dilithium2"), variant("dilithium2", "sign", switches))
+        compiled = library(source_of(edited(kernel, changes)), tmp_path / f"{number}.so", flags=())
+        sig = ctypes.create_string_buffer(2420)
+        assert compiled.crypto_sign_signature(sig, b"message", 7, sk) == 0
         signatures.append(sig.raw)
     assert signatures[0] == signatures[1]
 
@@ -78,6 +69,4 @@ def test_the_gate_misses_no_weakened_check(operation, check, broken):
 def test_key_generation_takes_little_longer_than_its_sponge():
     """The matrix, the secrets and the public key need about 10,000 cycles of it."""
     config = load_config("dilithium")
-    ((result,),) = build_all([(config, config.variant("keygen", "best"))], "hls", 1)
-    assert (result.status, list(result.warnings)) == ("ok", [])
-    assert result.cycles < 13_000
+    assert flawless(evaluate(config.kernel(config.variant("keygen", "best")))).cycles < 13_000

@@ -5,22 +5,16 @@ from pathlib import Path
 
 import pytest
 
-from dse.backends.builtin.backend import BuiltinBackend
-from dse.backends.contract import Job
-from dse.backends.evaluate import Evaluation
 from dse.config import bundled_configs, load_config
 from dse.designs import value_text
 from dse.search.restriction import directives_only
+from tests.schemes.harness import evaluate, flawless, instances
 
 
 def build(design, operation, **switches):
     config = load_config(design)
-    job = Job(
-        config.kernel(config.variant(operation, values={"pipeline": True, **switches})), config.part, 3.3
-    )
-    (result,) = Evaluation(BuiltinBackend(), job)().results
-    assert (result.reason, result.warnings) == (None, ())
-    return result
+    variant = config.variant(operation, values={"pipeline": True, **switches})
+    return flawless(evaluate(config.kernel(variant)))
 
 
 def loops(result, name):
@@ -38,7 +32,7 @@ def test_pragmas_alone_give_kyber_one_permutation_and_flat_layers():
         ntt_independent=True,
         ntt_unroll=True,
     )
-    assert sum(each.instances for each in result.modules if each.function == "keccak_permute") == 1
+    assert instances(result, "keccak_permute") == 1
     assert {loop.ii for loop in loops(result, "squeeze_lanes")} == {1}
     # The first of the seven layers has one block, and so nothing to flatten.
     assert [(loop.ii, loop.trips_max) for loop in loops(result, "blocks_butterflies")] == [(2, 128)] * 6

@@ -3,16 +3,13 @@
 import ctypes
 import hashlib
 import random
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from dse.backends.builtin.backend import BuiltinBackend
-from dse.backends.contract import Job
 from dse.designs import Instance, Space, load_design, render
-from dse.parts import find_part
 from dse.verify import build_kernel
+from tests.schemes.harness import flawless, library, schedule, source_of
 
 DESIGN = load_design(Path(__file__).with_name("common_design"))
 INSTANCE = Instance(DESIGN, next(iter(DESIGN.param_sets)))
@@ -31,13 +28,7 @@ def rendered(operation, switches):
 
 
 def native(operation, switches, folder):
-    (source,) = rendered(operation, switches).sources.values()
-    strict = ["-std=c99", "-Wall", "-Wextra", "-Werror", "-Wno-unknown-pragmas", "-Wno-unused-label"]
-    library = folder / "top.so"
-    subprocess.run(
-        ["cc", *strict, "-shared", "-fPIC", "-xc", "-", "-o", library], input=source.encode(), check=True
-    )
-    return getattr(ctypes.CDLL(str(library)), operation)
+    return getattr(library(source_of(rendered(operation, switches)), folder / "top.so"), operation)
 
 
 def digests_of(message):
@@ -92,9 +83,7 @@ def test_the_baseline_has_no_pragmas():
 
 def built(operation, switches):
     kernel = build_kernel(INSTANCE, Space(INSTANCE, operation).variant(switches | {"pipeline": True}))
-    (result,) = BuiltinBackend().build(Job(kernel, find_part("xcku5p-ffvb676-2-e"), 3.3))
-    assert (result.status, result.reason, result.warnings) == ("ok", None, ())
-    return result
+    return flawless(schedule(kernel))
 
 
 @pytest.mark.parametrize("state", ["ram", "registers"])

@@ -4,16 +4,13 @@ import ctypes
 import hashlib
 import itertools
 import random
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from dse.backends.builtin.backend import BuiltinBackend
-from dse.backends.contract import Job
 from dse.designs import Instance, Space, load_design
-from dse.parts import find_part
 from dse.verify import build_kernel
+from tests.schemes.harness import flawless, library, modules, schedule, source_of
 
 DESIGN = load_design(Path(__file__).with_name("lanes_design"))
 INSTANCE = Instance(DESIGN, next(iter(DESIGN.param_sets)))
@@ -32,13 +29,7 @@ def kernel(rounds):
 
 @pytest.mark.parametrize("rounds", [1, 2])
 def test_a_message_and_its_output_cut_at_any_lane(rounds, tmp_path):
-    (source,) = kernel(rounds).sources.values()
-    strict = ["-std=c99", "-Wall", "-Wextra", "-Werror", "-Wno-unknown-pragmas", "-Wno-unused-label"]
-    library = tmp_path / "top.so"
-    subprocess.run(
-        ["cc", *strict, "-shared", "-fPIC", "-xc", "-", "-o", library], input=source.encode(), check=True
-    )
-    top, out = ctypes.CDLL(str(library)).hash, ctypes.create_string_buffer(512)
+    top, out = library(source_of(kernel(rounds)), tmp_path / "top.so").hash, ctypes.create_string_buffer(512)
     for (is_shake, is_small), cut, rest in itertools.product(HASHES, range(1, 31), range(31)):
         odd_bytes = MESSAGE[500 : 500 + (cut + rest) % 3]
         tail = int.from_bytes(odd_bytes + (b"\x1f" if is_shake else b"\x06"), "little")
@@ -48,9 +39,8 @@ def test_a_message_and_its_output_cut_at_any_lane(rounds, tmp_path):
 
 
 def test_it_is_one_core_that_moves_a_lane_per_cycle():
-    (result,) = BuiltinBackend().build(Job(kernel(1), find_part("xcku5p-ffvb676-2-e"), 3.3))
-    assert (result.status, result.reason, result.warnings) == ("ok", None, ())
-    (core,) = [module for module in result.modules if module.function == "keccak_lanes"]
+    result = flawless(schedule(kernel(1)))
+    (core,) = modules(result, "keccak_lanes")
     assert core.instances == 1
     assert {loop.name: loop.ii for loop in core.loops}.items() >= {"rounds": 1, "turn": 1}.items()
     assert 1600 < result.resources.ff < 2 * 1600

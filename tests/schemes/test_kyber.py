@@ -1,11 +1,8 @@
 """The Kyber and ML-KEM designs: their answers, and what their switches do to the hardware."""
 
 import ctypes
-import hashlib
-import json
 import random
 import re
-import subprocess
 from copy import copy
 from dataclasses import replace
 from functools import cache
@@ -13,14 +10,22 @@ from functools import cache
 import pytest
 from kyber_py import kyber, ml_kem
 
-from dse.backends.builtin.backend import BuiltinBackend
-from dse.backends.contract import Job
 from dse.config import load_config
 from dse.designs import render
 from dse.designs.c_text import without_comments
-from dse.kernel import Case
 from dse.verify import read_vectors, run_gate, verify_variant
-from dse.verify.kernels import oracle_of
+from tests.schemes.harness import (
+    edited,
+    flawless,
+    instances,
+    kem_records_digest,
+    library,
+    official_kem_cases,
+    published_digests,
+    schedule,
+    source_of,
+    without_static,
+)
 
 Q = 3329
 LEVELS = [512, 768, 1024]
@@ -47,16 +52,7 @@ def rendered(operation, form, param_set="kyber768"):
 
 
 def source(*which):
-    (text,) = rendered(*which).sources.values()
-    return text
-
-
-def library(text, path):
-    strict = ["-std=c99", "-Wall", "-Wextra", "-Werror", "-Wno-unknown-pragmas", "-Wno-unused-label"]
-    subprocess.run(
-        ["cc", *strict, "-shared", "-fPIC", "-xc", "-", "-o", path], input=text.encode(), check=True
-    )
-    return ctypes.CDLL(str(path))
+    return source_of(rendered(*which))
 
 
 class Kem:
@@ -93,24 +89,13 @@ def assert_passes(cases, form, param_set):
 @pytest.mark.parametrize("form", ["baseline", "rewritten"])
 def test_official_records_and_tampered_ciphertexts(shared, level, form):
     param_set = f"kyber{level}"
-    cases = dict(read_vectors(shared / "kat" / f"{param_set}.rsp", config(param_set).instance).cases)
-    for entry in json.loads((shared / "kat" / "tampered.json").read_text())["cases"]:
-        if entry["set"] == param_set:
-            sk, ct, ss = (bytes.fromhex(entry[name]) for name in ("sk", "ct", "ss"))
-            cases["dec"] += (Case(f"tampered at {entry['offset']}", {"sk": sk, "ct": ct}, {"ss": ss}, 0),)
-    assert [len(cases[operation]) for operation in OPERATIONS] == [3, 3, 5]
-    assert_passes(cases, form, param_set)
+    assert_passes(official_kem_cases(shared, config(param_set).instance), form, param_set)
 
 
 @pytest.mark.parametrize("level", LEVELS)
 def test_all_100_records_have_the_published_digest(shared, level):
-    published = json.loads((shared / "kat" / "digests.json").read_text())["sets"][f"kyber{level}"]
-    text = "\n".join(
-        f"count = {count}\n"
-        + "".join(f"{name} = {record[name].hex().upper()}\n" for name in ("seed", "pk", "sk", "ct", "ss"))
-        for count, record in enumerate(oracle_of(config(f"kyber{level}").instance).records())
-    )
-    assert hashlib.sha256(text.encode()).hexdigest() == published["all_records"]["sha256"]
+    published = published_digests(shared, f"kyber{level}")["all_records"]["sha256"]
+    assert kem_records_digest(config(f"kyber{level}").instance) == published
 
 
 @pytest.mark.parametrize("level", LEVELS)
@@ -152,7 +137,7 @@ def test_round_3_takes_a_key_of_the_largest_12_bit_values(form, tmp_path):
 
 @pytest.mark.parametrize("param_set, widths", [("kyber768", [1, 4, 10]), ("kyber1024", [5, 11])])
 def test_reductions_and_compression_over_their_whole_ranges(param_set, widths, tmp_path):
-    field = library(source("dec", "paper", param_set).replace("\nstatic ", "\n"), tmp_path / "field.so")
+    field = library(without_static(source("dec", "paper", param_set)), tmp_path / "field.so")
     field.barrett.restype = field.scale.restype = ctypes.c_int16
     for a in range(-(2**16), 2**16 + 1):
         assert abs(reduced := field.barrett(a)) <= (Q + 1) // 2 and (reduced - a) % Q == 0
@@ -185,8 +170,7 @@ def test_malformed_keys_under_the_sanitizers(operation):
 def test_the_gate_misses_no_rare_path(operation, right, wrong):
     chosen = config("ml-kem-512")
     kernel = chosen.kernel(chosen.variant(operation, "paper"))
-    ((name, text),) = kernel.sources.items()
-    assert run_gate(replace(kernel, sources={name: text.replace(right, wrong)})).outcome == "wrong"
+    assert run_gate(edited(kernel, {right: wrong})).outcome == "wrong"
 
 
 @pytest.mark.parametrize("operation", OPERATIONS)
@@ -197,19 +181,9 @@ def test_nothing_divides_a_variable(operation):
         assert all(re.fullmatch(r"[A-Z0-9_(+) ]+|rate", dividend) for dividend in dividends), dividends
 
 
-def scheduled(kernel):
-    return BuiltinBackend().build(Job(kernel, config().part, 3.3))[-1]
-
-
 @cache
 def hardware(operation, preset, **switches):
-    result = scheduled(config().kernel(config().variant(operation, preset, switches)))
-    assert (result.status, result.reason, result.warnings) == ("ok", None, ())
-    return result
-
-
-def instances(result, function):
-    return sum(module.instances for module in result.modules if module.function == function)
+    return flawless(schedule(config().kernel(config().variant(operation, preset, switches))))
 
 
 def butterfly_loops(result):
@@ -250,12 +224,11 @@ def test_streaming_saves_memory_and_fabric_saves_every_dsp():
 def test_a_comparison_that_exits_early_is_refused():
     chosen = config().variant("dec", "paper", {"linear_passes": "separate"})
     kernel = config().kernel(chosen)
-    ((name, text),) = kernel.sources.items()
     loop = "compare: for (int i = 0; i < length"
-    leaky = replace(kernel, sources={name: text.replace(loop, loop + " && !difference")})
+    leaky = edited(kernel, {loop: loop + " && !difference"})
     assert run_gate(leaky).ok
-    assert scheduled(kernel).status == "ok"
-    refusal = scheduled(leaky)
+    assert schedule(kernel).status == "ok"
+    refusal = schedule(leaky)
     assert refusal.status == "wrong" and "cycles" in refusal.reason
 
 
@@ -268,10 +241,8 @@ def test_one_2x2_unit_serves_both_directions_and_k_red_saves_multipliers():
 @pytest.mark.parametrize("reduction, radix", [("k_red", 2**16), ("barrett", 1)])
 def test_each_reduction_keeps_a_product_in_its_stated_range(reduction, radix, tmp_path):
     chosen = config()
-    (text,) = render(
-        chosen.instance, chosen.variant("enc", "paper", {"reduction": reduction})
-    ).sources.values()
-    reduce = library(text.replace("\nstatic ", "\n"), tmp_path / "field.so").reduce_product
+    text = source_of(render(chosen.instance, chosen.variant("enc", "paper", {"reduction": reduction})))
+    reduce = library(without_static(text), tmp_path / "field.so").reduce_product
     reduce.restype = ctypes.c_int16
     for a in range(-(2**16) * Q, 2**16 * Q, 9973):
         bound = 3 * Q / 4 if radix == 1 else abs(a) / radix + Q / 2 + 14

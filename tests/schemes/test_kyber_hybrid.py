@@ -6,10 +6,9 @@ import subprocess
 
 import pytest
 
-from dse.backends.builtin.backend import BuiltinBackend
-from dse.backends.contract import Job
 from dse.config import load_config
 from dse.verify import run_gate
+from tests.schemes.harness import flawless, schedule
 
 Q = 3329
 CONFIG = load_config("kyber")
@@ -81,5 +80,4 @@ def test_the_models_give_the_official_answers_and_only_what_is_called_is_bound()
         kernel = hybrid(operation)
         assert run_gate(kernel).ok
         assert len(kernel.blackboxes) == count
-    (result,) = BuiltinBackend().build(Job(hybrid("keygen"), CONFIG.part, 3.3))
-    assert (result.status, result.warnings) == ("ok", ())
+    flawless(schedule(hybrid("keygen")))

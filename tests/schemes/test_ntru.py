@@ -1,23 +1,27 @@
 """The NTRU design: its answers, and what its switches do to the hardware."""
 
-import hashlib
-import json
 import re
 from dataclasses import replace
 from functools import cache
 
 import pytest
 
-from dse.backends.builtin.backend import BuiltinBackend
-from dse.backends.contract import Job
 from dse.config import load_config
 from dse.designs import Space, lint, render
 from dse.designs.c_text import without_comments
 from dse.designs.coverage import covering
-from dse.kernel import Case
-from dse.parts import find_part
-from dse.verify import build_kernel, read_vectors, run_gate, verify_variant
-from dse.verify.kernels import oracle_of
+from dse.verify import build_kernel, run_gate, verify_variant
+from tests.schemes.harness import (
+    edited,
+    flawless,
+    instances,
+    kem_records_digest,
+    modules,
+    official_kem_cases,
+    published_digests,
+    schedule,
+    source_of,
+)
 
 SETS = ["ntruhrss701", "ntruhps2048509", "ntruhps2048677", "ntruhps4096821"]
 TERMS = 701**2
@@ -53,19 +57,13 @@ def paper(operation):
 
 
 def source(operation, switches, param_set="ntruhrss701"):
-    (text,) = render(instance(param_set), variant(operation, switches, param_set)).sources.values()
-    return text
+    return source_of(render(instance(param_set), variant(operation, switches, param_set)))
 
 
 @pytest.mark.parametrize("param_set", SETS)
 @pytest.mark.parametrize("switches", [{}, REWRITTEN, ROTATING], ids=["baseline", "rewritten", "rotating"])
 def test_official_records_and_tampered_ciphertexts(shared, param_set, switches):
-    cases = dict(read_vectors(shared / "kat" / f"{param_set}.rsp", instance(param_set)).cases)
-    for entry in json.loads((shared / "kat" / "tampered.json").read_text())["cases"]:
-        if entry["set"] == param_set:
-            sk, ct, ss = (bytes.fromhex(entry[name]) for name in ("sk", "ct", "ss"))
-            cases["dec"] += (Case(f"tampered at {entry['offset']}", {"sk": sk, "ct": ct}, {"ss": ss}, 0),)
-    assert [len(cases[operation]) for operation in OPERATIONS] == [3, 3, 5]
+    cases = official_kem_cases(shared, instance(param_set))
     for operation in OPERATIONS:
         kernel = render(instance(param_set), variant(operation, switches, param_set))
         assert run_gate(replace(kernel, gate=cases[operation])).reason is None
@@ -73,13 +71,8 @@ def test_official_records_and_tampered_ciphertexts(shared, param_set, switches):
 
 @pytest.mark.parametrize("param_set", SETS[:2])
 def test_all_100_records_have_the_published_digest(shared, param_set):
-    published = json.loads((shared / "kat" / "digests.json").read_text())["sets"][param_set]
-    records = [
-        f"count = {count}\n"
-        + "".join(f"{name} = {record[name].hex().upper()}\n" for name in ("seed", "pk", "sk", "ct", "ss"))
-        for count, record in enumerate(oracle_of(instance(param_set)).records())
-    ]
-    assert hashlib.sha256("\n".join(records).encode()).hexdigest() == published["all_records"]["sha256"]
+    published = published_digests(shared, param_set)["all_records"]["sha256"]
+    assert kem_records_digest(instance(param_set)) == published
 
 
 @pytest.mark.parametrize("param_set", SETS[:2])
@@ -101,9 +94,7 @@ def test_crafted_ciphertexts_under_the_sanitizers(param_set, switches):
 )
 def test_the_gate_misses_no_dropped_check_of_the_ciphertext(check):
     kernel = build_kernel(instance(SETS[1]), variant("dec", {}, SETS[1]))
-    ((name, text),) = kernel.sources.items()
-    broken = text.replace(check, "" if check.endswith(";") else "& 0")
-    assert run_gate(replace(kernel, sources={name: broken})).outcome == "wrong"
+    assert run_gate(edited(kernel, {check: "" if check.endswith(";") else "& 0"})).outcome == "wrong"
 
 
 def test_no_switch_is_idle_or_of_the_wrong_kind():
@@ -122,14 +113,7 @@ def test_the_baseline_has_no_pragma_and_nothing_divides_a_variable(param_set, op
 
 
 def built(operation, switches):
-    kernel = build_kernel(instance(), variant(operation, switches))
-    (result,) = BuiltinBackend().build(Job(kernel, find_part("xcku5p-ffvb676-2-e"), 3.3))
-    assert (result.status, result.reason, result.warnings) == ("ok", None, ())
-    return result
-
-
-def modules(result, function):
-    return [module for module in result.modules if module.function == function]
+    return flawless(schedule(build_kernel(instance(), variant(operation, switches))))
 
 
 def product(switches):
@@ -150,7 +134,8 @@ def test_unrolling_before_the_interchange_adds_area_and_little_speed(loops):
     one, eight = (product(paper("enc") | {"product": loops, "product_lanes": lanes}) for lanes in (1, 8))
     assert eight.resources.dsp == 8 * one.resources.dsp
     assert eight.total_cycles > one.total_cycles / 2
-    assert all("dependence" in loop.ii_reason for loop in eight.loops if loop.ii and loop.ii > 1)
+    reasons = [loop.ii_reason for loop in eight.loops if loop.ii and loop.ii > 1]
+    assert reasons and all("dependence" in reason for reason in reasons)
 
 
 def test_unrolling_after_the_interchange_divides_the_cycles():
@@ -190,13 +175,13 @@ def test_a_multiplier_per_call_has_more_dsps_than_one_per_caller():
 @pytest.mark.parametrize("operation", ["keygen", "dec"])
 def test_the_number_of_multipliers(operation, multiplier, count):
     result = built(operation, paper(operation) | {"product_lanes": 1, "multiplier": multiplier})
-    assert sum(module.instances for module in modules(result, "poly_rq_mul")) == count
+    assert instances(result, "poly_rq_mul") == count
 
 
 @pytest.mark.parametrize(("core", "count"), [("per_hash", 2), ("shared", 1)])
 def test_the_number_of_keccak_cores(core, count):
     result = built("dec", REWRITTEN | {"systolic_lanes": 4, "keccak_core": core})
-    assert sum(module.instances for module in modules(result, "keccak_sponge")) == count
+    assert instances(result, "keccak_sponge") == count
 
 
 def test_lanes_divide_the_cycles_of_the_fused_inversions():

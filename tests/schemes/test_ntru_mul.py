@@ -7,11 +7,9 @@ from functools import cache
 import pytest
 
 from benchmarks.related.rotation import product_cycles
-from dse.backends.builtin.backend import BuiltinBackend
-from dse.backends.contract import Job
-from dse.backends.evaluate import Evaluation
 from dse.config import load_config
 from dse.verify import verify_variant
+from tests.schemes.harness import evaluate, flawless
 
 N = 743
 ROTATION = {"product": "rotation"}
@@ -23,10 +21,7 @@ def config(n=N):
 
 
 def built(operation, **switches):
-    kernel = config().kernel(config().space(operation).variant(switches))
-    (result,) = Evaluation(BuiltinBackend(), Job(kernel, config().part, 3.3))().results
-    assert (result.status, result.reason, result.warnings) == ("ok", None, ())
-    return result
+    return flawless(evaluate(config().kernel(config().space(operation).variant(switches))))
 
 
 @pytest.mark.parametrize(("operation", "b_format"), [("mul", "H"), ("mul_ternary", "b")])

@@ -2,18 +2,16 @@
 
 import ctypes
 import random
-import subprocess
 from functools import cache
 from itertools import cycle
 
 import pytest
 from kyber_py.polynomials.polynomials import PolynomialRing
 
-from dse.backends.builtin.backend import BuiltinBackend
-from dse.backends.contract import Job
 from dse.config import load_config
 from dse.designs import render
 from dse.verify import run_gate
+from tests.schemes.harness import evaluate, flawless, library, source_of, without_static
 
 REDUCTIONS = ["k_red", "montgomery", "barrett"]
 
@@ -24,28 +22,15 @@ def config(param_set, name="ntt"):
 
 
 def scheduled(chosen, operation, **switches):
-    kernel = chosen.kernel(chosen.variant(operation, "paper", switches))
-    assert run_gate(kernel).reason is None
-    (result,) = BuiltinBackend().build(Job(kernel, chosen.part, 3.3))
-    assert (result.status, result.reason, result.warnings) == ("ok", None, ())
+    result = flawless(evaluate(chosen.kernel(chosen.variant(operation, "paper", switches))))
     assert {loop.ii for module in result.modules for loop in module.loops if loop.ii} == {1}
     return result
 
 
-def library(param_set, operation, path, **switches):
+def native(param_set, operation, path, **switches):
     chosen = config(param_set)
-    (text,) = render(chosen.instance, chosen.variant(operation, "paper", switches)).sources.values()
-    command = [
-        "cc",
-        "-fsanitize=undefined",
-        "-fsanitize-undefined-trap-on-error",
-        "-shared",
-        "-fPIC",
-        "-xc",
-        "-",
-    ]
-    subprocess.run([*command, "-o", path], input=text.replace("\nstatic ", "\n").encode(), check=True)
-    return ctypes.CDLL(str(path))
+    text = source_of(render(chosen.instance, chosen.variant(operation, "paper", switches)))
+    return library(without_static(text), path, ("-fsanitize=undefined", "-fsanitize-undefined-trap-on-error"))
 
 
 @pytest.mark.parametrize(
@@ -76,7 +61,7 @@ def test_units_share_a_vector_out_among_them():
 def test_no_word_overflows(param_set, reduction, tmp_path):
     """Random inputs stay far from the worst case, so the bounds that the unit relies on are checked alone."""
     ring = config(param_set).instance.constants
-    c = library(param_set, "mul", tmp_path / "c.so", reduction=reduction)
+    c = native(param_set, "mul", tmp_path / "c.so", reduction=reduction)
     q, word, draw = ring["q"], 2 ** (ring["q"].bit_length() + 3), random.Random(0)
     one_over_r = c.multiply(1, 1)
     for largest, bound in ((q // 2, 0.8 * q), (q - 1, 1.2 * q)):
@@ -94,9 +79,7 @@ def test_no_word_overflows(param_set, reduction, tmp_path):
 def test_scaling_and_transforming_gives_the_ntt_of_ml_kem(tmp_path):
     a = random.Random(0).choices(range(3329), k=256)
     scaled, transformed = (ctypes.c_uint16 * 256)(), (ctypes.c_uint16 * 256)()
-    library("kyber-r2", "psi_scale", tmp_path / "scale.so").poly_psi_scale(
-        scaled, (ctypes.c_uint16 * 256)(*a)
-    )
-    library("kyber-r2", "forward", tmp_path / "forward.so").poly_ntt(transformed, scaled)
+    native("kyber-r2", "psi_scale", tmp_path / "scale.so").poly_psi_scale(scaled, (ctypes.c_uint16 * 256)(*a))
+    native("kyber-r2", "forward", tmp_path / "forward.so").poly_ntt(transformed, scaled)
     reordered = [transformed[2 * int(f"{i // 2:07b}"[::-1], 2) + i % 2] for i in range(256)]
     assert reordered == PolynomialRing()(a).to_ntt().coeffs

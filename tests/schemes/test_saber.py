@@ -1,6 +1,5 @@
 """The Saber design: its answers, and what its switches do to the hardware."""
 
-import json
 import re
 import shutil
 from dataclasses import replace
@@ -8,16 +7,13 @@ from functools import cache
 
 import pytest
 
-from dse.backends.builtin.backend import BuiltinBackend
-from dse.backends.contract import Job
-from dse.backends.evaluate import Evaluation
 from dse.config import load_config
 from dse.designs import lint, render
 from dse.designs.c_text import without_comments
 from dse.designs.coverage import covering
-from dse.kernel import Case
 from dse.resources import data_folder
-from dse.verify import read_vectors, run_gate, verify_variant
+from dse.verify import run_gate, verify_variant
+from tests.schemes.harness import edited, evaluate, flawless, instances, official_kem_cases, source_of
 
 SETS = ["lightsaber", "saber", "firesaber"]
 OPERATIONS = ["keygen", "enc", "dec"]
@@ -38,36 +34,19 @@ def variant(operation, switches, param_set="saber"):
     return config(param_set).space(operation).variant(switches)
 
 
-def evaluate(chosen, operation, switches):
-    job = Job(chosen.kernel(chosen.space(operation).variant(switches)), chosen.part, 3.3)
-    (result,) = Evaluation(BuiltinBackend(), job)().results
-    return result
-
-
 def build(operation, switches):
-    result = evaluate(config(), operation, switches)
-    assert (result.reason, result.warnings) == (None, ())
-    return result
+    return flawless(evaluate(config().kernel(variant(operation, switches))))
 
 
 def loops(result):
     return {loop.name: loop for module in result.modules for loop in module.loops}
 
 
-def instances(result, function):
-    return sum(module.instances for module in result.modules if module.function == function)
-
-
 @pytest.mark.parametrize("param_set", SETS)
 @pytest.mark.parametrize("switches", [{}, SCHOOLBOOK, STREAMED], ids=["baseline", "schoolbook", "streamed"])
 def test_official_records_and_tampered_ciphertexts(shared, param_set, switches):
     instance = config(param_set).instance
-    cases = dict(read_vectors(shared / "kat" / f"{param_set}.rsp", instance).cases)
-    for entry in json.loads((shared / "kat" / "tampered.json").read_text())["cases"]:
-        if entry["set"] == param_set:
-            sk, ct, ss = (bytes.fromhex(entry[name]) for name in ("sk", "ct", "ss"))
-            cases["dec"] += (Case(f"tampered at {entry['offset']}", {"sk": sk, "ct": ct}, {"ss": ss}, 0),)
-    assert [len(cases[operation]) for operation in OPERATIONS] == [3, 3, 5]
+    cases = official_kem_cases(shared, instance)
     for operation in OPERATIONS:
         kernel = render(instance, variant(operation, switches, param_set))
         assert run_gate(replace(kernel, gate=cases[operation])).reason is None
@@ -98,8 +77,7 @@ def test_no_switch_is_idle_or_of_the_wrong_kind():
 @pytest.mark.parametrize("operation", OPERATIONS)
 def test_the_baseline_has_no_pragma_and_nothing_divides_a_variable(operation):
     def source(switches):
-        (text,) = render(config().instance, variant(operation, switches)).sources.values()
-        return without_comments(text)
+        return without_comments(source_of(render(config().instance, variant(operation, switches))))
 
     assert "#pragma" not in source({})
     for switches in ({}, paper(), SCHOOLBOOK, STREAMED):
@@ -110,9 +88,7 @@ def test_the_baseline_has_no_pragma_and_nothing_divides_a_variable(operation):
 @pytest.mark.parametrize("bound", ["i = 1; i < CT_BYTES;", "i = 0; i < CT_BYTES - 1;"])
 def test_the_gate_sees_a_comparison_that_skips_an_end(bound):
     kernel = config().kernel(variant("dec", {}))
-    ((name, text),) = kernel.sources.items()
-    broken = text.replace("i = 0; i < CT_BYTES;", bound)
-    assert run_gate(replace(kernel, sources={name: broken})).outcome == "wrong"
+    assert run_gate(edited(kernel, {"i = 0; i < CT_BYTES;": bound})).outcome == "wrong"
 
 
 def test_a_comparison_that_exits_early_is_refused_as_leaking(tmp_path):
@@ -124,8 +100,9 @@ def test_a_comparison_that_exits_early_is_refused_as_leaking(tmp_path):
     kem.write_text(kem.read_text().replace(step, "if (a[i] != b[i]) { return 1; }"))
     leaky = load_config(tmp_path / "config.yaml")
 
-    assert run_gate(leaky.kernel(leaky.space("dec").variant(paper()))).ok
-    result = evaluate(leaky, "dec", paper())
+    kernel = leaky.kernel(leaky.space("dec").variant(paper()))
+    assert run_gate(kernel).ok
+    result = evaluate(kernel)
     assert result.status == "wrong"
     assert "timing leak" in result.reason
     assert "tampered" in result.reason

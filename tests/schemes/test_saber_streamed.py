@@ -1,15 +1,12 @@
 """Saber's streamed architecture: its answers, and what runs side by side."""
 
-from dataclasses import replace
 from functools import cache
 
 import pytest
 
-from dse.backends.builtin.backend import BuiltinBackend
-from dse.backends.contract import Job
-from dse.backends.evaluate import Evaluation
 from dse.config import load_config
 from dse.verify import run_gate, verify_variant
+from tests.schemes.harness import edited, evaluate, flawless, modules
 
 STREAMED = {"architecture": "streamed", "keccak_rounds": 1}
 
@@ -22,13 +19,11 @@ def chosen(operation, param_set="saber", **changes):
 @cache
 def built(operation, **changes):
     config, variant = chosen(operation, **changes)
-    (result,) = Evaluation(BuiltinBackend(), Job(config.kernel(variant), config.part, 3.3))().results
-    assert (result.status, result.reason, result.warnings) == ("ok", None, ())
-    return result
+    return flawless(evaluate(config.kernel(variant)))
 
 
 def module(result, function):
-    (found,) = (each for each in result.modules if each.function == function)
+    (found,) = modules(result, function)
     return found
 
 
@@ -48,10 +43,8 @@ def test_all_100_records_under_the_sanitizers(param_set, operation, changes):
 
 def test_the_gate_sees_a_comparison_that_skips_the_last_polynomial():
     config, variant = chosen("dec")
-    kernel = config.kernel(variant)
-    ((name, text),) = kernel.sources.items()
-    broken = text.replace("word != ct_word", "row != INNER && word != ct_word")
-    assert run_gate(replace(kernel, sources={name: broken})).outcome == "wrong"
+    broken = edited(config.kernel(variant), {"word != ct_word": "row != INNER && word != ct_word"})
+    assert run_gate(broken).outcome == "wrong"
 
 
 def test_one_engine_takes_a_coefficient_per_cycle_while_one_sponge_hashes():
