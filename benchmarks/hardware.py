@@ -3,10 +3,10 @@
 import sys
 from statistics import geometric_mean
 
-from checks.builds import build_all, described, options_parser
+from checks.builds import build_simulated, described, lap, options_parser
 from dse.analysis.metrics import area
 from dse.analysis.printed import printed
-from dse.backends.contract import Resources, StageResult
+from dse.backends.contract import Resources
 from dse.config import Config, load_config
 
 CONFIGS = ("saber", "kyber", "dilithium", "ntru", "ml-kem", "ml-dsa")
@@ -16,11 +16,6 @@ CORRECTED_DSP = {("dilithium3", "sign"): 111}
 
 def equivalent(config: Config, resources: Resources) -> float:
     return area(resources, "equivalent", config.part)
-
-
-def lap(config: Config, result: StageResult) -> float:
-    clock_ns = max(config.clocks_ns[0], result.achieved_clock_ns)
-    return result.cycles * clock_ns * equivalent(config, result.resources)
 
 
 def published(config: Config, operation: str) -> float | None:
@@ -58,9 +53,9 @@ def main() -> None:
         for preset in ("paper", "best")
     ]
     mapped = []
-    for item, (*_, last) in zip(work, build_all(work, "netlist", options.jobs), strict=True):
-        if last.status != "ok" or not last.rtl_verified or last.cycles_source != "simulation":
-            sys.exit(f"{described(*item)}: {last.reason or 'its cycles were not all simulated'}")
+    for item, last in zip(work, build_simulated(work, "netlist", options.jobs), strict=True):
+        if last.cycles_source != "simulation":
+            sys.exit(f"{described(*item)}: its cycles were not all simulated")
         mapped.append(last)
     print(
         "| Operation | Cycles | Area | Clock (ns) | LAP: `paper` over `best` | Published design over `best` "

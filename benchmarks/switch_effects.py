@@ -3,8 +3,7 @@
 import re
 from pathlib import Path
 
-from checks.builds import build_all, described, options_parser
-from dse.analysis.metrics import area
+from checks.builds import build_all, described, lap, options_parser
 from dse.config import Config, load_config
 from dse.designs import Switch, Value, Variant, value_text
 
@@ -64,13 +63,12 @@ def table(config: Config, jobs: int) -> str:
             for name, other in variant.applied.items()
             if name != switch.name and other != paper[name]
         ]
-        clock = max(config.clocks_ns[0], result.achieved_clock_ns)
-        lap = result.cycles * clock * area(result.resources, "equivalent", config.part)
+        own_lap = lap(config, result)
         figures = [result.cycles, *(count for name, count in result.resources if name != "uram")]
         cells = [f"`{switch.name}={value_text(value)}`", variant.operation, " ".join(others)]
         cells += [
             *(f"{figure:,.0f}" for figure in figures),
-            f"{lap / first_laps.setdefault(switch.name, lap):.3g}",
+            f"{own_lap / first_laps.setdefault(switch.name, own_lap):.3g}",
         ]
         lines.append("| " + " | ".join(cells) + " |")
     return "\n".join(lines)

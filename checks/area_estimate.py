@@ -21,6 +21,8 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=10, help="variants per operation")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
+    if options.count < 1:
+        parser.error("--count must be at least 1")
     config = load_config(options.config)
     work = [
         (config, variant)

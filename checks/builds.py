@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 
+from dse.analysis.metrics import area
 from dse.backends.builtin.backend import BuiltinBackend
 from dse.backends.contract import Job, Stage, StageResult
 from dse.backends.evaluate import Evaluation
@@ -41,6 +42,12 @@ def build_simulated(work: Sequence[tuple[Config, Variant]], stage: Stage, jobs: 
         if last.status != "ok" or not last.rtl_verified:
             sys.exit(f"{described(*item)}: {last.reason or 'its Verilog was not simulated'}")
         yield last
+
+
+def lap(config: Config, result: StageResult) -> float:
+    """In nanoseconds times LUT equivalents, at the target clock or else the slower one achieved."""
+    clock_ns = max(config.clocks_ns[0], result.achieved_clock_ns)
+    return result.cycles * clock_ns * area(result.resources, "equivalent", config.part)
 
 
 def described(config: Config, variant: Variant) -> str:

@@ -1,10 +1,11 @@
 """Cuts and corrupts real reports: python checks/fuzz_reports.py [FOLDER] [--rounds N] [--seed N]
 
 A cut report must be refused, or give the whole file's figures. A corrupted one may give anything,
-but no exception other than `ReportError`.
+but no exception other than `ReportError`. Files of over 300 kB are left out.
 """
 
 import argparse
+import codecs
 import json
 import random
 import sys
@@ -69,7 +70,8 @@ def figures(text: str) -> dict[str, object] | None:
 
 def fuzz(path: Path, rounds: int, chance: random.Random) -> Counter[str]:
     """Counts of the outcomes, where `wrong` is a cut that changed a figure unnoticed."""
-    text = path.read_text(errors="replace")
+    is_utf_16 = path.read_bytes().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = path.read_text(encoding="utf-16" if is_utf_16 else "utf-8-sig", errors="replace")
     whole, outcomes = figures(text), Counter()
     for _ in range(rounds):
         cut = text[: chance.randrange(len(text))]

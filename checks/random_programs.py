@@ -56,7 +56,10 @@ def campaign(options: argparse.Namespace) -> int:
 
 
 def replay(options: argparse.Namespace) -> int:
-    program = Program.from_text(options.replay.read_text())
+    try:
+        program = Program.from_text(options.replay.read_text())
+    except (ValueError, LookupError, TypeError):
+        sys.exit(f"{options.replay} is not a program that this check kept: it has no valid '// settings:'.")
     flow, path = options.flow or flow_of(program.seed), options.replay
     if options.reduce and (first := check(program, flow)):
         program = reduce(
@@ -87,6 +90,8 @@ def main() -> int:
     parser.add_argument("--replay", type=Path, metavar="FILE.c", help="check a kept program again")
     parser.add_argument("--reduce", action="store_true", help="with --replay: shrink it to FILE-small.c")
     options = parser.parse_args()
+    if min(options.count, options.jobs) < 1:
+        parser.error("--count and --jobs must be at least 1")
     if options.reduce and not options.replay:
         parser.error("--reduce needs --replay FILE.c")
     if options.replay and not options.replay.is_file():

@@ -29,12 +29,15 @@ def main() -> int:
             presets = [config.variant(operation, name) for name in options.presets.split(",") if name]
             drawn = config.space(operation, vitis=False).sample(count, options.seed)
             work += [(config, variant) for variant in presets + drawn]
+    if not work:
+        parser.error("there is nothing to simulate. Name some --presets, or give a --count.")
     passed = 0
     for item, results in zip(work, build_all(work, "cosim", options.jobs, NO_BUDGET), strict=True):
         first, last = results[0], results[-1]
         agrees = last.status == "ok" and last.rtl_verified and last.cycles == first.cycles
         passed += agrees
-        outcome = f"{last.cycles:,.0f} cycles" if agrees else f"FAILED at {last.stage}: {last.reason}"
+        reason = last.reason or "it was not simulated in the scheduled cycles"
+        outcome = f"{last.cycles:,.0f} cycles" if agrees else f"FAILED at {last.stage}: {reason}"
         print(f"{described(*item)}: {outcome}", flush=True)
     print(f"{passed} of {len(work)} give the known answers in the scheduled cycles")
     return int(passed < len(work))
