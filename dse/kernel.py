@@ -74,3 +74,8 @@ class Kernel:
     vitis_only: tuple[str, ...] = ()
     """Why the built-in flow cannot take this kernel, if it cannot."""
     blackboxes: tuple[Blackbox, ...] = ()
+
+    @property
+    def timed_cases(self) -> tuple[Case, ...]:
+        """The workload, or what stands in for one that is not given."""
+        return self.workload or self.gate or (Case("zeros", {}, {}),)

@@ -7,8 +7,6 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
-import jinja2
-
 from dse.actions.choice import Choice
 from dse.actions.folders import check_can_be_folder, write_folder
 from dse.actions.wrapping import Wrapping, wrap
@@ -22,6 +20,7 @@ from dse.search.candidate import Candidate
 from dse.search.setup import code_hash
 from dse.store import variant_ids
 from dse.store.record import RECORD_NAME, read_record
+from dse.templating import template
 from dse.verify import Verdict, run_gate
 from dse.verify.bench import bench_source, vector_text
 
@@ -90,11 +89,7 @@ def _description(config: Config, candidate: Candidate) -> dict[str, object]:
 
 
 def _readme(kernel: Kernel, description: Mapping[str, object], files: Iterable[str]) -> bytes:
-    template = Path(__file__).with_name("export_readme.md.j2").read_text(encoding="utf-8")
-    environment = jinja2.Environment(
-        undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True
-    )
-    text = environment.from_string(template).render(
+    text = template(Path(__file__).with_name("export_readme.md.j2")).render(
         description,
         top=kernel.top,
         compiler="c++" if bench_file(kernel).endswith(".cpp") else "cc",

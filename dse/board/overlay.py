@@ -5,8 +5,6 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 
-import jinja2
-
 from dse.backends.vitis import tcl
 from dse.backends.vitis.failures import UNREAD_MEMORY_FILE
 from dse.board import axis, packets
@@ -15,6 +13,7 @@ from dse.board.core import Core
 from dse.board.wrapper import wrapper_name
 from dse.errors import InputError
 from dse.kernel import Kernel
+from dse.templating import template
 
 FOLDER = "board"
 _FORMAT = 1
@@ -54,11 +53,7 @@ def board_files(
 ) -> dict[str, str]:
     """`core_files` are the paths, in the export, of what the backend made."""
     sources = sorted([*core_files, *(f"{axis.FOLDER}/{name}" for name in axis.wrapper_files(core, kernel))])
-    environment = jinja2.Environment(
-        undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True
-    )
-    environment.filters["tcl"] = tcl.word
-    script = environment.from_string((axis.SUPPORT / "build.tcl.j2").read_text(encoding="utf-8")).render(
+    script = template(axis.SUPPORT / "build.tcl.j2", tcl=tcl.word).render(
         board=board,
         module=wrapper_name(core),
         sources=[f"../{path}" for path in sources if not path.endswith(".tcl")],

@@ -8,14 +8,13 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-import jinja2
-
 from dse.codesign.functions import definitions, with_openings
 from dse.designs.c_functions import Function
 from dse.errors import DseError
 from dse.kernel import Argument, Case, Kernel
 from dse.process import run_tool
 from dse.store.files import write_files
+from dse.templating import template
 from dse.verify.toolchain import vendor_headers
 from dse.verify.values import decode
 
@@ -25,15 +24,6 @@ TIMEOUT_S = 600
 
 def support(name: str) -> str:
     return (SUPPORT / name).read_text(encoding="utf-8")
-
-
-def environment() -> jinja2.Environment:
-    return jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
-
-
-def workload_of(kernel: Kernel) -> Sequence[Case]:
-    """The cases over which the hardware's cycles are averaged too."""
-    return kernel.workload or kernel.gate or (Case("zeros", {}, {}),)
 
 
 def _initializer(argument: Argument, case: Case) -> str:
@@ -59,11 +49,11 @@ def marked_files(kernel: Kernel, names: Sequence[str]) -> dict[str, str]:
     marks = {function: _mark(number, function) for number, function in enumerate(definitions(kernel, names))}
     sources = with_openings(kernel.sources, marks)
     sources[definitions(kernel, [kernel.top])[0].file] += '\n#include "pqc_dse_workload.h"\n'
-    cases = [[_initializer(argument, case) for argument in kernel.arguments] for case in workload_of(kernel)]
-    template = environment().from_string(support("workload.h.j2"))
+    cases = [[_initializer(argument, case) for argument in kernel.arguments] for case in kernel.timed_cases]
+    workload = template(SUPPORT / "workload.h.j2")
     return {f"src/{name}": text for name, text in sources.items()} | {
         "marks.h": support("marks.h"),
-        "pqc_dse_workload.h": template.render(top=kernel.top, arguments=kernel.arguments, cases=cases),
+        "pqc_dse_workload.h": workload.render(top=kernel.top, arguments=kernel.arguments, cases=cases),
     }
 
 

@@ -63,7 +63,7 @@ def _failure(software: Kernel, hardware: Kernel, names: Sequence[str]) -> str | 
     with programs.scratch(files) as folder:
         for step in steps:
             programs.run("join the software to the hardware's C", step, folder)
-        cases = software.gate or programs.workload_of(software)
+        cases = software.gate or software.timed_cases
         return run_bench(folder / "bench", software, cases, 15 + len(cases)).failure
 
 

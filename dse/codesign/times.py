@@ -13,6 +13,7 @@ from dse.codesign import programs
 from dse.kernel import Kernel
 from dse.reading import spelling
 from dse.reading.yaml_file import Node, parse_yaml, read_fields
+from dse.templating import template
 from dse.verify.toolchain import c_compiler, compiler_for, is_cxx
 
 SAMPLES = 10_000
@@ -92,9 +93,7 @@ def read_times(path: Path, identity: Identity, presets: Sequence[str]) -> Times:
 
 def profiler_files(kernel: Kernel, names: Sequence[str], identity: Identity) -> dict[str, str]:
     """A folder whose `profile.sh` prints a file of times, on any POSIX system with GCC or Clang."""
-    environment = programs.environment()
-    environment.filters["shell"] = shlex.quote
-    script = environment.from_string(programs.support("profile.sh.j2")).render(
+    script = template(programs.SUPPORT / "profile.sh.j2", shell=shlex.quote).render(
         top=kernel.top,
         variable="CXX" if is_cxx(kernel) else "CC",
         default_compiler="c++" if is_cxx(kernel) else "cc",

@@ -40,7 +40,7 @@ def trace_traffic(kernel: Kernel, names: Sequence[str]) -> dict[str, Traffic]:
         programs.run(purpose, [c_compiler(), "-O2", "-c", "tracer.c"], folder)
         programs.run(purpose, [compiler, "tracer.o", *objects.values(), "-o", "tracer"], folder)
         printed = programs.run(purpose, [folder / "tracer", str(len(names))], folder)
-    cases = len(programs.workload_of(kernel))
+    cases = len(kernel.timed_cases)
     tallies = re.findall(r"TALLY (\d+) (\d+) (\d+) (\d+)", printed)
     return {
         name: Traffic(*(int(count) / cases for count in tally))

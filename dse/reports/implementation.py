@@ -36,6 +36,12 @@ def _stage(text: str) -> Stage | None:
     return "route" if re.search(r"placed|route", state, re.IGNORECASE) else None
 
 
+def _state_warnings(text: str) -> tuple[str, ...]:
+    """Vivado's own flow reports utilization once, after placing. That is the nearest to `route` there is."""
+    is_placed = re.search(r"\bplaced", t.field("Design State", text) or "", re.IGNORECASE)
+    return ("a report is of the design after placing, and before routing",) if is_placed else ()
+
+
 def _site_counts(tables: list[t.Table]) -> t.ResourceCounts:
     rows = [row for table in tables if table.has("site type", "used") for row in table.rows()]
 
@@ -100,6 +106,7 @@ def read_utilization(text: str) -> Report:
         kind="utilization",
         tool_version=t.release(t.field("Tool Version", text)),
         stage=_stage(text),
+        warnings=_state_warnings(text),
         top=t.field("Design", text),
         part=t.field("Device", text),
         modules=modules,
@@ -157,6 +164,7 @@ def read_timing(text: str) -> Report:
         kind="timing",
         tool_version=t.release(t.field("Tool Version", text)),
         stage=_stage(text),
+        warnings=_state_warnings(text),
         top=t.field("Design", text),
         part=t.field("Device", text),
         status=None if verdict.startswith("There") else timing_verdict(verdict.startswith("All"), None, None),

@@ -122,12 +122,13 @@ def implementation_result(stage: Stage, reports: Sequence[Report], tool_version:
     for report in reports:
         resources = _filled(resources, report.resources)
     path = next((report for report in reports if report.critical_path), None)
+    timed = next((report for report in reports if report.achieved_clock_ns), None)
+    counted = next((report for report in reports if report.lut is not None), None)
     return StageResult(
         stage=stage,
         tool_version=tool_version,
-        achieved_clock_ns=next(
-            (report.achieved_clock_ns for report in reports if report.achieved_clock_ns), None
-        ),
+        warnings=tuple(dict.fromkeys(each for used in (counted, timed) if used for each in used.warnings)),
+        achieved_clock_ns=timed.achieved_clock_ns if timed else None,
         logic_levels=path.logic_levels if path else None,
         critical_path=path.critical_path if path else None,
         resources=resources,

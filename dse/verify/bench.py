@@ -7,15 +7,13 @@ import signal
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-
-import jinja2
 
 from dse.designs.instance import declarator
 from dse.errors import InputError, MachineFault
 from dse.kernel import Case, Kernel
 from dse.process import Finished, run_tool
+from dse.templating import template
 
 _MAX_NAME = 200
 # Leak detection needs ptrace, which containers often deny, and kernels do not allocate.
@@ -38,21 +36,10 @@ class BenchRun:
     """It ended by a signal, a sanitizer or an exit of its own, and not by a mismatch or a `BENCH-ERROR`."""
 
 
-@cache
-def _template() -> jinja2.Template:
-    template: jinja2.Template = jinja2.Template(
-        Path(__file__).with_name("bench.c.j2").read_text(encoding="utf-8"),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    return template
-
-
 def bench_source(kernel: Kernel) -> str:
     cxx_sources = [text for name, text in kernel.sources.items() if name.endswith(".cpp")]
     c_linkage = rf'extern\s*"C"\s*(\{{[\s\S]*|[\w\s]+)\b{kernel.top}\s*\('
-    return _template().render(
+    return template(Path(__file__).with_name("bench.c.j2")).render(
         top=kernel.top,
         declarator=declarator(kernel.top, kernel.return_type, kernel.arguments),
         arguments=kernel.arguments,

@@ -8,6 +8,7 @@ from checks.fuzz_reports import fuzz
 from dse.cli import main
 from dse.reports import ReportError, read_report
 from dse.reports.files import read_text
+from dse.reports.stages import implementation_result
 from tests.doubles import layouts
 
 AES = "2021.1_aes_ii_violation/hls_eval/sol1/syn/report"
@@ -157,3 +158,10 @@ def test_the_command_prints_json_a_table_or_one_error(capsys, reports):
         assert re.search(r"VITIS_LOOP_47_2 +1 +6 +6 +40 +240", parse(capsys, path)[1])
     status, out, error = parse(capsys, reports / "expected.json", "--json")
     assert (status, out, error.count("\n")) == (2, "", 1) and "is not a report" in error
+
+
+@pytest.mark.parametrize(("state", "warnings"), [("Routed", 0), ("Fully Placed", 1)])
+def test_counts_from_before_routing_say_so(tmp_path, state, warnings):
+    (tmp_path / "use.rpt").write_text(layouts.utilization("2022.2", STATE | {"design": state}, 80))
+    report = read_report(tmp_path / "use.rpt")
+    assert (report.stage, len(implementation_result("route", [report], "").warnings)) == ("route", warnings)

@@ -143,3 +143,12 @@ def test_a_compiler_named_by_a_relative_path(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CC", "./my-cc")
     assert run_gate(kernel_of(RIGHT)).ok
+
+
+@pytest.mark.parametrize("top", ["result", "name", "cases", "argument"])
+def test_a_function_may_have_the_name_of_a_variable_of_the_bench(top):
+    kernel = kernel_of(RIGHT)
+    renamed = replace(
+        kernel, top=top, sources={"f.c": kernel.sources["f.c"].replace("int f(", f"int {top}(")}
+    )
+    assert run_gate(renamed) == run_gate(kernel)

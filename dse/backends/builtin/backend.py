@@ -80,7 +80,7 @@ def _cycle_figures(cycles: Sequence[int]) -> dict[str, object]:
 class _Build:
     def __init__(self, job: Job, vivado: VitisSettings) -> None:
         self._job, self._kernel, self._vivado = job, job.kernel, vivado
-        self._workload = job.kernel.workload or job.kernel.gate or (Case("zeros", {}, {}),)
+        self._workload = job.kernel.timed_cases
         self._target = Target(job.clock_ns, job.part.family, job.part.timing, job.kernel.auto_pipeline)
         self._key = cache.content_key(job.kernel, self._target, compiler_version())
 

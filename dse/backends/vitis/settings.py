@@ -40,7 +40,7 @@ class VitisSettings(BaseModel):
     """For one run's processes together. None is 80% of the machine's memory."""
     retries: int = Field(default=2, ge=0)
     """Further tries after a fault of the machine that may pass."""
-    retry_wait_s: float = Field(default=30, ge=0)
+    retry_wait_s: float = Field(default=30, ge=0, le=24 * 3600)
     work_folder: Path | None = None
     """Where the tools run. None is the system's temporary folder."""
     keep_work: bool = False

@@ -3,27 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
-
-import jinja2
 
 from dse.backends.builtin.simulation.building import SUPPORT
 from dse.backends.builtin.simulation.ports import memory_signals, top_signals
 from dse.hls.rtl import ArrayPort, MemoryBank, RtlDesign
 from dse.kernel import Argument, Case, Kernel
+from dse.templating import template
 
 _DEFAULT_CYCLE_LIMIT = 1_000_000_000
-
-
-@cache
-def _template() -> jinja2.Template:
-    environment = jinja2.Environment(
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    return environment.from_string((SUPPORT / "testbench.v.j2").read_text(encoding="utf-8"))
 
 
 def _hex_lines(argument: Argument, values: Sequence[bytes | None], absent: str, short: str) -> str:
@@ -83,7 +70,7 @@ def testbench_files(design: RtlDesign, kernel: Kernel, cases: Sequence[Case]) ->
         arguments.append(entry)
     mask = (1 << design.return_width) - 1
     returns = "".join("x\n" if case.returns is None else f"{case.returns & mask:x}\n" for case in cases)
-    files[f"{design.top}_tb.v"] = _template().render(
+    files[f"{design.top}_tb.v"] = template(SUPPORT / "testbench.v.j2", lstrip_blocks=True).render(
         top=design.top,
         signals=top_signals(design),
         arguments=arguments,
