@@ -39,7 +39,6 @@ def _deal(instructions: list[_Instruction], halves: int, spare_beats: int) -> li
     now = 0
     while waiting:
         beats, served = steps[now]["beats"], set()
-        awaited = "sample" if any("sample" in each["jobs"] for each in waiting.values()) else "pack"
         while True:
             ready = [
                 (number, each)
@@ -52,7 +51,7 @@ def _deal(instructions: list[_Instruction], halves: int, spare_beats: int) -> li
             number, chosen = min(ready, key=lambda entry: ("sample" not in entry[1]["jobs"], entry[0]))
             shapes = [chosen["shape"]] if chosen["shape"] else ["LOW_HALF", "HIGH_HALF"][:halves]
             samples_on = any("sample" in each["jobs"] for each in waiting.values())
-            awaited = awaited if samples_on else "pack"
+            awaited = "sample" if samples_on else "pack"
             free = spare_beats if samples_on or "pack" in steps[now] else 0
             if (awaited in served or now < _LEAD[awaited]) and len(beats) + len(shapes) > free:
                 break
