@@ -78,7 +78,8 @@ def check_reference(page: Page, reference: Path, scratch: Path, screenshots: Pat
             _check_export(clicker, row["variant"], scratch)
     for summary in page.locator("details.folder > summary").all():
         summary.click()
-    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+    widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+    assert all(widths) and (widths or not (reference / "paper").is_dir())
     browsing.screenshot(page, screenshots, "page-whole")
     assert browsing.contents(reference) == before, "reading changed the reference folder"
 

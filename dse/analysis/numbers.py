@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 
+from dse.reading.spelling import AMBIGUOUS_CLOCK_NS
+
 UNKNOWN = "-"
-_AMBIGUOUS_CLOCK = 100
 
 
 def readable(value: float | None) -> str:
@@ -29,7 +30,7 @@ def megahertz(period_ns: float | None) -> float | None:
 
 def clock_word(period_ns: float) -> str:
     """As `--clock` and `clock_ns` take it. They refuse a bare number that could be megahertz."""
-    return f"{period_ns:.10g}" + ("ns" if period_ns >= _AMBIGUOUS_CLOCK else "")
+    return f"{period_ns:.10g}" + ("ns" if period_ns >= AMBIGUOUS_CLOCK_NS else "")
 
 
 def compact(value: float) -> str:

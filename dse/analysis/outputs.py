@@ -22,7 +22,7 @@ from dse.store.record import Record
 STUDY_NAME = "study.log"
 
 _SUFFIXES = [f"-{kind}.{extension}" for kind in ("front", "lap") for extension in ("png", "pdf")]
-_DRAWN_COLUMNS = ["variant", "preset", "status", "target_clock_ns", "wall_us", "area"]
+_DRAWN_COLUMNS = ["variant", "preset", "status", "part", "target_clock_ns", "wall_us", "area"]
 
 
 def _stems(table: pd.DataFrame) -> dict[str, Comparison]:
@@ -43,7 +43,7 @@ def _drawn_before(record: Record) -> dict[str, str]:
 def _digests(stems: dict[str, Comparison]) -> dict[str, str]:
     release = version("pqc-dse")
     return {
-        stem: content_key(release, each.basis, each.rows[_DRAWN_COLUMNS].to_csv(index=False))
+        stem: content_key(release, each.basis, each.tools, each.rows[_DRAWN_COLUMNS].to_csv(index=False))
         for stem, each in stems.items()
     }
 

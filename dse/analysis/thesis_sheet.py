@@ -114,6 +114,8 @@ def _notes(row: Row | None, basis: Row | None = None) -> Iterator[tuple[str, str
         yield "cycles", f"Not comparable: from {row['stage']}, with cycles from {row['cycles_source']}."
     if row["stage"] != "hls" and not row["rtl_verified"]:
         yield "design", "Cosim was skipped, so this RTL is unverified."
+    if (row["uram"] or 0) > 0:
+        yield "design", f"It also takes {readable(row['uram'])} URAM, which its area counts."
     if row["warnings"]:
         yield "design", "The build gave warnings, which the CSV files hold."
 

@@ -9,14 +9,19 @@ from dse.designs.switches import value_text
 from dse.kernel import Kernel
 
 
+def _files(kernel: Kernel) -> dict[str, str]:
+    return {**kernel.sources, **{f"blackbox/{each.function}.v": each.verilog for each in kernel.blackboxes}}
+
+
 def source_diff(before: Kernel, after: Kernel, before_name: str, after_name: str) -> str:
-    """A unified diff, with each side's files in a folder of its name."""
+    """A unified diff of the C and any blackbox's Verilog. Each side's files are in a folder of its name."""
+    old, new = _files(before), _files(after)
     return "".join(
         line
-        for name, text in after.sources.items()
+        for name in new | old
         for line in difflib.unified_diff(
-            before.sources.get(name, "").splitlines(keepends=True),
-            text.splitlines(keepends=True),
+            old.get(name, "").splitlines(keepends=True),
+            new.get(name, "").splitlines(keepends=True),
             f"{before_name}/{name}",
             f"{after_name}/{name}",
         )

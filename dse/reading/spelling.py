@@ -32,7 +32,9 @@ _DURATION_UNITS_US = {
     "s": Decimal(10**6),
 }
 _FREQUENCY_UNITS_HZ = {"hz": 1, "khz": 10**3, "mhz": 10**6, "ghz": 10**9}
-_CLOCK_RANGE_NS = (0.5, 100)
+_CLOCK_RANGE_NS = (0.5, 10_000)
+AMBIGUOUS_CLOCK_NS = 100
+"""A bare number from here up could be megahertz."""
 _DECIMAL = r"[+-]?(?:\d{1,40}\.?\d{0,40}|\.\d{1,40})(?:e[+-]?\d{1,2})?"
 _GROUPED = r"[+-]?[1-9]\d{0,2}(?P<mark>[,_'\u2019\s])\d{3}(?:(?P=mark)\d{3}){0,8}(?:\.\d{1,40})?"
 
@@ -135,10 +137,10 @@ def parse_clock_ns(text: str, where: str = "") -> float:
     else:
         raise problem(where, f"'{text}' is not a clock. Write it like 3.3, 3.3 ns or 300 MHz.")
     shortest, longest = _CLOCK_RANGE_NS
-    if not unit and period >= longest:
+    if not unit and period >= AMBIGUOUS_CLOCK_NS:
         raise problem(where, f"the clock '{text}' is ambiguous. Write '{text} MHz' or '{text} ns'.")
-    if not shortest <= period <= 100 * longest:
-        raise problem(where, f"the clock '{text}' is outside {shortest} to {100 * longest:,} ns.")
+    if not shortest <= period <= longest:
+        raise problem(where, f"the clock '{text}' is outside {shortest} to {longest:,} ns.")
     return round(float(period), 3)
 
 

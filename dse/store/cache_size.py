@@ -59,7 +59,7 @@ def parse_cap(text: str) -> int | None:
     if written == "none":
         return None
     # pydantic ignores whatever follows a size, and so would read 1,500MB as one byte.
-    if re.fullmatch(r"\d*\.?\d+\s*[a-z]*", written):
+    if re.fullmatch(r"0|\d*\.?\d+\s*[a-z]+", written):
         with contextlib.suppress(ValidationError):
             return int(TypeAdapter(ByteSize).validate_python(re.sub(r"(?<=[kmgt])$", "b", written)))
     raise InputError(f"'{text}' is not a size. Write one such as 500MB or 1.5GB, or 'none'.")

@@ -118,10 +118,9 @@ def _print_next_steps(
     variant = [*config_words, *operation, "--variant", best["variant"]]
     variant += ["--clock", clock_word(best["target_clock_ns"]), "--from", folder]
     exported = f"export/{best['param_set']}-{best['operation']}"
-    # A plot shows one backend's front, and a screened sweep has two.
-    backend = ["--backend", best["backend"]] if swept.table["backend"].nunique() > 1 else []
+    backend = ["--backend", best["backend"]]
     steps = {
-        "To see what limits the knee (*)": ["profile", *variant],
+        "To see what limits the knee (*)": ["profile", *variant, *backend],
         "For a paper": ["front", folder, *operation, *backend, "--out", "front.pdf", "--out", "front.tex"],
         "To take a variant away": ["export", *variant, "--out", exported],
     }

@@ -50,3 +50,12 @@ def test_plots_are_drawn_once_and_removed_when_their_rows_go(tmp_path):
         assert paths[0].read_text() == "not drawn again"
         assert write_plots(table[:0], tmp_path, record) == []
         assert not any(path.exists() for path in paths)
+
+
+def test_a_plot_is_drawn_again_when_only_the_tool_in_its_heading_changes(tmp_path):
+    table = results_table([build("a", result())], context())
+    with write_record(tmp_path) as record:
+        picture = write_plots(table, tmp_path, record)[0]
+        before = picture.read_bytes()
+        write_plots(table.assign(tool_version="another release"), tmp_path, record)
+    assert picture.read_bytes() != before

@@ -13,6 +13,7 @@ from dse.backends.builtin.cycles import count_cycles
 from dse.backends.contract import Job
 from dse.backends.vitis.backend import VitisBackend
 from dse.designs import Instance, Space, lint, load_design
+from dse.designs.differences import source_diff
 from dse.errors import InputError
 from dse.hls import Target, compile_c
 from dse.parts import DEFAULT_PART, find_part
@@ -151,3 +152,9 @@ def test_vitis_gets_verilog_with_one_timescale(tmp_path):
     for job in (job_of(), job_of(altered(tmp_path, "offset_all.v", "`timescale 1ns / 1ps", ""))):
         verilog = VitisBackend().export_files(job)["src/blackbox/offset_all.v"]
         assert verilog.startswith("`timescale") and verilog.count("`timescale") == 1
+
+
+def test_a_diff_shows_the_verilog_that_comes_or_goes():
+    plain, hybrid = job_of(hybrid=False).kernel, job_of().kernel
+    assert "\n+module offset_all" in source_diff(plain, hybrid, "plain", "hybrid")
+    assert "\n-module offset_all" in source_diff(hybrid, plain, "hybrid", "plain")

@@ -53,7 +53,7 @@ def test_sizes(text, size):
     assert cache_size.parse_cap(text) == size
 
 
-@pytest.mark.parametrize("text", ["1,500MB", "1,5G", "5.G", "50%", "2 GB x", "-1", "2Gbit"])
+@pytest.mark.parametrize("text", ["1,500MB", "1,5G", "5.G", "50%", "2 GB x", "-1", "2Gbit", "2"])
 def test_a_size_is_read_whole_or_not_at_all(text):
     with pytest.raises(InputError, match="is not a size"):
         cache_size.parse_cap(text)

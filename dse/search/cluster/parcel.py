@@ -17,6 +17,7 @@ from typing import Any, Literal
 from dse.errors import DseError, MachineFault
 from dse.search.work import Done
 from dse.store import cache, cache_size
+from dse.store.code import code_key
 
 Reply = tuple[Literal["answered", "unfit", "died", "stopped"], Any]
 """Plain values, which every release can read: a pickled `_Answer`, or else the reason why there is none."""
@@ -29,15 +30,8 @@ _LEFT_BEHIND = "left-on-the-worker.txt"
 @memoized
 def fingerprint() -> str:
     """Of this pqc-dse's code. The designs play no part, since a worker is sent rendered C."""
-    package = Path(__file__).parents[2]
-    files = {
-        str(name): path.read_bytes()
-        for path in package.rglob("*.*")
-        if (name := path.relative_to(package)).parts[0] != "data"
-        and path.is_file()
-        and not any(part.startswith((".", "__pycache__")) or part.endswith("~") for part in name.parts)
-    }
-    return f"{cache.content_key(files)[:12]} on Python {sys.version_info.major}.{sys.version_info.minor}"
+    key = code_key(Path(__file__).parents[2], without=["data"])
+    return f"{key[:12]} on Python {sys.version_info.major}.{sys.version_info.minor}"
 
 
 @dataclass(frozen=True)
