@@ -172,9 +172,10 @@ def test_errors_name_their_cause():
         map_design(design_of(parity(), top), "xcup")
 
 
-@pytest.mark.parametrize("comment", ["// synthesis {}\n", "/* synopsys {} */"])
+@pytest.mark.parametrize("comment", ["// synthesis {} (for checks)\n", "/* synopsys {} */", "// pragma {}\n"])
 def test_verilog_that_is_marked_for_simulation_alone_is_not_mapped(comment):
     off, on = comment.format("translate_off"), comment.format("translate_on")
-    body = f"always @(posedge clk) begin q <= a; {off} q <= a ^ q; {on} end"
+    prose = "// synthesis needs no full_case here\n /* synthesis notes:\n see // below */"
+    body = f"{prose} always @(posedge clk) begin q <= a; {off} q <= a ^ q; {on} end"
     core = module("core", "input [7:0] a, output reg [7:0] q", body, "blackbox")
     assert map_design(design_of(core), "xcup").resources == Resources(lut=0, ff=8, dsp=0, bram_18k=0, uram=0)

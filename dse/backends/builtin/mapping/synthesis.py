@@ -18,9 +18,8 @@ from dse.store import cache as store
 _CACHE_KIND = "mapped-module"
 _NETLIST_FORMAT = 1
 _MODULE = "pqc_dse_module"
-_NO_DIRECTIVE = r"(?![ \t]*(?:synthesis|synopsys)\b)"
-_COMMENT = re.compile(rf"[ \t]*//{_NO_DIRECTIVE}[^\n]*|/\*{_NO_DIRECTIVE}.*?\*/", re.DOTALL)
-"""Not one that Yosys acts on, such as a blackbox's `// synthesis translate_off`."""
+_COMMENT = re.compile(r"[ \t]*//[^\n]*|/\*.*?\*/", re.DOTALL)
+_TRANSLATE = re.compile(r"\s*/[/*]\s*(?:synthesis|synopsys|pragma|xilinx)\s+(translate_(?:off|on))\b")
 _ABC_SCRIPT = "strash\nif -K 6\n"
 _ULTRASCALE_CELLS = ("DSP48E2", "RAMB18E2", "RAMB36E2", "URAM288")
 # What synth_xilinx's own step map_memory uses.
@@ -90,8 +89,14 @@ class _Unit:
     """A blackbox's Verilog may hold modules of its own."""
 
 
+def _directive(comment: re.Match[str]) -> str:
+    """A blackbox's `translate_off` or `translate_on`, in the one form that Yosys always acts on."""
+    found = _TRANSLATE.match(comment[0])
+    return f" /* synthesis {found[1]} */" if found else ""
+
+
 def _renamed(module: RtlModule, name: str) -> str:
-    text = _COMMENT.sub("", module.text)
+    text = _COMMENT.sub(_directive, module.text)
     return re.sub(rf"\bmodule\s+{re.escape(module.name)}\b", f"module {name}", text, count=1)
 
 
