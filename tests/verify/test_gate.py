@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from dse.errors import InputError
+from dse.hls.frontend.preprocess import preprocess
 from dse.kernel import Argument, Case, Kernel
 from dse.verify import native, run_gate
 from dse.verify.bench import bench_source, run_bench, vector_text
@@ -143,9 +144,10 @@ def test_a_compiler_named_by_a_relative_path(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CC", "./my-cc")
     assert run_gate(kernel_of(RIGHT)).ok
+    assert "int n = 4;" in preprocess({"f.c": "#define N 4\nint n = N;\n"}, ())
 
 
-@pytest.mark.parametrize("top", ["result", "name", "cases", "argument"])
+@pytest.mark.parametrize("top", ["result", "name", "cases", "argument", "bench_call"])
 def test_a_function_may_have_the_name_of_a_variable_of_the_bench(top):
     kernel = kernel_of(RIGHT)
     renamed = replace(

@@ -34,10 +34,11 @@ def preprocess(sources: Mapping[str, str], include_folders: Sequence[Path]) -> s
 
 
 def _preprocessor() -> list[str]:
+    """By an absolute path, since it runs in a scratch folder."""
     for command in (os.environ.get("CC", ""), "cc", "gcc", "clang"):
         words = shlex.split(command)
-        if words and shutil.which(words[0]):
-            return words
+        if words and (found := shutil.which(words[0])):
+            return [str(Path(found).absolute()), *words[1:]]
     raise CompileError(None, "no C compiler was found to preprocess with. Install gcc or clang, or set CC.")
 
 
