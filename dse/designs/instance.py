@@ -42,6 +42,15 @@ class Instance:
         variables = self.variables(operation)
         return tuple(sized(spec, variables) for spec in self.design.operations[operation].arguments)
 
+    def is_sized_by_setting(self, operation: str, argument: str) -> bool:
+        """Whether a config could change its length, directly or through a derived value."""
+        variable = set(self.design.settings)
+        for name, expression in self.design.derived.items():
+            if expression.names & variable:
+                variable.add(name)
+        (spec,) = (each for each in self.design.operations[operation].arguments if each.name == argument)
+        return bool(spec.length and spec.length.names & variable)
+
     def signature(self, operation: str) -> str:
         spec = self.design.operations[operation]
         return declarator(spec.top, spec.return_type, self.arguments(operation))

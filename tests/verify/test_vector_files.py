@@ -134,3 +134,14 @@ def test_a_value_is_neither_misread_nor_skipped(tmp_path, factor, complaint):
     (tmp_path / "v.json").write_text(json.dumps({"cases": [case]}))
     with pytest.raises(InputError, match=complaint):
         read_vectors(tmp_path / "v.json", load_config(write_design(tmp_path), param_set="toy4").instance)
+
+
+def test_a_long_array_is_put_off_only_where_a_setting_could_make_room(tmp_path):
+    instance, path = load_config(write_design(tmp_path), param_set="toy4").instance, tmp_path / "v.json"
+    path.write_text(
+        json.dumps({"cases": [{"function": "enc", "a": "00" * 10, "factor": "03", "r": "00" * 8}]})
+    )
+    assert len(read_vectors(path, instance).cases["enc"]) == 1
+    path.write_text(json.dumps({"cases": [{"function": "dec", "a": "00" * 10, "return": 1}]}))
+    with pytest.raises(InputError, match="has 10 bytes, but a holds 8"):
+        read_vectors(path, instance)
