@@ -5,6 +5,9 @@ from __future__ import annotations
 import difflib
 from collections.abc import Iterable
 
+_MOST_LISTED = 40
+_MOST_NEAR = 6
+
 
 class DseError(Exception):
     """The work failed. The message names the cause and the remedy."""
@@ -37,11 +40,15 @@ def unknown_choice(kind: str, given: object, choices: Iterable[object], where: s
     """The error for a name that is not among `choices`; `where` is a `file:line`, if there is one."""
     names = [str(choice) for choice in choices]
     by_lower = {name.lower(): name for name in names}
-    nearest = difflib.get_close_matches(str(given).lower(), by_lower, n=1, cutoff=0.0)
+    nearest = difflib.get_close_matches(str(given).lower(), by_lower, n=_MOST_NEAR, cutoff=0.0)
     if str(given).isdecimal() and all(name.isdecimal() for name in names):
         nearest = sorted(names, key=lambda name: abs(int(name) - int(str(given)[:99])))
     message = f"{where}: " if where else ""
     message += f"unknown {kind} '{given}'."
     if nearest:
-        message += f" The nearest is '{by_lower[nearest[0]]}'. Choose from: {', '.join(names)}."
+        best, *others = (by_lower[name] for name in nearest[:_MOST_NEAR])
+        listed = f"Choose from: {', '.join(names)}"
+        if len(names) > _MOST_LISTED:
+            listed = f"Next, of {len(names)} in all, come: {', '.join(others)}"
+        message += f" The nearest is '{best}'. {listed}."
     return InputError(message)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import yaml
 
-from dse.errors import unknown_choice
+from dse.errors import InputError, unknown_choice
 
 DEFAULT_PART = "xcku5p-ffvb676-2-e"
 RESOURCES = ("lut", "ff", "dsp", "bram_18k", "uram")
@@ -39,10 +39,20 @@ def _squeezed(name: str) -> str:
     return re.sub(r"[\s_-]", "", name.lower()).removeprefix("xc")
 
 
+def _ordering_code(part: Part) -> str:
+    """As on the chip: `XC7A200T-2FBG676C`. A 7-series name has no temperature grade, so any matches."""
+    device, package, speed, *temperature = part.name.split("-")
+    return _squeezed(device + speed + package) + "".join(temperature or "[cei]?")
+
+
 def find_part(name: str, where: str = "") -> Part:
     """The bundled part that `name` spells, whole or by a prefix that only one part has."""
     wanted = _squeezed(name)
     matches = [part for part in bundled_parts().values() if _squeezed(part.name).startswith(wanted)]
+    matches += [part for part in bundled_parts().values() if re.fullmatch(_ordering_code(part), wanted)]
     if len(matches) != 1 or len(wanted) < 3:
-        raise unknown_choice("part", name, bundled_parts(), where)
+        raise InputError(
+            f"{unknown_choice('part', name, bundled_parts(), where)} Or describe yours in the config, as in "
+            "part: {name: xc7a35t-cpg236-1, like: xc7a200t, lut: 20800, ff: 41600, dsp: 90, bram_18k: 100}"
+        )
     return matches[0]

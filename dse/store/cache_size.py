@@ -62,7 +62,7 @@ def parse_cap(text: str) -> int | None:
     if re.fullmatch(r"0|\d*\.?\d+\s*[a-z]+", written):
         with contextlib.suppress(ValidationError):
             return int(TypeAdapter(ByteSize).validate_python(re.sub(r"(?<=[kmgt])$", "b", written)))
-    raise InputError(f"'{text}' is not a size. Write one such as 500MB or 1.5GB, or 'none'.")
+    raise InputError(f"'{text}' is not a size. Write one with its unit, such as 500MB or 1.5GB, or 'none'.")
 
 
 def _entries() -> Iterator[_Entry]:

@@ -88,6 +88,18 @@ def test_defaults_and_overrides(load):
     assert (config.limits["lut"], config.limits["dsp"]) == (60000, 370)
 
 
+@pytest.mark.parametrize(
+    ("marking", "name"),
+    [
+        ("XC7A200T-2FBG676C", "xc7a200t-fbg676-2"),
+        ("XC7Z020-1CLG484", "xc7z020-clg484-1"),
+        ("XCZU7EV-2FFVC1156E", "xczu7ev-ffvc1156-2-e"),
+    ],
+)
+def test_a_part_by_its_ordering_code(load, marking, name):
+    assert load(f"design: toy\npart: {marking}").part.name == name
+
+
 def test_own_part(load):
     part = load("design: toy\npart: {name: XC7A35T-cpg236-1, like: xc7a200t, lut: 20.8k, dsp: 90}").part
     assert (part.name, part.family, part.lut, part.dsp) == ("xc7a35t-cpg236-1", "xc7", 20800, 90)
@@ -115,6 +127,7 @@ def test_bundled_name_from_any_folder(tmp_path, monkeypatch):
         ("operations: []", "at least one value"),
         ("param_set: toy17", "unknown parameter set 'toy17'. The nearest is 'toy16'"),
         ("part: xcku6p-ffvb676-2-e", "unknown part .* The nearest is 'xcku5p-ffvb676-2-e'"),
+        ("part: XC7A200T-1FBG676C", "unknown part .* describe yours in the config"),
         ("part: {name: mine, lut: 5}", "the key 'family' is missing"),
         ("part: {name: mine, like: xcku5p, lut: 0}", "at least 1"),
         ("part: {name: 'a]; exit', like: xcku5p}", "not a part's name"),

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dse.errors import InputError
+from dse.errors import InputError, unknown_choice
 from dse.reading.spelling import parse_clock_ns, parse_integer
 from dse.reading.text import MEGABYTE, decode, read_text
 from dse.reading.yaml_file import parse_yaml
@@ -113,3 +113,8 @@ def test_any_text_gives_a_result_or_a_clear_error(text):
     for read in (parse_yaml, parse_integer, parse_clock_ns):
         with contextlib.suppress(InputError):
             read(text, "f")
+
+
+def test_of_very_many_choices_only_the_nearest_are_listed():
+    message = str(unknown_choice("name", "lanez", ["lanes", *(f"other{index}" for index in range(70))]))
+    assert "The nearest is 'lanes'. Next, of 71 in all" in message and message.count("other") == 5
