@@ -78,6 +78,12 @@ class Config:
         """The design's name for an operation, in any spelling."""
         return self.design.operation(spelt).name
 
+    def one_operation(self, spelt: str | None) -> str:
+        """That of --operation, which a config of a single operation can do without."""
+        if spelt is None and len(self.operations) > 1:
+            raise InputError(f"choose an operation with --operation, from: {', '.join(self.operations)}.")
+        return self.operations[0] if spelt is None else spelt
+
     def space(self, operation: str, *, vitis: bool = True) -> Space:
         """What a search may try. Pass `vitis=False` to leave out Vitis-only values."""
         return Space(self.instance, self.operation(operation), self.switches, vitis=vitis)
@@ -128,9 +134,7 @@ def _locate(source: str | Path) -> tuple[Path | None, dict[str, Node]]:
 
 def _resource_name(key: str, where: str) -> str:
     """`LUTs` and `BRAM18K` are clear. A bare `bram` is not: Vivado counts 36 Kb tiles."""
-    return spelling.find_name(key.lower().removesuffix("s"), RESOURCES) or spelling.match_name(
-        "resource", key, RESOURCES, where
-    )
+    return spelling.match_singular("resource", key, RESOURCES, where)
 
 
 def _part(node: Node) -> Part:

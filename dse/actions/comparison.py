@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 
 from dse.actions.choice import Choice
 from dse.config import Config
@@ -14,7 +15,8 @@ def diff_variants(
     config: Config, operation: str, before: Choice, after: Choice, notify: Callable[[str], None]
 ) -> str:
     """The switches that differ, as comments, and then a unified diff. Nothing is compiled."""
-    old, new = (each.resolve(config, operation, notify).variant for each in (before, after))
+    notify_once = cache(notify)
+    old, new = (each.resolve(config, operation, notify_once).variant for each in (before, after))
     new_name = new.id if after.switches else after.name.lower()
     kernels = (render(config.instance, each) for each in (old, new))
     diff = source_diff(next(kernels), next(kernels), before.name.lower(), new_name)

@@ -10,8 +10,10 @@ from pathlib import Path
 from dse.actions.choice import Choice
 from dse.actions.folders import check_can_be_folder, write_folder
 from dse.actions.wrapping import Wrapping, wrap
+from dse.analysis.metrics import RESOURCE_HEADERS
+from dse.analysis.numbers import readable
 from dse.backends import select
-from dse.backends.contract import Job
+from dse.backends.contract import Job, StageResult
 from dse.backends.vitis.script import CSIM_VECTORS, bench_file
 from dse.config import Config
 from dse.errors import DseError, MachineFault
@@ -30,14 +32,13 @@ README = "REBUILD.md"
 _FORMAT = 1
 
 
-def _verdict(config: Config, job: Job) -> Verdict:
-    """The gate, then the schedule's checks of DEPENDENCE pragmas and of constant time."""
+def _checked(config: Config, job: Job) -> tuple[Verdict, StageResult | None]:
+    """The gate, then the schedule, which checks DEPENDENCE pragmas and constant time."""
     verdict = run_gate(job.kernel)
-    if verdict.ok and not job.kernel.vitis_only:
-        (scheduled,) = select.make_backend("builtin", config.vitis).build(replace(job, stage="hls"))
-        if scheduled.status == "wrong":
-            return Verdict("wrong", scheduled.reason)
-    return verdict
+    if not verdict.ok or job.kernel.vitis_only:
+        return verdict, None
+    (scheduled,) = select.make_backend("builtin", config.vitis).build(replace(job, stage="hls"))
+    return Verdict("wrong", scheduled.reason) if scheduled.status == "wrong" else verdict, scheduled
 
 
 def _files(config: Config, job: Job, verdict: Verdict, notify: Callable[[str], None]) -> dict[str, bytes]:
@@ -88,10 +89,15 @@ def _description(config: Config, candidate: Candidate) -> dict[str, object]:
     }
 
 
-def _readme(kernel: Kernel, description: Mapping[str, object], files: Iterable[str]) -> bytes:
+def _readme(
+    kernel: Kernel, scheduled: StageResult | None, description: Mapping[str, object], files: Iterable[str]
+) -> bytes:
     text = template(Path(__file__).with_name("export_readme.md.j2")).render(
         description,
-        top=kernel.top,
+        kernel=kernel,
+        scheduled=scheduled if scheduled and scheduled.status == "ok" else None,
+        resources=RESOURCE_HEADERS,
+        readable=readable,
         compiler="c++" if bench_file(kernel).endswith(".cpp") else "cc",
         sources=[f"src/{name}" for name in kernel.sources],
         bench=bench_file(kernel),
@@ -120,14 +126,14 @@ def export_variant(
             f"today's templates no longer render the C that {choice.folder} measured for "
             f"{candidate.variant.id}, so its figures do not apply to this export."
         )
-    verdict = _verdict(config, job)
+    verdict, scheduled = _checked(config, job)
     files = _files(config, job, verdict, notify)
     description = _description(config, candidate)
     if wrapping and verdict.ok:
         wrapped = wrap(config, candidate.variant.operation, job, wrapping, notify)
         files, description = files | wrapped.files, description | wrapped.description
     if verdict.ok:
-        files[README] = _readme(job.kernel, description, files)
+        files[README] = _readme(job.kernel, scheduled, description, files)
     write_folder(folder, files, MANIFEST, description, force)
     variant_ids.remember(config.design.name, candidate.variant.id, candidate.variant.changed)
     if not verdict.ok:

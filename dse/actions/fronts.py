@@ -49,7 +49,7 @@ class Fronts:
         return [each.within(self.limits) for each in self.found]
 
     def sheet(self) -> Sheet:
-        return front_sheet(self.limited, self.x, self.y, self.limits)
+        return front_sheet(self.limited, self.x, self.y)
 
     def _content(self, path: Path) -> bytes:
         match path.suffix.lower():

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 from dse.actions.schemes import Request, check_rows, set_up, write_files
 from dse.analysis import documents
+from dse.analysis.captions import describe_routing
 from dse.analysis.drawing import figure_bytes
-from dse.analysis.metrics import Row, describe_routing
+from dse.analysis.metrics import Row
 from dse.analysis.paper_plots import latency_area_plot, wall_time_plot
 from dse.analysis.reproduction import PRESETS, as_frame, operation_rows
 from dse.analysis.reproduction_sheet import describe_basis, make_sheet

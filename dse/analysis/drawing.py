@@ -17,9 +17,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
+from dse.analysis.captions import describe_routing, describe_scope, describe_targets
 from dse.analysis.fronts import Comparison
-from dse.analysis.measures import describe_targets
-from dse.analysis.metrics import describe_routing
 from dse.analysis.numbers import compact
 from dse.store.files import replace_file
 
@@ -61,16 +60,17 @@ def add_heading(axes: Axes, comparison: Comparison) -> None:
     """What was built and how, so that the plot can stand alone."""
     basis = comparison.basis
     title = f"{basis.param_set} {basis.operation}, target clock {describe_targets(comparison.rows)}"
-    axes.set_title(title, loc="left", y=1, pad=27, fontsize=10, parse_math=False)
+    tools = textwrap.shorten(comparison.tools, 55, placeholder=" ...")
+    lines = [basis.describe(), f"{tools}; {describe_routing(basis.stage)}"]
+    lines += textwrap.wrap(describe_scope(comparison), 85)
+    axes.set_title(title, loc="left", y=1, pad=10 + 8.5 * len(lines), fontsize=10, parse_math=False)
     where: dict[str, Any] = {
         "xy": (0, 1),
         "xycoords": "axes fraction",
         "xytext": (0, 6),
         "textcoords": "offset points",
     }
-    tools = textwrap.shorten(comparison.tools, 70, placeholder=" ...")
-    lines = f"{basis.describe()}\n{tools}; clock {describe_routing(basis.stage)}"
-    axes.annotate(lines, **where, fontsize=7, color="0.3", parse_math=False)
+    axes.annotate("\n".join(lines), **where, fontsize=7, color="0.3", parse_math=False)
 
 
 def log_range(values: pd.Series[float], below: float, above: float) -> tuple[float, float]:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
+from dse.analysis.captions import describe_area, describe_scope, describe_stage, describe_targets
 from dse.analysis.fronts import Comparison
-from dse.analysis.measures import HEADERS, describe_targets
-from dse.analysis.metrics import AREA_UNITS, describe_clock
+from dse.analysis.measures import HEADERS
 from dse.analysis.numbers import compact, readable
+from dse.analysis.recipes import describe_variant
 from dse.analysis.selection import key_of
 from dse.analysis.sheet import Line, Section, Sheet
 
@@ -26,6 +27,8 @@ def _line(section: Section, row: pd.Series[Any], comparison: Comparison) -> Line
     notes = []
     if (best := comparison.best) is not None and best.name == row.name:
         notes.append(("variant", "The knee: the lowest LAP."))
+    if pd.isna(row["preset"]) and (recipe := describe_variant(row, comparison)):
+        notes.append(("variant", f"{recipe}."))
     if row["status"] != "ok":
         notes.append(("variant", "Over a limit."))
     if comparison.basis.stage != "hls" and not row["rtl_verified"]:
@@ -50,15 +53,13 @@ def _front_rows(comparison: Comparison, x: str, y: str) -> pd.DataFrame:
     return front[~front.duplicated([x, y]) | front.index.isin(named)]
 
 
-def _section(
-    comparison: Comparison, distinctions: Sequence[str], x: str, y: str, limits: Mapping[str, float]
-) -> Section:
+def _section(comparison: Comparison, distinctions: Sequence[str], x: str, y: str) -> Section:
     basis = comparison.basis
     front = _front_rows(comparison, x, y)
     presets = comparison.presets.drop(front.index, errors="ignore")
     shown = pd.concat([front, presets])
     figures = {name: header for name, header in HEADERS.items() if name != "uram" or shown[name].any()}
-    within = ", ".join(f"{readable(most)} {HEADERS[name]}" for name, most in limits.items())
+    names = {"variant": "Variant"} | ({"preset": "Preset"} if shown["preset"].notna().any() else {})
     title = f"{basis.param_set} {basis.operation}"
     title += f" ({', '.join(distinctions)}): " if distinctions else ": "
     title += (
@@ -66,14 +67,14 @@ def _section(
         if front.empty
         else f"the front of {_WORDS.get(y, HEADERS[y])} against {_WORDS.get(x, HEADERS[x])}"
     )
-    title += f" within {within}" * bool(limits) + ", then the presets off it" * (not presets.empty)
+    title += ", then the presets off it" * (not presets.empty)
     section = Section(
         title,
         f"From the {basis.describe()}, target {describe_targets(comparison.rows)}. "
-        f"{describe_clock(basis.stage)}",
-        f"Area is in {AREA_UNITS[basis.area_metric]}; LAP is time times area. Tools: {comparison.tools}.",
-        {"variant": "Variant", "preset": "Preset", **figures},
-        2,
+        f"{describe_stage(basis.stage)} {describe_scope(comparison)}".rstrip(),
+        f"{describe_area(basis.area_metric)} LAP is time times area. Tools: {comparison.tools}.",
+        names | figures,
+        len(names),
         label="-".join([*(getattr(basis, name) for name in _IN_LABEL), *distinctions]),
     )
     section.groups = [
@@ -84,6 +85,5 @@ def _section(
     return section
 
 
-def front_sheet(found: Sequence[Comparison], x: str, y: str, limits: Mapping[str, float]) -> Sheet:
-    """A table for each comparison, to which `limits` have been applied."""
-    return Sheet([_section(each, _distinctions(each, found), x, y, limits) for each in found], [], "Fronts")
+def front_sheet(found: Sequence[Comparison], x: str, y: str) -> Sheet:
+    return Sheet([_section(each, _distinctions(each, found), x, y) for each in found], [], "Fronts")

@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 import moocore
 import pandas as pd
 
+from dse.analysis.limits import tightened
 from dse.backends.contract import STAGES
 
 SWEEP = "sweep"
 """The column that keeps the rows of several folders apart."""
+_SEARCH = ["design", "param_set", "operation", "backend", "part"]
 _VARIANT_ON_BACKEND = ["design", "param_set", "operation", "backend", "variant"]
 
 
@@ -38,6 +40,8 @@ class Comparison:
 
     basis: Basis
     rows: pd.DataFrame
+    searched: pd.DataFrame
+    """The same sweep's rows at every stage, of which a later stage has only those that were confirmed."""
     sweep: str | None = None
 
     @property
@@ -70,6 +74,7 @@ class Comparison:
     def within(self, limits: Mapping[str, float]) -> Comparison:
         """With limits on top of the sweep's own. An unknown figure is not known to meet one."""
         rows = self.rows.copy()
+        rows["limits"] = pd.array([tightened(cell, limits) for cell in rows["limits"]], dtype="string")
         for name, limit in limits.items():
             rows.loc[~(rows[name].to_numpy(dtype=float) <= limit), "status"] = "infeasible"
         return replace(self, rows=rows)
@@ -107,10 +112,11 @@ def comparisons(table: pd.DataFrame) -> Iterator[Comparison]:
     found_wrong = variants.isin(variants[(table["status"] == "wrong").to_numpy(dtype=bool)])
     scored = table[~found_wrong & table["status"].isin(["ok", "infeasible"]) & table["lap"].notna()]
     groups = []
-    for key, rows in scored.groupby([*Basis._fields, *apart], dropna=False):
-        words = list(map(str, key))
-        sweep = words.pop() if apart else None
-        groups.append(Comparison(Basis(*words), rows, sweep))
+    for _, searched in scored.groupby([*_SEARCH, *apart], dropna=False):
+        for key, rows in searched.groupby([*Basis._fields, *apart], dropna=False):
+            words = list(map(str, key))
+            sweep = words.pop() if apart else None
+            groups.append(Comparison(Basis(*words), rows, searched, sweep))
     operations = list(table["operation"].unique())
     stages: list[str] = list(STAGES)
     yield from sorted(

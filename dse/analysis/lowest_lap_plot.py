@@ -11,6 +11,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from dse.analysis.captions import describe_limits, describe_routing, describe_targets
 from dse.analysis.drawing import (
     BLUE,
     GREEN,
@@ -24,8 +25,7 @@ from dse.analysis.drawing import (
 )
 from dse.analysis.fronts import Comparison
 from dse.analysis.lowest_lap import lowest_lap_row
-from dse.analysis.measures import describe_targets, measure_titles
-from dse.analysis.metrics import describe_routing
+from dse.analysis.measures import measure_titles
 from dse.analysis.numbers import compact, times
 from dse.analysis.selection import key_of
 from dse.designs import BASELINE
@@ -52,11 +52,12 @@ def _caption(found: Sequence[Comparison]) -> str:
     sources = " or ".join(dict.fromkeys(each.basis.cycles_source for each in found))
     targets = describe_targets(pd.concat([each.rows["target_clock_ns"] for each in found]).to_frame())
     tools = "; ".join(dict.fromkeys(each.tools for each in found))
+    budget = describe_limits(pd.concat([each.rows["limits"] for each in found]))
     return (
         f"{basis.backend} backend, {basis.stage} stage, cycles from {sources}, "
         f"{basis.part}, target {targets}\n"
-        f"{textwrap.shorten(tools, 90, placeholder=' ...')}; "
-        f"clock {describe_routing(basis.stage)}"
+        f"{textwrap.shorten(tools, 55, placeholder=' ...')}; "
+        f"{describe_routing(basis.stage)}{budget and f'; within {budget}'}"
     )
 
 
@@ -70,6 +71,8 @@ def _label(comparison: Comparison, found: Sequence[Comparison]) -> str:
         details.append(comparison.sweep or "")
     if len({each.basis.cycles_source for each in found}) > 1:
         details.append(basis.cycles_source)
+    if len({describe_limits(each.rows["limits"]) for each in found}) > 1:
+        details += filter(None, [describe_limits(comparison.rows["limits"])])
     return f"{basis.param_set} {basis.operation}" + (f" ({', '.join(details)})" if details else "")
 
 

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-import pandas as pd
-
 from dse.analysis.metrics import AREA_UNITS, RESOURCE_HEADERS
 from dse.errors import InputError
 from dse.parts import RESOURCES
-from dse.reading.spelling import match_name, parse_integer, parse_number
+from dse.reading.spelling import match_singular, parse_integer, parse_number
 
 HEADERS = {
     "cycles": "Cycles",
@@ -40,7 +38,7 @@ def measure_titles(area_metric: str) -> dict[str, str]:
 
 
 def parse_measure(spelt: str, where: str = "") -> str:
-    return match_name("measure", spelt, HEADERS, where)
+    return match_singular("measure", spelt, HEADERS, where)
 
 
 def parse_limit(measure: str, most: str | float, where: str) -> float:
@@ -55,8 +53,3 @@ def parse_limits(limits: Mapping[str, float] | None) -> dict[str, float]:
         raise InputError(f"limits must be a dict such as {{'lut': 20000}}, not {limits!r}.")
     named = {parse_measure(name): most for name, most in (limits or {}).items()}
     return {name: parse_limit(name, most, f"the limit on {name}") for name, most in named.items()}
-
-
-def describe_targets(rows: pd.DataFrame) -> str:
-    low, high = rows["target_clock_ns"].min(), rows["target_clock_ns"].max()
-    return f"{low:g} ns" if low == high else f"{low:g} to {high:g} ns"

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from dse.analysis.limits import limits_text
 from dse.backends.contract import Resources, StageResult
-from dse.parts import RESOURCES, Part
+from dse.parts import RESOURCES, Part, bundled_parts
 from dse.store.builds import Build, Context
 
 Row = dict[str, Any]
@@ -19,7 +20,7 @@ COLUMN_TYPES = {
     **dict.fromkeys(("design", "param_set", "operation", "variant", "preset"), "string"),
     **dict.fromkeys(("backend", "tool_version", "stage", "part"), "string"),
     "target_clock_ns": "float64",
-    **dict.fromkeys(("source_hash", "area_metric", "status", "reason", "warnings"), "string"),
+    **dict.fromkeys(("source_hash", "area_metric", "limits", "status", "reason", "warnings"), "string"),
     **dict.fromkeys(("rtl_verified", "fully_verified", "timing_met"), "boolean"),
     "cycles": "float64",
     **dict.fromkeys(("cycles_min", "cycles_max"), "Int64"),
@@ -92,17 +93,17 @@ def _clock_source(build: Build, result: StageResult) -> str | None:
     return "target" if result.achieved_clock_ns <= build.target_clock_ns else "estimate"
 
 
-def describe_routing(stage: str) -> str:
-    """What a plot of that stage says of its clocks."""
-    return "routed" if stage == "route" else "not routed"
+def borrows_delays(backend: str, stage: str, part: str) -> bool:
+    """The built-in flow has delays for the bundled parts alone."""
+    return backend == "builtin" and stage != "route" and part not in bundled_parts()
 
 
-def describe_clock(stage: str) -> str:
-    """What a table of that stage says of its clocks."""
-    if stage == "route":
-        return "The clock is routed: the target, or the period achieved where that is slower."
-    basis = "synthesis" if stage == "netlist" else "the schedule"
-    return f"The clock is not routed: the target, or the estimate from {basis} where that is slower."
+def _warnings(build: Build, result: StageResult) -> str | None:
+    warnings = list(result.warnings)
+    if borrows_delays(build.backend, result.stage, build.part.name):
+        like = next(each.name for each in bundled_parts().values() if each.timing == build.part.timing)
+        warnings.append(f"the built-in flow has no delays for {build.part.name}, and used those of {like}")
+    return "; ".join(warnings) or None
 
 
 def _row(build: Build, result: StageResult, context: Context) -> Row:
@@ -125,9 +126,12 @@ def _row(build: Build, result: StageResult, context: Context) -> Row:
         "target_clock_ns": build.target_clock_ns,
         "source_hash": build.source_hash,
         "area_metric": context.area_metric,
+        "limits": limits_text(
+            {name: most for name, most in context.limits.items() if most != getattr(build.part, name)}
+        ),
         "status": result.status,
         "reason": result.reason,
-        "warnings": "; ".join(result.warnings) or None,
+        "warnings": _warnings(build, result),
         "rtl_verified": result.rtl_verified,
         "fully_verified": build.fully_verified,
         "timing_met": None if achieved is None else achieved <= build.target_clock_ns,

@@ -13,6 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 from dse.analysis.agreement import AGREEMENT_NAME, agreement
+from dse.analysis.captions import describe_scope
 from dse.analysis.fronts import Comparison, comparisons
 from dse.analysis.table import write_csv
 from dse.store.cache import content_key
@@ -43,7 +44,13 @@ def _drawn_before(record: Record) -> dict[str, str]:
 def _digests(stems: dict[str, Comparison]) -> dict[str, str]:
     release = version("pqc-dse")
     return {
-        stem: content_key(release, each.basis, each.tools, each.rows[_DRAWN_COLUMNS].to_csv(index=False))
+        stem: content_key(
+            release,
+            each.basis,
+            each.tools,
+            describe_scope(each),
+            each.rows[_DRAWN_COLUMNS].to_csv(index=False),
+        )
         for stem, each in stems.items()
     }
 

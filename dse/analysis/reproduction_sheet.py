@@ -6,7 +6,8 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from dse.analysis.metrics import AREA_UNITS, SWITCH_PREFIX, Row, describe_clock
+from dse.analysis.captions import describe_area, describe_stage
+from dse.analysis.metrics import SWITCH_PREFIX, Row
 from dse.analysis.numbers import UNKNOWN, compact, factor_text, readable, rounded_text
 from dse.analysis.printed import PREFIX, printed
 from dse.analysis.reproduction import CHANGED, by_title
@@ -109,7 +110,7 @@ def _section(title: str, rows: Sequence[Row], stage: str, fmax_tries: int) -> Se
     credit = f"Printed: {paper.credit}; {paper.method}."
     section = Section(
         title,
-        f"{basis} {describe_clock(stage)}",
+        f"{basis} {describe_stage(stage)}",
         credit if any(row[PREFIX + "source"] for row in rows) else None,
         _HEADERS,
         3,
@@ -130,7 +131,7 @@ def make_sheet(rows: Sequence[Row], stage: str, fmax_tries: int) -> Sheet:
     sections = [_section(title, members, stage, fmax_tries) for title, members in by_title(rows).items()]
     legend = [
         "Speed-ups and changes are against the baseline of the same source and operation. "
-        f"LAP is wall time times area, in µs x {AREA_UNITS[rows[0]['area_metric']]}; (/n) is n times below "
+        f"{describe_area(rows[0]['area_metric'])} LAP is wall time in µs times area; (/n) is n times below "
         "the baseline's. Our BRAM is in blocks of 18 Kb.",
         f"Tools: {'; '.join(dict.fromkeys(row['tool_version'] for row in rows))}.",
     ]

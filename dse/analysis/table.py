@@ -10,6 +10,8 @@ import pandas as pd
 
 from dse.analysis import metrics
 from dse.analysis.fronts import SWEEP, mark_fronts
+from dse.analysis.limits import read_limits
+from dse.analysis.measures import HEADERS
 from dse.backends.contract import STAGES
 from dse.errors import InputError
 from dse.store.builds import Build, Context
@@ -80,6 +82,7 @@ def _check_rows(table: pd.DataFrame) -> None:
         always.isna().any(axis=None)
         or not table["stage"].isin(STAGES).all()
         or not table["area_metric"].isin(list(metrics.AREA_UNITS)).all()
+        or not all(read_limits(cell).keys() <= HEADERS.keys() for cell in table["limits"].unique())
         or ((figures < 0) | (figures == math.inf)).any(axis=None)
         or figures.dropna(subset="lap")[["wall_us", "area"]].isna().any(axis=None)
     ):
@@ -92,6 +95,7 @@ def read_csv(path: Path) -> pd.DataFrame:
         # A switch's value may be the word "none" or "null", so only an empty cell is unknown.
         table = pd.read_csv(path, dtype=dict.fromkeys(texts, "string"), keep_default_na=False, na_values=[""])
         table = table.replace(r"^'", "", regex=True)
+        table = table if "limits" in table else table.assign(limits=None)
         # The ablation of `thesis` is written without its fronts.
         table = typed(table) if "pareto" in table else mark_fronts(typed(table.assign(pareto=None)))
         _check_rows(table)

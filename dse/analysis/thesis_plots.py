@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
 
+from dse.analysis.captions import describe_routing
 from dse.analysis.drawing import (
     BLUE,
     GREEN,
@@ -23,7 +24,7 @@ from dse.analysis.drawing import (
     log_range,
     tick_log_axis,
 )
-from dse.analysis.metrics import AREA_UNITS, Row, describe_routing
+from dse.analysis.metrics import AREA_UNITS, Row
 from dse.analysis.numbers import compact, factor_text
 from dse.analysis.printed import printed
 from dse.analysis.thesis import CODE, DIRECTIVES, PAPER, Evidence, ratio, settings_text

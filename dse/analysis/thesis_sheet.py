@@ -5,7 +5,8 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from dse.analysis.metrics import AREA_UNITS, Row, describe_clock
+from dse.analysis.captions import describe_area, describe_limits, describe_stage
+from dse.analysis.metrics import Row
 from dse.analysis.numbers import UNKNOWN, compact, factor_text, megahertz, readable, rounded_text
 from dse.analysis.printed import Published, UnitClaim, printed
 from dse.analysis.sheet import Line, Section, Sheet
@@ -78,9 +79,10 @@ def describe_ours(evidence: Sequence[Evidence]) -> str:
         return ", ".join(dict.fromkeys(str(row[name]) for row in rows if row[name])) or "unknown"
 
     clocks = ", ".join(f"{each:g}" for each in sorted({row["target_clock_ns"] for row in rows}))
+    budget = describe_limits(row["limits"] for row in rows)
     return (
         f"{listed('backend')} backend, {listed('stage')} stage, cycles from {listed('cycles_source')}, "
-        f"{listed('part')}, target {clocks} ns"
+        f"{listed('part')}, target {clocks} ns{budget and f', within {budget}'}"
     )
 
 
@@ -262,8 +264,8 @@ def thesis_sheet(evidence: Sequence[Evidence], method: str) -> Sheet:
         "The directives search changes pragmas only, on the baseline's C. The code search may change every "
         f"switch, directives included. {method} The seed paper-pragmas is the directives of paper, as "
         "far as the baseline's C takes them. A front is what a search found, not the best that exists.",
-        f"Area is in {AREA_UNITS[first['area_metric']]}, and LAP is wall time in µs times area. Our BRAM "
-        f"is in blocks of 18 Kb. {describe_clock(first['stage'])}",
+        f"{describe_area(first['area_metric'])} LAP is wall time in µs times area. Our BRAM "
+        f"is in blocks of 18 Kb. {describe_stage(first['stage'])}",
         f"Tools: {'; '.join(tools)}.",
     ]
     if any(printed().points(each.baseline) for each in evidence):

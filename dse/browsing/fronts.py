@@ -12,10 +12,11 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from dse.analysis.captions import describe_scope, describe_stage, describe_targets
 from dse.analysis.causes import causes
 from dse.analysis.fronts import Comparison, comparisons
-from dse.analysis.measures import HEADERS, describe_targets, measure_titles
-from dse.analysis.metrics import SWITCH_PREFIX, Row, describe_clock
+from dse.analysis.measures import HEADERS, measure_titles
+from dse.analysis.metrics import SWITCH_PREFIX, Row
 from dse.analysis.numbers import clock_word
 from dse.analysis.selection import narrow
 from dse.analysis.table import switch_names
@@ -124,8 +125,9 @@ class Front:
         comparison = self.comparison
         return (
             f"{comparison.basis.describe()}, target clock {describe_targets(comparison.rows)}. "
-            f"Measured with {comparison.tools or 'unknown tools'}. {describe_clock(comparison.basis.stage)}"
-        )
+            f"Measured with {comparison.tools or 'unknown tools'}. {describe_stage(comparison.basis.stage)} "
+            f"{describe_scope(comparison)}"
+        ).rstrip()
 
 
 def switch_text(point: Row, name: str) -> str | None:

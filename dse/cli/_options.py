@@ -61,7 +61,12 @@ Stage = Annotated[
         show_default=True,
     ),
 ]
-Operation = Annotated[str, _option("--operation", "OP", "The operation, such as enc.", complete.operations)]
+Operation = Annotated[
+    str | None,
+    _option(
+        "--operation", "OP", "Such as enc. Default: the config's, if it has one only.", complete.operations
+    ),
+]
 Operations = Annotated[
     list[str] | None,
     _option(

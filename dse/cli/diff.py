@@ -16,7 +16,7 @@ EXAMPLES = (
 
 def command(
     config: shared.Config,
-    operation: shared.Operation,
+    operation: shared.Operation = None,
     variant: shared.Variant = "baseline",
     settings: shared.Settings = None,
     against: Annotated[
@@ -40,6 +40,7 @@ def command(
     from dse.terminal.diff import print_diff
 
     loaded = load_config(config, param_set=param_set, part=part, clock=clock)
+    operation = loaded.one_operation(operation)
     before, after = (
         Choice(against, folder=source, flag="--against"),
         Choice(variant, parse_settings(settings), source),

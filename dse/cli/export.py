@@ -16,8 +16,8 @@ EXAMPLES = (
 
 def command(
     config: shared.Config,
-    operation: shared.Operation,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.", show_default=False)],
+    operation: shared.Operation = None,
     variant: shared.Variant = "baseline",
     settings: shared.Settings = None,
     source: shared.From = None,
@@ -52,6 +52,7 @@ def command(
     wrapping = parse_wrapping(interface, board, backend)
     part = wrapping.part(part) if wrapping else part
     loaded = load_config(config, param_set=param_set, part=part, clock=clock)
+    operation = loaded.one_operation(operation)
     choice = Choice(variant, parse_settings(settings), source, preset_clock=clock is None)
     candidate, files = export_variant(
         loaded, operation, choice, out, force=force, notify=notify, wrapping=wrapping

@@ -16,7 +16,7 @@ EXAMPLES = (
 
 def command(
     config: shared.Config,
-    operation: shared.Operation,
+    operation: shared.Operation = None,
     functions: Annotated[
         list[str] | None,
         typer.Option("--function", metavar="NAME", help="A C function to offload; may be repeated."),
@@ -64,6 +64,7 @@ def command(
     from dse.terminal.offload import print_offload
 
     loaded = load_config(config, param_set=param_set, part=part, clock=clock)
+    operation = loaded.one_operation(operation)
     in_software = Choice(software, folder=source, flag="--software")
     if profiler:
         if times or as_json:

@@ -13,7 +13,7 @@ EXAMPLES = (
 
 def command(
     config: shared.Config,
-    operation: shared.Operation,
+    operation: shared.Operation = None,
     variant: shared.Variant = "baseline",
     settings: shared.Settings = None,
     backend: shared.Backend = None,
@@ -38,6 +38,7 @@ def command(
     from dse.terminal.run import print_clock_search, print_run
 
     loaded = load_config(config, param_set=param_set, part=part, clock=clock)
+    operation = loaded.one_operation(operation)
     choice = Choice(variant, parse_settings(settings), source, preset_clock=clock is None)
     ran = run_variant(
         loaded,

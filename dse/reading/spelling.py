@@ -63,6 +63,14 @@ def match_name(kind: str, given: str, names: Iterable[str], where: str = "") -> 
     return found
 
 
+def match_singular(kind: str, given: str, names: Iterable[str], where: str = "") -> str:
+    """As `match_name`, and `LUTs` is `lut` too."""
+    candidates = list(names)
+    return find_name(given.lower().removesuffix("s"), candidates) or match_name(
+        kind, given, candidates, where
+    )
+
+
 def operation_synonyms(given: str) -> tuple[str, ...]:
     """The other names of an operation, the usual one first."""
     return next((group for group in _OPERATION_SYNONYMS if squeezed(given) in group), ())

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from rich.console import Console
 
-from dse.analysis.metrics import RESOURCE_HEADERS, describe_clock
+from dse.analysis.captions import describe_stage
+from dse.analysis.metrics import RESOURCE_HEADERS
 from dse.analysis.numbers import percent, readable
 from dse.codesign.estimate import Figures
 from dse.terminal.consoles import print_table
@@ -35,7 +36,7 @@ def _notes(figures: Figures) -> Iterator[str]:
     if software["distortion"] is not None:
         rough = " So the shares are rough: name larger functions." * (abs(software["distortion"]) > _NOTABLE)
         yield f"Marking the functions changes the total by {software['distortion']:+.1%}.{rough}"
-    yield describe_clock(hardware["stage"])
+    yield describe_stage(hardware["stage"])
     verified = "verified" if hardware["rtl_verified"] else "unverified"
     cycles = " and ".join(sorted({each["cycles_stage"] for each in figures["functions"]}))
     yield f"Cycles are from {cycles}, and resources from {hardware['area_stage']}. The RTL is {verified}."

@@ -11,10 +11,12 @@ import pandas as pd
 from rich.console import Console
 
 from dse.analysis.agreement import agreement
+from dse.analysis.captions import describe_scope, describe_stage
 from dse.analysis.causes import causes
 from dse.analysis.fronts import Comparison, comparisons
-from dse.analysis.metrics import AREA_UNITS, describe_clock, rows
+from dse.analysis.metrics import AREA_UNITS, rows
 from dse.analysis.numbers import clock_word, compact, readable, times
+from dse.analysis.recipes import describe_variant
 from dse.designs import BASELINE
 from dse.search.sweep import Swept
 from dse.terminal.consoles import print_table
@@ -47,14 +49,18 @@ def _print_front(out: Console, comparison: Comparison) -> None:
         lines.append((mark, plain["variant"], ", ".join(filter(None, remarks)), plain))
     if lines:
         headers = figure_headers([plain for *_, plain in lines])
-        cells = [[*texts, *figure_cells(plain, headers)] for *texts, plain in lines]
-        print_table(out, ["", "variant", "preset", *headers.values()], cells, texts=3, spare=SPARE)
-        out.print(describe_clock(basis.stage))
+        names = ["", "variant", *(["preset"] if any(remarks for _, _, remarks, _ in lines) else [])]
+        cells = [[*texts[: len(names)], *figure_cells(plain, headers)] for *texts, plain in lines]
+        print_table(out, [*names, *headers.values()], cells, texts=len(names), spare=SPARE)
+        out.print(describe_stage(basis.stage))
+    if scope := describe_scope(comparison):
+        out.print(scope)
     if best is None:
         out.print(f"None of the {len(comparison.rows)} variants fits the limits. Raise 'limits' or --trials.")
     elif basis.stage == "hls":
         shown = f", of which {len(front)} are shown" if size > len(front) else ""
-        out.print(f"The front (+) has {size} of the {len(comparison.rows)} variants{shown}.")
+        mark = "+" if size > 1 else "*"
+        out.print(f"The front ({mark}) has {size} of the {len(comparison.rows)} variants{shown}.")
 
 
 def _checks(table: pd.DataFrame, best: pd.Series[Any]) -> str:
@@ -78,6 +84,8 @@ def _print_best(out: Console, table: pd.DataFrame, comparison: Comparison) -> No
         if baseline["target_clock_ns"] != best["target_clock_ns"]:
             line += f" (targets {best['target_clock_ns']:g} and {baseline['target_clock_ns']:g} ns)"
     out.print(f"  {line}; {readable(best['wall_us'])} us; {_checks(table, best)}")
+    if pd.isna(best["preset"]) and (recipe := describe_variant(best, comparison)):
+        out.print(f"    It is {recipe}")
 
 
 def _print_causes(out: Console, table: pd.DataFrame) -> None:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
-from dse.analysis.metrics import AREA_UNITS, SWITCH_PREFIX, Row, describe_clock
+from dse.analysis.captions import describe_stage
+from dse.analysis.metrics import AREA_UNITS, SWITCH_PREFIX, Row
 from dse.analysis.numbers import megahertz, readable
 from dse.designs import Design, value_text
 from dse.terminal.consoles import print_table
@@ -64,7 +65,7 @@ def print_run(out: Console, design: Design, rows: Sequence[Row]) -> None:
     print_table(out, ["stage", "status", "cycles from", *headers.values()], lines, texts=3, spare=SPARE)
     verified = "verified" if last["rtl_verified"] else "unverified"
     out.print(f"\nArea is in {AREA_UNITS[last['area_metric']]}. The RTL is {verified}.")
-    out.print(describe_clock(last["stage"]))
+    out.print(describe_stage(last["stage"]))
     for row in rows:
         if row["timing_met"] is False:
             out.print(

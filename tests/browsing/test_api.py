@@ -105,7 +105,7 @@ def test_with_nothing_feasible_there_are_partial_plots(tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"x": "luts"}, "The nearest is 'lut'"),
+        ({"x": "lutz"}, "The nearest is 'lut'"),
         ({"operation": "sign"}, "Choose from: enc"),
         ({"stage": "netlist"}, "Choose from: hls"),
         ({"scheme": "p"}, "unknown keyword 'scheme'"),

@@ -147,6 +147,7 @@ def test_the_command_that_a_sweep_suggests_exports_a_bench_that_passes(lab):
     assert lab(*words[1:]).status == 0
     folder = lab.folder / words[-1]
     assert (folder / "run.tcl").is_file() and (folder / "rtl" / "pipeline.v").is_file()
+    assert "| `r` | `uint16_t` | 32 | out |" in (folder / "REBUILD.md").read_text()
     (rebuild,) = (line for line in (folder / "REBUILD.md").read_text().splitlines() if line.startswith("cc "))
     subprocess.run(rebuild, shell=True, cwd=folder, check=True, capture_output=True)
 

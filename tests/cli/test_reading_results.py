@@ -36,9 +36,10 @@ def test_front_keeps_to_limits_and_spares_the_users_files(lab):
     assert list(dse.load("f.csv").variant) == list(front.variant)
     assert lab("front", lab.out, "--limit", f"LUT={least}", "--out", "f.csv").status == 0
     assert set(dse.load("f.csv").lut) == {least} != set(front.lut)
-    assert "no variant fits within 1 LUT" in lab("front", lab.out, "--limit", "lut=1").out
+    printed = lab("front", lab.out, "--limit", "LUTs=1").out
+    assert "no variant fits" in printed and "Limits: 1 LUT." in printed
     limits = ("--limit", "lut=20k", "--limit", "lap=2.5M", "--limit", "wall_us=9.125")
-    assert "within 20,000 LUT, 2,500,000 LAP, 9.125 Wall" in lab("front", lab.out, *limits).out
+    assert "Limits: 20,000 LUT, 2,500,000 LAP, 9.125 Wall" in lab("front", lab.out, *limits).out
 
     Path("paper.tex").write_text("mine")
     assert lab("front", lab.out, "--out", "new.md", "--out", "paper.tex").status == 2

@@ -1,0 +1,27 @@
+"""The column `limits`: a row's budget, as in `lut=15000;dsp=16`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+
+def limits_text(limits: Mapping[str, float]) -> str | None:
+    return ";".join(f"{name}={most:.12g}" for name, most in limits.items()) or None
+
+
+def read_limits(cell: object) -> dict[str, float]:
+    """Raises ValueError for text that `limits_text` did not write."""
+    pairs = (each.split("=") for each in cell.split(";")) if isinstance(cell, str) else ()
+    return {name: float(most) for name, most in pairs}
+
+
+def shared_limits(cells: Iterable[object]) -> dict[str, float]:
+    """Those that all of the rows were held to."""
+    budgets = [read_limits(cell) for cell in dict.fromkeys(cells)]
+    shared = (name for budget in budgets[:1] for name in budget if all(name in each for each in budgets))
+    return {name: max(each[name] for each in budgets) for name in shared}
+
+
+def tightened(cell: object, more: Mapping[str, float]) -> str | None:
+    own = read_limits(cell)
+    return limits_text(own | {name: min(most, own.get(name, most)) for name, most in more.items()})

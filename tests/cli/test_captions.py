@@ -1,0 +1,76 @@
+"""A table or a plot says all that qualifies its figures."""
+
+import json
+import re
+from pathlib import Path
+
+import dse
+from dse.analysis.fronts import comparisons
+from dse.analysis.recipes import describe_variant
+
+
+def texts(figure):
+    return " ".join(text.get_text() for text in figure.findobj(lambda each: hasattr(each, "get_text")))
+
+
+def test_the_configs_budget_is_stated_and_a_looser_flag_does_not_hide_it(lab):
+    lab.configure(limits={"lut": "15k", "dsp": 10})
+    assert "Limits: 15,000 LUT, 10 DSP." in lab.sweep("--trials", 3, "--confirm", "none").out
+    flags = ("--limit", "dsp=12", "--limit", "lut=9k", "--limit", "ff=8k")
+    assert lab("front", lab.out / "results.csv", *flags, "--out", "f.tex", "--out", "f.csv").status == 0
+    assert "Limits: 9,000 LUT, 10 DSP, 8,000 FF." in Path("f.tex").read_text()
+    assert set(dse.load("f.csv").limits) == {"lut=9000;dsp=10;ff=8000"}
+    assert "Limits: 15,000 LUT, 4 DSP." in texts(dse.plot_front(lab.rows(), limits={"dsp": 4}))
+    assert "within 15,000 LUT, 10 DSP" in texts(dse.plot_lap(lab.rows()))
+
+
+def test_a_table_without_the_column_of_limits_opens_and_a_spoilt_one_is_refused(lab):
+    assert "Limits" not in lab.sweep("--trials", 2, "--confirm", "none").out
+    lab.rows().drop(columns="limits").to_csv("without.csv", index=False)
+    assert lab("front", "without.csv").out == lab("front", lab.out).out != ""
+    for cell in ("lut", "lut=many", "gates=4"):
+        lab.rows().assign(limits=cell).to_csv("spoilt.csv", index=False)
+        assert "is not a table of results" in lab("front", "spoilt.csv").err
+
+
+def test_a_later_stage_says_how_few_variants_it_has_and_what_is_estimated(lab):
+    lab.configure(switches={"form": ["product", "sum"]})
+    lab.sweep("--trials", 5)
+    later, first = (lab("front", lab.out, "--stage", stage).out for stage in ("cosim", "hls"))
+    assert "only 1 of the 5 variants" in later and "only" not in first
+    assert "Resources are estimated" in later and "max(LUT, FF/2) + 100 DSP" in later
+    caption = texts(dse.plot_front(lab.rows(), stage="cosim"))
+    assert "only 1 of the 5 variants" in caption and "resources estimated" in caption
+
+
+def test_a_variants_description_builds_that_variant(lab):
+    lab.sweep("--trials", 8, "--confirm", "none")
+    (comparison,) = comparisons(lab.rows())
+    unnamed = comparison.rows[comparison.rows.preset.isna()]
+    assert len(unnamed) > 3
+    for _, row in unnamed.iterrows():
+        preset, settings = describe_variant(row, comparison).split(" with ")
+        ran = lab("run", "config.yaml", "--variant", preset, "--set", settings, "--json")
+        assert json.loads(ran.out)["variant"] == row.variant
+    assert re.search(r"^\[[a-z]\] \w+ with \w+=\w+", lab("front", lab.out).out, re.MULTILINE)
+
+
+def test_a_part_of_ones_own_has_borrowed_delays(lab):
+    assert "delays" not in lab.sweep("--trials", 1, "--confirm", "none").out
+    lab.configure(part={"name": "xc7a35t-cpg236-1", "like": "xc7a200t"})
+    assert "The delays are another part's." in lab.sweep("--trials", 1, "--confirm", "none").out
+    assert "used those of xc7a200t-fbg676-2" in lab.rows().warnings.iloc[0]
+
+
+def test_only_a_config_of_several_operations_needs_one_named(lab):
+    for words in (["run"], ["profile"], ["diff"], ["export", "--out", "ex"]):
+        assert lab(*words, "config.yaml").status == 0
+    lab.configure(operations=["scale", "square"])
+    result = lab("run", "config.yaml")
+    assert result.status == 2 and "--operation, from: scale, square" in result.err
+
+
+def test_diff_gives_a_notice_once(lab):
+    lab.sweep("--trials", 2, "--confirm", "none")
+    printed = lab("diff", "config.yaml", "--variant", "knee", "--against", "knee", "--set", "form=sum").err
+    assert printed.count("The knee of") == 1
