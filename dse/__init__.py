@@ -151,7 +151,7 @@ def sweep(
 
 def run(
     config: str | Path,
-    operation: str,
+    operation: str | None = None,
     *,
     variant: str = "baseline",
     switches: Mapping[str, bool | int | str] | None = None,
@@ -177,7 +177,13 @@ def run(
     choice = Choice(variant, switches or {}, folder, preset_clock=clock is None)
     tries = clock_tries(fmax, fmax_tries)
     return run_variant(
-        loaded, operation, choice, backend=backend, stage=stage, notify=notify, tries=tries
+        loaded,
+        loaded.one_operation(operation),
+        choice,
+        backend=backend,
+        stage=stage,
+        notify=notify,
+        tries=tries,
     ).summary()
 
 

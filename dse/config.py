@@ -156,7 +156,10 @@ def _part(node: Node) -> Part:
         changes[key] = fields[key].choice(
             key, sorted({getattr(each, key) for each in bundled_parts().values()})
         )
-    return replace(part, name=name, **changes)
+    part = replace(part, name=name, **changes)
+    if (same := bundled_parts().get(name)) and (same.family, same.timing) != (part.family, part.timing):
+        raise node.error(f"{name} is bundled, with other delays. Write 'like: {name}', or use another name.")
+    return part
 
 
 def _limits(node: Node, part: Part) -> dict[str, int]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from dse.actions.choice import Choice
 from dse.actions.folders import check_can_be_folder, write_folder
 from dse.actions.wrapping import Wrapping, wrap
-from dse.analysis.metrics import RESOURCE_HEADERS
+from dse.analysis.metrics import RESOURCE_HEADERS, borrows_delays
 from dse.analysis.numbers import readable
 from dse.backends import select
 from dse.backends.contract import Job, StageResult
@@ -98,6 +98,7 @@ def _readme(
         scheduled=scheduled if scheduled and scheduled.status == "ok" else None,
         resources=RESOURCE_HEADERS,
         readable=readable,
+        borrows_delays=borrows_delays,
         compiler="c++" if bench_file(kernel).endswith(".cpp") else "cc",
         sources=[f"src/{name}" for name in kernel.sources],
         bench=bench_file(kernel),

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
 from dse.analysis.fronts import Comparison
 from dse.analysis.limits import shared_limits
 from dse.analysis.measures import HEADERS
-from dse.analysis.metrics import borrows_delays
-from dse.analysis.numbers import readable
+from dse.analysis.metrics import Row, borrows_delays
 
 _AREA_DEFINITIONS = {
     "equivalent": "in LUT equivalents: max(LUT, FF/2) + 100 DSP + 150 BRAM18 + 2,400 URAM",
@@ -34,7 +33,8 @@ def describe_targets(rows: pd.DataFrame) -> str:
 
 def describe_limits(cells: Iterable[object]) -> str:
     """From the column `limits`. Empty where only the part's size limits the rows."""
-    return ", ".join(f"{readable(most)} {HEADERS[name]}" for name, most in shared_limits(cells).items())
+    units = HEADERS | {"cycles": "cycles", "clock_ns": "ns of clock", "wall_us": "µs", "area": "of area"}
+    return ", ".join(f"{most:,.12g} {units[name]}" for name, most in shared_limits(cells).items())
 
 
 def describe_routing(stage: str) -> str:
@@ -55,14 +55,28 @@ def describe_stage(stage: str) -> str:
     )
 
 
-def describe_scope(comparison: Comparison) -> str:
+def describe_terms(rows: Sequence[Row]) -> str:
+    """What follows the part and the clock in a caption: nothing, or clauses that each start with a comma."""
+    budget = describe_limits(row["limits"] for row in rows)
+    is_borrowed = any(borrows_delays(row["backend"], row["stage"], row["part"]) for row in rows)
+    return ", with another part's delays" * is_borrowed + f", limits: {budget}" * bool(budget)
+
+
+def describe_coverage(found: Sequence[Comparison]) -> str:
+    """A sentence, where variants of the search are missing from the fronts' stage."""
+    compared = sum(each.rows["variant"].nunique() for each in found)
+    searched = sum(each.searched["variant"].nunique() for each in found)
+    if any("hls" not in set(each.searched["stage"]) for each in found):
+        return "Only variants that reached this stage are compared."
+    return f"Only {compared:,} of the {searched:,} variants are compared here." * (compared < searched)
+
+
+def describe_scope(comparison: Comparison, *, is_limited: bool = True) -> str:
     """Sentences on what bounds or qualifies its front. Empty where nothing does."""
-    basis, sentences = comparison.basis, []
-    if budget := describe_limits(comparison.rows["limits"]):
-        sentences.append(f"Limits: {budget}.")
-    reached, searched = (rows["variant"].nunique() for rows in (comparison.rows, comparison.searched))
-    if reached < searched:
-        sentences.append(f"This stage has only {reached:,} of the {searched:,} variants.")
-    if borrows_delays(basis.backend, basis.stage, basis.part):
-        sentences.append("The delays are another part's.")
-    return " ".join(sentences)
+    basis, budget = comparison.basis, describe_limits(comparison.rows["limits"])
+    sentences = (
+        f"Limits: {budget}." * bool(budget and is_limited),
+        describe_coverage([comparison]),
+        "The delays are another part's." * borrows_delays(basis.backend, basis.stage, basis.part),
+    )
+    return " ".join(filter(None, sentences))

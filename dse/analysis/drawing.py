@@ -23,6 +23,16 @@ from dse.analysis.numbers import compact
 from dse.store.files import replace_file
 
 BLUE, ORANGE, VERMILION, GREEN, GREY = "#0072B2", "#E69F00", "#D55E00", "#009E73", "#A0A0A0"
+OVER_A_LIMIT: dict[str, Any] = {
+    "label": "over a limit",
+    "marker": "x",
+    "ms": 7,
+    "color": "black",
+    "mew": 0.9,
+    "linestyle": "none",
+    "zorder": 5,
+}
+"""Drawn over a named point."""
 STYLE: dict[Any, Any] = {
     "font.size": 8,
     "axes.axisbelow": True,
@@ -56,13 +66,13 @@ class Plot(Figure):
         return content.getvalue()
 
 
-def add_heading(axes: Axes, comparison: Comparison) -> None:
+def add_heading(axes: Axes, comparison: Comparison, *, is_limited: bool = True) -> None:
     """What was built and how, so that the plot can stand alone."""
     basis = comparison.basis
     title = f"{basis.param_set} {basis.operation}, target clock {describe_targets(comparison.rows)}"
     tools = textwrap.shorten(comparison.tools, 55, placeholder=" ...")
     lines = [basis.describe(), f"{tools}; {describe_routing(basis.stage)}"]
-    lines += textwrap.wrap(describe_scope(comparison), 85)
+    lines += textwrap.wrap(describe_scope(comparison, is_limited=is_limited), 85)
     axes.set_title(title, loc="left", y=1, pad=10 + 8.5 * len(lines), fontsize=10, parse_math=False)
     where: dict[str, Any] = {
         "xy": (0, 1),

@@ -32,7 +32,7 @@ _MEASURED: dict[str, Any] = {"marker": "D", "ms": 5, "mfc": "none", "mec": VERMI
 
 
 def _draw(axes: Axes, comparison: Comparison, measure: str, effects: Sequence[dict[str, Any]]) -> None:
-    add_heading(axes, comparison)
+    add_heading(axes, comparison, is_limited=False)
     if not effects:
         axes.set_axis_off()
         note = f"Too little to fit: it takes {FEWEST_VARIANTS} variants with {measure} above zero."

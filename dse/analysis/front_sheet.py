@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import pandas as pd
@@ -11,7 +11,7 @@ from dse.analysis.captions import describe_area, describe_scope, describe_stage,
 from dse.analysis.fronts import Comparison
 from dse.analysis.measures import HEADERS
 from dse.analysis.numbers import compact, readable
-from dse.analysis.recipes import describe_variant
+from dse.analysis.recipes import Recipes
 from dse.analysis.selection import key_of
 from dse.analysis.sheet import Line, Section, Sheet
 
@@ -19,19 +19,20 @@ _WORDS = {"cycles": "cycles", "clock_ns": "clock period", "wall_us": "wall time"
 _IN_LABEL = ("param_set", "operation", "backend", "stage")
 
 
-def _line(section: Section, row: pd.Series[Any], comparison: Comparison) -> Line:
+def _line(section: Section, row: pd.Series[Any], knee: Hashable, recipes: Recipes) -> Line:
     figures = {name: None if pd.isna(row[name]) else float(row[name]) for name in HEADERS}
     texts = {name: readable(value) for name, value in figures.items()}
     texts |= {"variant": row["variant"], "lap": compact(row["lap"])}
     texts["preset"] = "" if pd.isna(row["preset"]) else row["preset"].replace(";", ", ")
+    texts["target_clock_ns"] = f"{row['target_clock_ns']:g}"
     notes = []
-    if (best := comparison.best) is not None and best.name == row.name:
+    if row.name == knee:
         notes.append(("variant", "The knee: the lowest LAP."))
-    if pd.isna(row["preset"]) and (recipe := describe_variant(row, comparison)):
+    if recipe := recipes.describe(row):
         notes.append(("variant", f"{recipe}."))
     if row["status"] != "ok":
         notes.append(("variant", "Over a limit."))
-    if comparison.basis.stage != "hls" and not row["rtl_verified"]:
+    if row["stage"] != "hls" and not row["rtl_verified"]:
         notes.append(("variant", "Its RTL was not simulated."))
     if pd.notna(row["timing_met"]) and not row["timing_met"]:
         notes.append(("clock_ns", "It misses the target clock."))
@@ -59,6 +60,7 @@ def _section(comparison: Comparison, distinctions: Sequence[str], x: str, y: str
     presets = comparison.presets.drop(front.index, errors="ignore")
     shown = pd.concat([front, presets])
     figures = {name: header for name, header in HEADERS.items() if name != "uram" or shown[name].any()}
+    target = {"target_clock_ns": "Target ns"} if comparison.has_several_targets else {}
     names = {"variant": "Variant"} | ({"preset": "Preset"} if shown["preset"].notna().any() else {})
     title = f"{basis.param_set} {basis.operation}"
     title += f" ({', '.join(distinctions)}): " if distinctions else ": "
@@ -73,12 +75,14 @@ def _section(comparison: Comparison, distinctions: Sequence[str], x: str, y: str
         f"From the {basis.describe()}, target {describe_targets(comparison.rows)}. "
         f"{describe_stage(basis.stage)} {describe_scope(comparison)}".rstrip(),
         f"{describe_area(basis.area_metric)} LAP is time times area. Tools: {comparison.tools}.",
-        names | figures,
+        names | target | figures,
         len(names),
         label="-".join([*(getattr(basis, name) for name in _IN_LABEL), *distinctions]),
     )
+    best, recipes = comparison.best, Recipes(comparison)
+    knee = None if best is None else best.name
     section.groups = [
-        [_line(section, row, comparison) for _, row in rows.iterrows()]
+        [_line(section, row, knee, recipes) for _, row in rows.iterrows()]
         for rows in (front, presets)
         if not rows.empty
     ]

@@ -80,6 +80,11 @@ class Comparison:
         return replace(self, rows=rows)
 
     @property
+    def has_several_targets(self) -> bool:
+        """Then a row's switches do not say all of it: a preset can bring its own clock."""
+        return self.searched["target_clock_ns"].nunique() > 1
+
+    @property
     def tools(self) -> str:
         return "; ".join(self.rows["tool_version"].dropna().unique())
 

@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 
 
 def limits_text(limits: Mapping[str, float]) -> str | None:
     return ";".join(f"{name}={most:.12g}" for name, most in limits.items()) or None
+
+
+def limits_in(reasons: Iterable[str]) -> str | None:
+    """For a table that lacks the column: those that some row broke, which are all that shaped its fronts."""
+    found = re.findall(r"(\w+) \d+ is over the limit of (\d+)", " ".join(reasons))
+    return limits_text({name: int(most) for name, most in found})
 
 
 def read_limits(cell: object) -> dict[str, float]:

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from dse.analysis.fronts import Comparison
+from dse.analysis.limits import limits_text, shared_limits
 from dse.analysis.selection import key_of
 from dse.designs import BASELINE
 
@@ -18,6 +19,7 @@ def lowest_lap_row(comparison: Comparison) -> dict[str, Any]:
     """With no feasible variant, the figures are None."""
     best = comparison.best
     row: dict[str, Any] = {**key_of(comparison), "tool_version": comparison.tools}
+    row["limits"] = limits_text(shared_limits(comparison.rows["limits"]))
     row["variants"] = len(comparison.rows)
     row |= {name: None if best is None or pd.isna(best[name]) else best[name] for name in _OF_THE_BEST}
     baseline = comparison.preset(BASELINE, row["target_clock_ns"])

@@ -11,11 +11,18 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from dse.analysis.captions import describe_limits, describe_routing, describe_targets
+from dse.analysis.captions import (
+    describe_coverage,
+    describe_limits,
+    describe_routing,
+    describe_targets,
+    describe_terms,
+)
 from dse.analysis.drawing import (
     BLUE,
     GREEN,
     ORANGE,
+    OVER_A_LIMIT,
     STYLE,
     VERMILION,
     Plot,
@@ -38,27 +45,35 @@ _LOOKS: dict[str, dict[str, Any]] = {
     "paper": {"marker": "o", "ms": 5, "color": BLUE},
     _LOWEST: {"marker": "*", "ms": 9, "color": VERMILION, "mec": "white", "mew": 0.4},
 }
+_CAPTION_WIDTH = 115
 _ONE_CHART = ("backend", "stage", "part", "area_metric")
 
 
-def _laps(comparison: Comparison, row: dict[str, Any]) -> dict[str, float]:
+def _presets(comparison: Comparison, row: dict[str, Any]) -> dict[str, pd.Series[Any]]:
     presets = {name: comparison.preset(name, row["target_clock_ns"]) for name in _LOOKS if name != _LOWEST}
-    laps = {name: each["lap"] for name, each in presets.items() if each is not None} | {_LOWEST: row["lap"]}
-    return {name: lap for name, lap in laps.items() if lap}
+    return {name: each for name, each in presets.items() if each is not None and each["lap"]}
 
 
-def _caption(found: Sequence[Comparison]) -> str:
+def _caption(found: Sequence[Comparison]) -> list[str]:
     basis = found[0].basis
     sources = " or ".join(dict.fromkeys(each.basis.cycles_source for each in found))
     targets = describe_targets(pd.concat([each.rows["target_clock_ns"] for each in found]).to_frame())
     tools = "; ".join(dict.fromkeys(each.tools for each in found))
-    budget = describe_limits(pd.concat([each.rows["limits"] for each in found]))
-    return (
+    budgets: dict[str, list[str]] = {}
+    for each in found:
+        budgets.setdefault(describe_limits(each.rows["limits"]), []).append(_label(each, found))
+    lines = [
         f"{basis.backend} backend, {basis.stage} stage, cycles from {sources}, "
-        f"{basis.part}, target {targets}\n"
-        f"{textwrap.shorten(tools, 55, placeholder=' ...')}; "
-        f"{describe_routing(basis.stage)}{budget and f'; within {budget}'}"
-    )
+        f"{basis.part}, target {targets}{describe_terms([basis._asdict() | {'limits': None}])}",
+        f"{textwrap.shorten(tools, 70, placeholder=' ...')}; {describe_routing(basis.stage)}",
+        *(
+            f"Limits{' of ' + ', '.join(labels) if len(budgets) > 1 else ''}: {budget}."
+            for budget, labels in budgets.items()
+            if budget
+        ),
+        describe_coverage(found),
+    ]
+    return [part for line in lines for part in textwrap.wrap(line, _CAPTION_WIDTH)]
 
 
 def _label(comparison: Comparison, found: Sequence[Comparison]) -> str:
@@ -71,8 +86,6 @@ def _label(comparison: Comparison, found: Sequence[Comparison]) -> str:
         details.append(comparison.sweep or "")
     if len({each.basis.cycles_source for each in found}) > 1:
         details.append(basis.cycles_source)
-    if len({describe_limits(each.rows["limits"]) for each in found}) > 1:
-        details += filter(None, [describe_limits(comparison.rows["limits"])])
     return f"{basis.param_set} {basis.operation}" + (f" ({', '.join(details)})" if details else "")
 
 
@@ -81,14 +94,19 @@ def lowest_lap_chart(found: Sequence[Comparison]) -> Figure:
         if len(values := dict.fromkeys(key_of(each)[name] for each in found)) > 1:
             raise InputError(f"a chart shows one {name}. Choose it with {name}=, from: {', '.join(values)}.")
     with mpl.rc_context(STYLE):
-        figure = Plot(6.4, 1.35 + 0.22 * max(len(found), 2))
+        caption = _caption(found)
+        figure = Plot(6.4, 1.1 + 0.125 * len(caption) + 0.22 * max(len(found), 2))
         axes = figure.subplots()
-        axes.set_title(_caption(found), loc="left", fontsize=7, color="0.3", parse_math=False)
+        figure.suptitle("\n".join(caption), x=0.01, ha="left", fontsize=7, color="0.3", parse_math=False)
         axes.set_xlabel(measure_titles(found[0].basis.area_metric)["lap"])
         drawn: dict[str, list[float]] = {name: [] for name in _LOOKS}
+        over: list[tuple[float, int]] = []
         for height, comparison in enumerate(found):
             row = lowest_lap_row(comparison)
-            laps = _laps(comparison, row)
+            presets = _presets(comparison, row)
+            over += [(each["lap"], height) for each in presets.values() if each["status"] != "ok"]
+            laps = {name: each["lap"] for name, each in presets.items()}
+            laps |= {_LOWEST: row["lap"]} if row["lap"] else {}
             axes.plot(list(laps.values()), [height] * len(laps), color="0.75", lw=1)
             for name, lap in laps.items():
                 axes.plot(lap, height, **_LOOKS[name])
@@ -103,7 +121,8 @@ def lowest_lap_chart(found: Sequence[Comparison]) -> Figure:
             axes.set(xscale="log", xlim=log_range(pd.Series(every), 0.05, 0.05))
             tick_log_axis(axes.xaxis)
             handles = [Line2D([], [], ls="none", label=name, **_LOOKS[name]) for name in drawn if drawn[name]]
-            figure.legend(handles=handles, loc="outside lower center", ncols=4, handletextpad=0.2)
+            handles += axes.plot(*zip(*over, strict=True), **OVER_A_LIMIT) if over else []
+            figure.legend(handles=handles, loc="outside lower center", ncols=5, handletextpad=0.2)
         axes.grid(axis="x")
         freeze_layout(figure)
     return figure

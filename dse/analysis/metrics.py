@@ -101,8 +101,8 @@ def borrows_delays(backend: str, stage: str, part: str) -> bool:
 def _warnings(build: Build, result: StageResult) -> str | None:
     warnings = list(result.warnings)
     if borrows_delays(build.backend, result.stage, build.part.name):
-        like = next(each.name for each in bundled_parts().values() if each.timing == build.part.timing)
-        warnings.append(f"the built-in flow has no delays for {build.part.name}, and used those of {like}")
+        part = build.part
+        warnings.append(f"the built-in flow has no delays for {part.name}, and used the table {part.timing}")
     return "; ".join(warnings) or None
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,6 +21,7 @@ from dse.analysis.drawing import (
     BLUE,
     GREEN,
     ORANGE,
+    OVER_A_LIMIT,
     STYLE,
     VERMILION,
     freeze_layout,
@@ -35,6 +37,7 @@ from dse.designs import BASELINE
 _COLOURS = dict(zip(PRESETS, (ORANGE, BLUE, GREEN, VERMILION), strict=True))
 _MARKERS = "os^DvP"
 _SOURCES = ("", PREFIX)
+_TITLE_WIDTH = 125
 _WALL_TIME = "Wall time (µs)"
 
 
@@ -47,7 +50,8 @@ def _panels(rows: Sequence[Row], title: str, basis: str) -> tuple[Figure, list[t
     lines = [f"{title}. Ours: {basis}."]
     if any(row[PREFIX + "source"] for row in rows):
         lines.append(f"Printed: Table 5 of Guerrieri et al., errata included; {printed().method}.")
-    figure.suptitle("\n".join(lines), x=0.01, ha="left", fontsize=7.5, parse_math=False)
+    text = "\n".join(textwrap.fill(line, _TITLE_WIDTH) for line in lines)
+    figure.suptitle(text, x=0.01, ha="left", fontsize=7.5, parse_math=False)
     panels = []
     for number, (scheme, members) in enumerate(schemes.items(), 1):
         axes = figure.add_subplot(down, across, number)
@@ -68,7 +72,9 @@ def _legend(figure: Figure, rows: Sequence[Row]) -> None:
     if any(row[PREFIX + "source"] for row in rows):
         for source, label in zip(_SOURCES, ("filled: ours", "hollow: printed"), strict=True):
             handles.append(Patch(facecolor=_fill("0.3", source), edgecolor="0.3", label=label))
-    figure.legend(handles=handles, loc="outside lower center", ncols=len(handles), columnspacing=1.4)
+    if any(row["status"] == "infeasible" for row in rows):
+        handles.append(Line2D([], [], **OVER_A_LIMIT))
+    figure.legend(handles=handles, loc="outside lower center", ncols=len(handles), columnspacing=1)
 
 
 def _operations(rows: Sequence[Row]) -> list[str]:
@@ -90,7 +96,10 @@ def _draw_bars(axes: Axes, rows: Sequence[Row]) -> None:
         colour, wall = _COLOURS[row["preset"]], row[source + "wall_us"]
         place = operations.index(row["operation"]) + offset * width
         bar = axes.bar(place, wall, 0.84 * width, facecolor=_fill(colour, source), edgecolor=colour, lw=0.9)
-        axes.bar_label(bar, [compact(wall)], padding=2, rotation=90, fontsize=6.5)
+        is_over = source != PREFIX and row["status"] == "infeasible"
+        axes.bar_label(bar, [compact(wall)], padding=5 if is_over else 2, rotation=90, fontsize=6.5)
+        if is_over:
+            axes.plot(place, wall, **OVER_A_LIMIT)
     walls = pd.Series([row[source + "wall_us"] for row, source in bars])
     axes.set(yscale="log", ylim=log_range(walls, 0.25, 0.25))
     tick_log_axis(axes.yaxis, readable)
@@ -127,6 +136,9 @@ def _draw_points(axes: Axes, rows: Sequence[Row]) -> None:
         if preset == "paper" and (start := points.get((operation, BASELINE, source))):
             style = ":" if source == PREFIX else "-"
             axes.plot([start[0], lut], [start[1], wall], color="0.6", lw=0.7, linestyle=style, zorder=1)
+    for row in rows:
+        if row["status"] == "infeasible" and (point := points.get((row["operation"], row["preset"], ""))):
+            axes.plot(*point, **OVER_A_LIMIT)
     luts, walls = (pd.Series(values) for values in zip(*points.values(), strict=True))
     # The key of the operations has the top of the panel to itself.
     axes.set(xscale="log", xlim=log_range(luts, 0.1, 0.1), yscale="log", ylim=log_range(walls, 0.1, 0.25))

@@ -20,14 +20,20 @@ def _values(row: pd.Series[Any]) -> dict[str, str]:
     }
 
 
-def describe_variant(row: pd.Series[Any], comparison: Comparison) -> str:
-    """Such as `best with lanes=2, pipeline=true`, which is what --variant and --set would be given."""
-    own = _values(row)
-    presets = comparison.searched.dropna(subset="preset")
-    starts = {each["preset"].split(";")[0]: _values(each) for _, each in presets.iterrows()}
-    changes = {
-        preset: [f"{name}={value}" for name, value in own.items() if theirs.get(name) != value]
-        for preset, theirs in (starts or {"": {}}).items()
-    }
-    nearest = min(changes, key=lambda preset: len(changes[preset]))
-    return " with ".join(filter(None, (nearest, ", ".join(changes[nearest]))))
+class Recipes:
+    def __init__(self, comparison: Comparison) -> None:
+        presets = comparison.searched.dropna(subset="preset")
+        starts = {each["preset"].split(";")[0]: _values(each) for _, each in presets.iterrows()}
+        self._starts = starts or {"": {}}
+
+    def describe(self, row: pd.Series[Any]) -> str:
+        """Such as `best with lanes=2, pipeline=true`. Empty where the row's preset says it all."""
+        if pd.notna(row["preset"]):
+            return ""
+        own = _values(row)
+        changes = {
+            preset: [f"{name}={value}" for name, value in own.items() if theirs.get(name) != value]
+            for preset, theirs in self._starts.items()
+        }
+        nearest = min(changes, key=lambda preset: len(changes[preset]))
+        return " with ".join(filter(None, (nearest, ", ".join(changes[nearest]))))

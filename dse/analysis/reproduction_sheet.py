@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from dse.analysis.captions import describe_area, describe_stage
+from dse.analysis.captions import describe_area, describe_stage, describe_terms
 from dse.analysis.metrics import SWITCH_PREFIX, Row
 from dse.analysis.numbers import UNKNOWN, compact, factor_text, readable, rounded_text
 from dse.analysis.printed import PREFIX, printed
@@ -93,7 +93,7 @@ def describe_basis(rows: Sequence[Row], stage: str, fmax_tries: int) -> str:
         clock = f"the fastest clock of up to {fmax_tries} targets"
     else:
         clock = "target " + _listed(f"{row['target_clock_ns']:g}" for row in rows) + " ns"
-    return f"{rows[0]['backend']} backend, {stage} stage, {rows[0]['part']}, {clock}"
+    return f"{rows[0]['backend']} backend, {stage} stage, {rows[0]['part']}, {clock}{describe_terms(rows)}"
 
 
 def _section(title: str, rows: Sequence[Row], stage: str, fmax_tries: int) -> Section:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from dse.analysis import metrics
 from dse.analysis.fronts import SWEEP, mark_fronts
-from dse.analysis.limits import read_limits
+from dse.analysis.limits import limits_in, read_limits
 from dse.analysis.measures import HEADERS
 from dse.backends.contract import STAGES
 from dse.errors import InputError
@@ -95,7 +95,7 @@ def read_csv(path: Path) -> pd.DataFrame:
         # A switch's value may be the word "none" or "null", so only an empty cell is unknown.
         table = pd.read_csv(path, dtype=dict.fromkeys(texts, "string"), keep_default_na=False, na_values=[""])
         table = table.replace(r"^'", "", regex=True)
-        table = table if "limits" in table else table.assign(limits=None)
+        table = table if "limits" in table else table.assign(limits=limits_in(table["reason"].dropna()))
         # The ablation of `thesis` is written without its fronts.
         table = typed(table) if "pareto" in table else mark_fronts(typed(table.assign(pareto=None)))
         _check_rows(table)

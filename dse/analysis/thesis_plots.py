@@ -17,6 +17,7 @@ from dse.analysis.drawing import (
     BLUE,
     GREEN,
     ORANGE,
+    OVER_A_LIMIT,
     STYLE,
     VERMILION,
     Plot,
@@ -33,6 +34,7 @@ from dse.designs import BASELINE
 
 _WIDTH_IN = 7.1
 _TITLE_WIDTH = 125
+_OVER = "\N{DAGGER}"
 _SEARCHES = {DIRECTIVES: ("directives alone", GREEN, "^"), CODE: ("with code switches", VERMILION, "o")}
 _PRESETS = {BASELINE: (ORANGE, "s"), PAPER: (BLUE, "D")}
 
@@ -89,6 +91,7 @@ def _draw_fronts(axes: Axes, evidence: Evidence, size: str) -> None:
             mark(
                 places([row]), label=name, marker=marker, ms=5.5, color=colour, mec="white", mew=0.4, zorder=4
             )
+            mark(places([row] if row["status"] == "infeasible" else []), **OVER_A_LIMIT)
             drawn += places([row])
     for point in printed().points(evidence.baseline) if size == "lut" else ():
         colour, marker = _PRESETS.get(point.preset or "", ("black", "*"))
@@ -144,7 +147,7 @@ def _draw_ablation(axes: Axes, evidence: Evidence, names: Sequence[str]) -> list
         axes.plot(time, height - 0.13, "o", ms=3.2, color=BLUE, label="wall time")
         axes.plot(area, height + 0.13, "s", ms=3, color=ORANGE, label="area")
         written: dict[str, Any] = {"transform": axes.get_yaxis_transform(), "va": "center", "size": 6.5}
-        text = factor_text(lap) + "*" * bool(each.others)
+        text = factor_text(lap) + "*" * bool(each.others) + _OVER * (each.row["status"] == "infeasible")
         axes.text(0.82, height, text, **written)
         factors += [time, area, lap]
     return factors
@@ -161,6 +164,8 @@ def ablation_plot(members: Sequence[Evidence]) -> Figure:
     entangled = any(each.others for evidence in members for each in evidence.ablations)
     with mpl.rc_context(STYLE):
         more = ["* Other switches of paper go with this one."] * entangled
+        if any(each.row["status"] == "infeasible" for evidence in members for each in evidence.ablations):
+            more.append(f"{_OVER} Over a limit.")
         title = "the preset paper with one switch back at its default. Above 1, the switch pays."
         figure = _figure(members, title, 1.6 + 0.21 * max(len(names), 2), *more)
         (row,) = figure.subplots(1, len(members), sharex=True, sharey=True, squeeze=False)

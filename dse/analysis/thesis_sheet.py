@@ -5,7 +5,7 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from dse.analysis.captions import describe_area, describe_limits, describe_stage
+from dse.analysis.captions import describe_area, describe_stage, describe_terms
 from dse.analysis.metrics import Row
 from dse.analysis.numbers import UNKNOWN, compact, factor_text, megahertz, readable, rounded_text
 from dse.analysis.printed import Published, UnitClaim, printed
@@ -79,10 +79,9 @@ def describe_ours(evidence: Sequence[Evidence]) -> str:
         return ", ".join(dict.fromkeys(str(row[name]) for row in rows if row[name])) or "unknown"
 
     clocks = ", ".join(f"{each:g}" for each in sorted({row["target_clock_ns"] for row in rows}))
-    budget = describe_limits(row["limits"] for row in rows)
     return (
         f"{listed('backend')} backend, {listed('stage')} stage, cycles from {listed('cycles_source')}, "
-        f"{listed('part')}, target {clocks} ns{budget and f', within {budget}'}"
+        f"{listed('part')}, target {clocks} ns{describe_terms(rows)}"
     )
 
 

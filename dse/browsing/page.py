@@ -14,6 +14,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from dse.actions.folders import check_can_be_folder
+from dse.analysis.captions import describe_terms
 from dse.analysis.lowest_lap import lowest_lap_row
 from dse.analysis.metrics import AREA_UNITS
 from dse.analysis.numbers import UNKNOWN, compact, readable, times
@@ -53,7 +54,8 @@ def _overview_line(front: Front, scheme: str) -> list[str]:
     row = lowest_lap_row(front.comparison)
     gain = row["lap_gain"]
     return [
-        *(scheme, *(row[name] for name in ("operation", "backend", "stage", "cycles_source", "part"))),
+        *(scheme, *(row[name] for name in ("operation", "backend", "stage", "cycles_source"))),
+        row["part"] + describe_terms([row]),
         *(readable(row["variants"]), row["variant"] or "nothing feasible"),
         *(readable(row["wall_us"]), readable(row["area"]), AREA_UNITS[row["area_metric"]]),
         UNKNOWN if row["lap"] is None else compact(row["lap"]),

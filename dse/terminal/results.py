@@ -16,7 +16,7 @@ from dse.analysis.causes import causes
 from dse.analysis.fronts import Comparison, comparisons
 from dse.analysis.metrics import AREA_UNITS, rows
 from dse.analysis.numbers import clock_word, compact, readable, times
-from dse.analysis.recipes import describe_variant
+from dse.analysis.recipes import Recipes
 from dse.designs import BASELINE
 from dse.search.sweep import Swept
 from dse.terminal.consoles import print_table
@@ -84,8 +84,9 @@ def _print_best(out: Console, table: pd.DataFrame, comparison: Comparison) -> No
         if baseline["target_clock_ns"] != best["target_clock_ns"]:
             line += f" (targets {best['target_clock_ns']:g} and {baseline['target_clock_ns']:g} ns)"
     out.print(f"  {line}; {readable(best['wall_us'])} us; {_checks(table, best)}")
-    if pd.isna(best["preset"]) and (recipe := describe_variant(best, comparison)):
-        out.print(f"    It is {recipe}")
+    if recipe := Recipes(comparison).describe(best):
+        target = f", at a target of {best['target_clock_ns']:g} ns" * comparison.has_several_targets
+        out.print(f"    It is {recipe}{target}")
 
 
 def _print_causes(out: Console, table: pd.DataFrame) -> None:

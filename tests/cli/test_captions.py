@@ -6,7 +6,7 @@ from pathlib import Path
 
 import dse
 from dse.analysis.fronts import comparisons
-from dse.analysis.recipes import describe_variant
+from dse.analysis.recipes import Recipes
 
 
 def texts(figure):
@@ -21,13 +21,18 @@ def test_the_configs_budget_is_stated_and_a_looser_flag_does_not_hide_it(lab):
     assert "Limits: 9,000 LUT, 10 DSP, 8,000 FF." in Path("f.tex").read_text()
     assert set(dse.load("f.csv").limits) == {"lut=9000;dsp=10;ff=8000"}
     assert "Limits: 15,000 LUT, 4 DSP." in texts(dse.plot_front(lab.rows(), limits={"dsp": 4}))
-    assert "within 15,000 LUT, 10 DSP" in texts(dse.plot_lap(lab.rows()))
+    assert "Limits: 15,000 LUT, 10 DSP." in texts(dse.plot_lap(lab.rows()))
 
 
 def test_a_table_without_the_column_of_limits_opens_and_a_spoilt_one_is_refused(lab):
     assert "Limits" not in lab.sweep("--trials", 2, "--confirm", "none").out
     lab.rows().drop(columns="limits").to_csv("without.csv", index=False)
     assert lab("front", "without.csv").out == lab("front", lab.out).out != ""
+    lab.configure(limits={"lut": int(lab.rows().lut.min())})
+    lab.sweep("--trials", 2, "--confirm", "none")
+    lab.rows().drop(columns="limits").to_csv("without.csv", index=False)
+    assert list(dse.load("without.csv").limits) == list(lab.rows().limits)
+    assert "over a limit" in texts(dse.plot_lap(lab.rows()))
     for cell in ("lut", "lut=many", "gates=4"):
         lab.rows().assign(limits=cell).to_csv("spoilt.csv", index=False)
         assert "is not a table of results" in lab("front", "spoilt.csv").err
@@ -37,10 +42,22 @@ def test_a_later_stage_says_how_few_variants_it_has_and_what_is_estimated(lab):
     lab.configure(switches={"form": ["product", "sum"]})
     lab.sweep("--trials", 5)
     later, first = (lab("front", lab.out, "--stage", stage).out for stage in ("cosim", "hls"))
-    assert "only 1 of the 5 variants" in later and "only" not in first
-    assert "Resources are estimated" in later and "max(LUT, FF/2) + 100 DSP" in later
+    assert "Only 1 of the 5 variants" in later and "Only" not in first
+    assert (
+        "Target" not in later and "Resources are estimated" in later and "max(LUT, FF/2) + 100 DSP" in later
+    )
     caption = texts(dse.plot_front(lab.rows(), stage="cosim"))
-    assert "only 1 of the 5 variants" in caption and "resources estimated" in caption
+    assert "Only 1 of the 5 variants" in caption and "resources estimated" in caption
+    assert "Only 1 of the 5 variants" in texts(dse.plot_lap(lab.rows(), stage="cosim"))
+    assert "that reached this stage" in texts(dse.plot_front(lab.rows(stage="cosim"), stage="cosim"))
+
+
+def test_among_several_clocks_each_row_has_its_target(lab):
+    lab.sweep("--trials", 12, "--sampler", "random", "--confirm", "none", "--clock", 3, "--clock", 5)
+    assert lab("front", lab.out, "--out", "f.md").status == 0
+    header, _, *lines = (line.split(" | ") for line in Path("f.md").read_text().split("\n") if "|" in line)
+    shown = {(cells[0][2:13], float(cells[header.index("Target ns")])) for cells in lines}
+    assert shown and shown <= set(zip(lab.rows().variant, lab.rows().target_clock_ns, strict=True))
 
 
 def test_a_variants_description_builds_that_variant(lab):
@@ -49,7 +66,7 @@ def test_a_variants_description_builds_that_variant(lab):
     unnamed = comparison.rows[comparison.rows.preset.isna()]
     assert len(unnamed) > 3
     for _, row in unnamed.iterrows():
-        preset, settings = describe_variant(row, comparison).split(" with ")
+        preset, settings = Recipes(comparison).describe(row).split(" with ")
         ran = lab("run", "config.yaml", "--variant", preset, "--set", settings, "--json")
         assert json.loads(ran.out)["variant"] == row.variant
     assert re.search(r"^\[[a-z]\] \w+ with \w+=\w+", lab("front", lab.out).out, re.MULTILINE)
@@ -59,7 +76,10 @@ def test_a_part_of_ones_own_has_borrowed_delays(lab):
     assert "delays" not in lab.sweep("--trials", 1, "--confirm", "none").out
     lab.configure(part={"name": "xc7a35t-cpg236-1", "like": "xc7a200t"})
     assert "The delays are another part's." in lab.sweep("--trials", 1, "--confirm", "none").out
-    assert "used those of xc7a200t-fbg676-2" in lab.rows().warnings.iloc[0]
+    assert "used the table artix7_2" in lab.rows().warnings.iloc[0]
+    assert "with another part's delays" in texts(dse.plot_lap(lab.rows()))
+    assert lab("export", "config.yaml", "--out", "ex").status == 0
+    assert "The delays are another part's." in Path("ex/REBUILD.md").read_text()
 
 
 def test_only_a_config_of_several_operations_needs_one_named(lab):

@@ -39,7 +39,7 @@ def test_front_keeps_to_limits_and_spares_the_users_files(lab):
     printed = lab("front", lab.out, "--limit", "LUTs=1").out
     assert "no variant fits" in printed and "Limits: 1 LUT." in printed
     limits = ("--limit", "lut=20k", "--limit", "lap=2.5M", "--limit", "wall_us=9.125")
-    assert "Limits: 20,000 LUT, 2,500,000 LAP, 9.125 Wall" in lab("front", lab.out, *limits).out
+    assert "Limits: 20,000 LUT, 2,500,000 LAP, 9.125 µs" in lab("front", lab.out, *limits).out
 
     Path("paper.tex").write_text("mine")
     assert lab("front", lab.out, "--out", "new.md", "--out", "paper.tex").status == 2

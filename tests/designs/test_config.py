@@ -128,6 +128,7 @@ def test_bundled_name_from_any_folder(tmp_path, monkeypatch):
         ("param_set: toy17", "unknown parameter set 'toy17'. The nearest is 'toy16'"),
         ("part: xcku6p-ffvb676-2-e", "unknown part .* The nearest is 'xcku5p-ffvb676-2-e'"),
         ("part: XC7A200T-1FBG676C", "unknown part .* describe yours in the config"),
+        ("part: {name: xc7z020-clg400-1, like: xcku5p}", "is bundled, with other delays"),
         ("part: {name: mine, lut: 5}", "the key 'family' is missing"),
         ("part: {name: mine, like: xcku5p, lut: 0}", "at least 1"),
         ("part: {name: 'a]; exit', like: xcku5p}", "not a part's name"),
