@@ -123,5 +123,7 @@ def make_double(name, _settings):
 
 
 if __name__ == "__main__":
+    # A test run that a script started in the background inherits an ignored SIGINT.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     select.make_backend = make_double
     main(sys.argv[1:])
