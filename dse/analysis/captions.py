@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
-import pandas as pd
-
-from dse.analysis.fronts import Comparison
 from dse.analysis.limits import shared_limits
 from dse.analysis.measures import HEADERS
-from dse.analysis.metrics import Row, borrows_delays
+from dse.analysis.metrics import BLOCK_WEIGHTS, RESOURCE_HEADERS, Row, borrows_delays
 
+if TYPE_CHECKING:
+    # `run` and `offload` need captions, but not pandas, which is slow to import.
+    import pandas as pd
+
+    from dse.analysis.fronts import Comparison
+
+_BLOCKS = " + ".join(f"{weight:,} {RESOURCE_HEADERS[name]}" for name, weight in BLOCK_WEIGHTS.items())
 _AREA_DEFINITIONS = {
-    "equivalent": "in LUT equivalents: max(LUT, FF/2) + 100 DSP + 150 BRAM18 + 2,400 URAM",
+    "equivalent": f"in LUT equivalents: max(LUT, FF/2) + {_BLOCKS}",
     "lut": "in LUTs",
     "utilization": "the largest share that any resource takes of the part",
 }
@@ -55,11 +60,16 @@ def describe_stage(stage: str) -> str:
     )
 
 
+def describe_delays(rows: Iterable[Row]) -> str:
+    """A clause that starts with a comma, where the delays are borrowed."""
+    is_borrowed = any(borrows_delays(row["backend"], row["stage"], row["part"]) for row in rows)
+    return ", with another part's delays" * is_borrowed
+
+
 def describe_terms(rows: Sequence[Row]) -> str:
     """What follows the part and the clock in a caption: nothing, or clauses that each start with a comma."""
     budget = describe_limits(row["limits"] for row in rows)
-    is_borrowed = any(borrows_delays(row["backend"], row["stage"], row["part"]) for row in rows)
-    return ", with another part's delays" * is_borrowed + f", limits: {budget}" * bool(budget)
+    return describe_delays(rows) + f", limits: {budget}" * bool(budget)
 
 
 def describe_coverage(found: Sequence[Comparison]) -> str:

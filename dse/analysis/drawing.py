@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import math
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -81,6 +81,12 @@ def add_heading(axes: Axes, comparison: Comparison, *, is_limited: bool = True) 
         "textcoords": "offset points",
     }
     axes.annotate("\n".join(lines), **where, fontsize=7, color="0.3", parse_math=False)
+
+
+def add_page_heading(figure: Figure, lines: Iterable[str]) -> None:
+    """Over all the panels of a figure as wide as a page."""
+    text = "\n".join(textwrap.fill(line, 125) for line in lines)
+    figure.suptitle(text, x=0.01, ha="left", fontsize=7.5, parse_math=False)
 
 
 def log_range(values: pd.Series[float], below: float, above: float) -> tuple[float, float]:

@@ -74,7 +74,8 @@ class Comparison:
     def within(self, limits: Mapping[str, float]) -> Comparison:
         """With limits on top of the sweep's own. An unknown figure is not known to meet one."""
         rows = self.rows.copy()
-        rows["limits"] = pd.array([tightened(cell, limits) for cell in rows["limits"]], dtype="string")
+        budgets = {cell: tightened(cell, limits) for cell in rows["limits"].unique()}
+        rows["limits"] = rows["limits"].map(budgets).astype("string")
         for name, limit in limits.items():
             rows.loc[~(rows[name].to_numpy(dtype=float) <= limit), "status"] = "infeasible"
         return replace(self, rows=rows)

@@ -13,10 +13,10 @@ from matplotlib.lines import Line2D
 
 from dse.analysis.captions import (
     describe_coverage,
+    describe_delays,
     describe_limits,
     describe_routing,
     describe_targets,
-    describe_terms,
 )
 from dse.analysis.drawing import (
     BLUE,
@@ -64,7 +64,7 @@ def _caption(found: Sequence[Comparison]) -> list[str]:
         budgets.setdefault(describe_limits(each.rows["limits"]), []).append(_label(each, found))
     lines = [
         f"{basis.backend} backend, {basis.stage} stage, cycles from {sources}, "
-        f"{basis.part}, target {targets}{describe_terms([basis._asdict() | {'limits': None}])}",
+        f"{basis.part}, target {targets}{describe_delays([basis._asdict()])}",
         f"{textwrap.shorten(tools, 70, placeholder=' ...')}; {describe_routing(basis.stage)}",
         *(
             f"Limits{' of ' + ', '.join(labels) if len(budgets) > 1 else ''}: {budget}."

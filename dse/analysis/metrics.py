@@ -14,6 +14,8 @@ Row = dict[str, Any]
 
 AREA_UNITS = {"equivalent": "LUT equivalents", "lut": "LUTs", "utilization": "share of the part"}
 RESOURCE_HEADERS = {"lut": "LUT", "ff": "FF", "dsp": "DSP", "bram_18k": "BRAM18", "uram": "URAM"}
+BLOCK_WEIGHTS = {"dsp": 100, "bram_18k": 150, "uram": 2400}
+"""In LUT equivalents."""
 SWITCH_PREFIX = "switch."
 
 COLUMN_TYPES = {
@@ -51,7 +53,7 @@ def area_weights(resources: Resources, metric: str, part: Part) -> dict[str, flo
         scarcest = max(present, key=lambda name: (getattr(resources, name) or 0) / getattr(part, name))
         return {scarcest: 1 / getattr(part, scarcest)}
     logic = {"lut": 1.0} if (resources.lut or 0) >= (resources.ff or 0) / 2 else {"ff": 0.5}
-    return logic | {"dsp": 100, "bram_18k": 150, "uram": 2400}
+    return logic | BLOCK_WEIGHTS
 
 
 def area(resources: Resources, metric: str, part: Part) -> float | None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import math
-import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -24,6 +23,7 @@ from dse.analysis.drawing import (
     OVER_A_LIMIT,
     STYLE,
     VERMILION,
+    add_page_heading,
     freeze_layout,
     log_range,
     tick_log_axis,
@@ -37,7 +37,6 @@ from dse.designs import BASELINE
 _COLOURS = dict(zip(PRESETS, (ORANGE, BLUE, GREEN, VERMILION), strict=True))
 _MARKERS = "os^DvP"
 _SOURCES = ("", PREFIX)
-_TITLE_WIDTH = 125
 _WALL_TIME = "Wall time (µs)"
 
 
@@ -50,8 +49,7 @@ def _panels(rows: Sequence[Row], title: str, basis: str) -> tuple[Figure, list[t
     lines = [f"{title}. Ours: {basis}."]
     if any(row[PREFIX + "source"] for row in rows):
         lines.append(f"Printed: Table 5 of Guerrieri et al., errata included; {printed().method}.")
-    text = "\n".join(textwrap.fill(line, _TITLE_WIDTH) for line in lines)
-    figure.suptitle(text, x=0.01, ha="left", fontsize=7.5, parse_math=False)
+    add_page_heading(figure, lines)
     panels = []
     for number, (scheme, members) in enumerate(schemes.items(), 1):
         axes = figure.add_subplot(down, across, number)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,6 +20,7 @@ from dse.analysis.drawing import (
     STYLE,
     VERMILION,
     Plot,
+    add_page_heading,
     freeze_layout,
     log_range,
     tick_log_axis,
@@ -33,7 +33,6 @@ from dse.analysis.thesis_sheet import describe_ours
 from dse.designs import BASELINE
 
 _WIDTH_IN = 7.1
-_TITLE_WIDTH = 125
 _OVER = "\N{DAGGER}"
 _SEARCHES = {DIRECTIVES: ("directives alone", GREEN, "^"), CODE: ("with code switches", VERMILION, "o")}
 _PRESETS = {BASELINE: (ORANGE, "s"), PAPER: (BLUE, "D")}
@@ -44,8 +43,7 @@ def _figure(members: Sequence[Evidence], title: str, height_in: float, *more: st
     routed = describe_routing(members[0].baseline["stage"])
     first = f"{members[0].baseline['param_set']}: {title}"
     lines = [first, f"Ours: {describe_ours(members)}, {routed}.", *more]
-    text = "\n".join(textwrap.fill(line, _TITLE_WIDTH) for line in lines)
-    figure.suptitle(text, x=0.01, ha="left", fontsize=7.5, parse_math=False)
+    add_page_heading(figure, lines)
     return figure
 
 
