@@ -16,6 +16,8 @@ from dse.errors import InputError, unknown_choice
 from dse.reading.spelling import parse_integer, problem, truth_word
 from dse.reading.yaml_file import Node
 
+MAX_RANGE = 1 << 20
+
 
 def ceil_div(dividend: int, divisor: int) -> int:
     return -(-dividend // divisor)
@@ -38,6 +40,13 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
+def _bounded_range(*bounds: int) -> range:
+    values = range(*bounds)
+    if len(values) > MAX_RANGE:
+        raise ValueError(f"a range of {len(values):,} values is over the limit of {MAX_RANGE:,}")
+    return values
+
+
 class _AnyCaseContext(Context):
     """A manifest's names are kept in lower case, however its author and its templates write them."""
 
@@ -51,6 +60,7 @@ class StrictEnvironment(jinja2.Environment):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(undefined=jinja2.StrictUndefined, **options)
+        self.globals["range"] = _bounded_range
 
 
 _ENVIRONMENT = StrictEnvironment()

@@ -107,7 +107,7 @@ def _constant(node: Node) -> Any:
         return truth
     if re.fullmatch(r"[+-]?(?![1-9]\d{0,2}\.\d{3}$)\d+\.\d*[1-9]\d*", text):  # 3.329 may mean 3329.
         return float(text)
-    if re.fullmatch(r"[+-]?(0x[0-9a-f]+|\d[\d,_' .]*(k|e\+?\d+)?)", text, re.IGNORECASE):
+    if spelling.looks_numeric(text):
         return node.integer()
     return text
 

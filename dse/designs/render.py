@@ -26,7 +26,6 @@ from dse.reading.spelling import problem
 from dse.reading.text import MEGABYTE, read_text
 
 MAX_RENDERED_BYTES = 16 * MEGABYTE
-MAX_RANGE = 1 << 20
 
 
 class _Loader(jinja2.BaseLoader):
@@ -67,13 +66,6 @@ def _c_table(values: Iterable[object], per_line: int = 8, format: str = "{}") ->
     width = max(map(len, texts), default=0)
     rows = (texts[start : start + per_line] for start in range(0, len(texts), per_line))
     return "\n".join(" ".join(text.ljust(width) for text in row).rstrip() for row in rows).removesuffix(",")
-
-
-def _bounded_range(*bounds: int) -> range:
-    values = range(*bounds)
-    if len(values) > MAX_RANGE:
-        raise ValueError(f"a range of {len(values):,} values is over the limit of {MAX_RANGE:,}")
-    return values
 
 
 def _words(frame: traceback.FrameSummary) -> list[str]:
@@ -127,7 +119,7 @@ def _expanded(
         keep_trailing_newline=True,
         extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
     )
-    environment.globals.update(variables, range=_bounded_range)
+    environment.globals.update(variables)
     environment.filters["c_table"] = _c_table
     pieces, size = [], 0
     try:

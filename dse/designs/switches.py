@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -65,13 +64,23 @@ class Switch:
         return by_text[meant]
 
 
+def _integer_or_word(node: Node) -> int | str:
+    text = node.text()
+    if not spelling.looks_numeric(text):
+        return text
+    try:
+        return node.integer()
+    except InputError as error:
+        raise InputError(f"{error} A switch takes whole numbers, or words such as half.") from error
+
+
 def _read_values(node: Node) -> tuple[Value, ...]:
     texts = [item.text() for item in node.words()]
     values: list[Value]
     if all(spelling.truth_word(text) is not None for text in texts):
         values = [spelling.parse_truth(text) for text in texts]
     else:
-        values = [int(text) if re.fullmatch(r"[+-]?\d{1,20}", text) else text for text in texts]
+        values = [_integer_or_word(item) for item in node.words()]
     if not values or len({value_text(value).lower() for value in values}) < len(values):
         raise node.error("a switch needs at least one value, and each only once.")
     return tuple(values)

@@ -111,16 +111,25 @@ def _quantity(text: str, where: str) -> tuple[Decimal, str]:
     raise problem(where, f"'{text}' is not a number.")
 
 
-def parse_integer(text: str, where: str = "") -> int:
-    """Reads `60000`, `60,000`, `60k`, `6e4` and `0xEA60`."""
-    if re.fullmatch(r"[+-]?0x[0-9a-f]{1,64}", text.strip().lower()):
-        return int(text, 16)
+def looks_numeric(text: str) -> bool:
+    """Where a word may stand too: `60k` is a number, and `2x2` is a word."""
+    return bool(re.fullmatch(r"[+-]?(0x[0-9a-f]+|\d[\d,_' .]*(k|e\+?\d+)?)", text, re.IGNORECASE))
+
+
+def refuse_grouping_point(text: str, where: str = "") -> None:
     if re.fullmatch(r"[+-]?[1-9]\d{0,2}\.\d{3}", text.strip()):
         raise problem(
             where,
             f"'{text}' is ambiguous: its point could group thousands. "
             "Write the digits alone, or a fraction with a fourth decimal.",
         )
+
+
+def parse_integer(text: str, where: str = "") -> int:
+    """Reads `60000`, `60,000`, `60k`, `6e4` and `0xEA60`."""
+    if re.fullmatch(r"[+-]?0x[0-9a-f]{1,64}", text.strip().lower()):
+        return int(text, 16)
+    refuse_grouping_point(text, where)
     number, unit = _quantity(text, where)
     if unit not in _MULTIPLIERS:
         raise problem(where, f"'{text}' is not a whole number. Write it like 60000, 60,000 or 60k.")

@@ -19,6 +19,9 @@ from tests.designs.toy import FILES, line_of, write_design
         ("when: pipeline", "when: pipeline ==", "cannot read the expression"),
         ("default: up", "default: upp", "The nearest is 'up'"),
         ("[1, 2, 4, 8]", "[1, 2, 2, 8]", "each only once"),
+        ("[1, 2, 4, 8]", "[1, 2, 4, 0.5]", "not a whole number. A switch takes"),
+        ("[1, 2, 4, 8]", "[1, 2, 4, 1.024]", "is ambiguous"),
+        ("size: n + extra", "size: range(10**12) | sum", "over the limit"),
         ("operations: [enc]", "operations: [sign]", "unknown operation 'sign'"),
         ("size: n + extra", "size: n // extra", "cannot evaluate"),
         ("length: n}", "length: n / 2}", "not a whole number. Divide with //"),
@@ -75,6 +78,12 @@ def test_names_in_another_case(tmp_path):
         assert untidy.variant(operation, "fast") == clean.variant(operation, "fast")
         kernels = [render(config.instance, config.variant(operation, "fast")) for config in (clean, untidy)]
         assert kernels[0] == kernels[1]
+
+
+def test_a_switchs_values_are_spelt_as_any_count(tmp_path):
+    spelt = "['1', 0x2, 4.0, 8, 1k, 1_024, '2,048', 2x2]"
+    design = load_design(write_design(tmp_path, changes={"[1, 2, 4, 8]": spelt}))
+    assert design.switches["lanes"].values == (1, 2, 4, 8, 1000, 1024, 2048, "2x2")
 
 
 def test_one_set_of_templates_serves_two_designs(tmp_path):
