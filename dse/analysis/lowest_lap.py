@@ -12,7 +12,8 @@ from dse.analysis.limits import limits_text, shared_limits
 from dse.analysis.selection import key_of
 from dse.designs import BASELINE
 
-_OF_THE_BEST = ("variant", "preset", "target_clock_ns", "cycles", "wall_us", "area", "lap")
+_FIGURES = ("target_clock_ns", "cycles", "wall_us", "area", "lap")
+_OF_THE_BEST = ("variant", "preset", *_FIGURES, "warnings")
 
 
 def lowest_lap_row(comparison: Comparison) -> dict[str, Any]:
@@ -29,5 +30,5 @@ def lowest_lap_row(comparison: Comparison) -> dict[str, Any]:
 
 
 def lowest_lap_table(found: Sequence[Comparison]) -> pd.DataFrame:
-    figures = dict.fromkeys((*_OF_THE_BEST[2:], "baseline_lap", "lap_gain"), "float64")
+    figures = dict.fromkeys((*_FIGURES, "baseline_lap", "lap_gain"), "float64")
     return pd.DataFrame(map(lowest_lap_row, found)).astype(figures)

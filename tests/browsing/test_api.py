@@ -31,6 +31,14 @@ def test_a_front_follows_its_axes_and_limits(folder):
     assert (table.status == "ok").all()
 
 
+def test_a_limit_whose_point_could_group_thousands_is_refused(folder):
+    table = dse.load(folder)
+    for measure in ("area", "cycles", "lap", "lut"):
+        with pytest.raises(InputError, match="could group thousands"):
+            dse.front(table, limits={measure: "20.000"})
+    assert list(dse.front(table, limits={"wall_us": "1.000", "lap": 999.125}).variant) == ["quick"]
+
+
 def test_sweeps_loaded_together_keep_their_own_fronts(folder):
     write_sweep(folder.with_name("q"), [sized("worse", 5000, 5000, 0, switches={"a": 1})], switches=["a"])
     table = dse.load(folder.parent)

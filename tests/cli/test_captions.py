@@ -78,6 +78,7 @@ def test_a_part_of_ones_own_has_borrowed_delays(lab):
     assert "The delays are another part's." in lab.sweep("--trials", 1, "--confirm", "none").out
     assert "used the table artix7_2" in lab.rows().warnings.iloc[0]
     assert "with another part's delays" in texts(dse.plot_lap(lab.rows()))
+    assert "has no delays for" in dse.lowest_lap(lab.rows()).warnings[0]
     assert lab("export", "config.yaml", "--out", "ex").status == 0
     assert "The delays are another part's." in Path("ex/REBUILD.md").read_text()
 
