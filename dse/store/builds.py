@@ -7,9 +7,8 @@ from typing import NamedTuple
 from pydantic import BaseModel, ConfigDict
 
 from dse.backends.contract import StageResult
+from dse.designs import Value
 from dse.parts import Part
-
-SwitchValue = bool | int | str
 
 
 class Point(NamedTuple):
@@ -28,7 +27,7 @@ class Build(_Stored):
 
     operation: str
     variant: str
-    switches: dict[str, SwitchValue]
+    switches: dict[str, Value]
     """The values of the switches that apply."""
     part: Part
     target_clock_ns: float
