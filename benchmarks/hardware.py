@@ -3,7 +3,7 @@
 import sys
 from statistics import geometric_mean
 
-from checks.builds import build_simulated, described, lap, options_parser
+from checks.builds import build_simulated, described, lap, options_parser, readable_config
 from dse.analysis.metrics import area
 from dse.analysis.printed import printed
 from dse.backends.contract import Resources
@@ -42,7 +42,7 @@ def record(config: Config, operation: str) -> float | None:
 
 def main() -> None:
     parser = options_parser(__doc__)
-    parser.add_argument("configs", nargs="*", default=CONFIGS)
+    parser.add_argument("configs", nargs="*", type=readable_config, default=CONFIGS)
     options = parser.parse_args()
     rows = [
         (config, operation) for config in map(load_config, options.configs) for operation in config.operations

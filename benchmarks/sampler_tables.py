@@ -13,6 +13,7 @@ from typing import NamedTuple
 from dse.backends.builtin.backend import BuiltinBackend
 from dse.backends.contract import Job, StageResult
 from dse.config import Config, load_config
+from dse.errors import unknown_choice
 from dse.search.outline import Definition, Outline, outline_of
 
 SPACES = ("ntru", "kyber", "saber", "dilithium")
@@ -25,6 +26,13 @@ class Entry(NamedTuple):
     result: StageResult
     outline: Outline
     """Of the C as it was built, so that a replay does not depend on today's templates."""
+
+
+def known_space(name: str) -> str:
+    """An argument's `type`: before Python 3.12, `choices` would refuse a list as the default."""
+    if name not in SPACES:
+        raise argparse.ArgumentTypeError(str(unknown_choice("space", name, SPACES)))
+    return name
 
 
 @cache
@@ -69,7 +77,7 @@ def _line(name: str, index: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("spaces", nargs="*", default=SPACES)
+    parser.add_argument("spaces", nargs="*", type=known_space, default=SPACES)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()
     for name in options.spaces:

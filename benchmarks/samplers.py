@@ -15,7 +15,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.replay import optuna_search, pymoo_search, table
-from benchmarks.sampler_tables import SPACES, TABLES
+from benchmarks.sampler_tables import SPACES, TABLES, known_space
 from dse.analysis.drawing import BLUE, GREEN, GREY, ORANGE, STYLE, VERMILION, Plot, save_figure
 from dse.store.cache import content_key
 
@@ -128,7 +128,7 @@ def _print_summary(runs: pd.DataFrame) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("spaces", nargs="*", default=SPACES)
+    parser.add_argument("spaces", nargs="*", type=known_space, default=SPACES)
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--out", type=Path, default=Path("results", "samplers"))

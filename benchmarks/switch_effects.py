@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from checks.builds import build_all, described, lap, options_parser
+from checks.builds import build_all, described, lap, options_parser, readable_config
 from dse.config import Config, load_config
 from dse.designs import Switch, Value, Variant, value_text
 
@@ -76,7 +76,9 @@ def table(config: Config, jobs: int) -> str:
 
 def main() -> None:
     parser = options_parser(__doc__)
-    parser.add_argument("designs", nargs="*", default=["ntru", "saber", "kyber", "dilithium"])
+    parser.add_argument(
+        "designs", nargs="*", type=readable_config, default=["ntru", "saber", "kyber", "dilithium"]
+    )
     options = parser.parse_args()
     for name in options.designs:
         config, page = load_config(name), PAGES / f"{name}.md"

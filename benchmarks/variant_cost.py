@@ -17,6 +17,7 @@ from typing import Any, TypeVar
 
 import psutil
 
+from checks.builds import readable_config
 from dse.backends.builtin.backend import BuiltinBackend
 from dse.backends.contract import Job
 from dse.backends.evaluate import Evaluation
@@ -133,7 +134,7 @@ def help_s() -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("configs", nargs="*", default=SCHEMES)
+    parser.add_argument("configs", nargs="*", type=readable_config, default=SCHEMES)
     parser.add_argument(
         "--sweeps", type=Path, default=REFERENCE, help="a folder with a sweep per parameter set"
     )

@@ -8,7 +8,7 @@ from statistics import median
 
 import pandas as pd
 
-from checks.builds import build_all, described, options_parser
+from checks.builds import build_all, described, options_parser, readable_config
 from dse.config import load_config
 
 TOLERANCES = {"lut": 0.15, "dsp": 0.10, "bram_18k": 0.10}
@@ -17,7 +17,7 @@ LEAST_RANK_CORRELATION = 0.95
 
 def main() -> int:
     parser = options_parser(__doc__)
-    parser.add_argument("config", nargs="?", default="ntru")
+    parser.add_argument("config", nargs="?", type=readable_config, default="ntru")
     parser.add_argument("--count", type=int, default=10, help="variants per operation")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()

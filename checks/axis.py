@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from checks.builds import readable_config
 from dse.backends.builtin import blackboxes
 from dse.backends.builtin.cycles import count_cycles
 from dse.backends.builtin.mapping import map_design
@@ -51,7 +52,7 @@ def print_cost(rtl: RtlDesign, core: Core, kernel: Kernel, part: Part) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("config", nargs="?", default="kyber")
+    parser.add_argument("config", nargs="?", type=readable_config, default="kyber")
     parser.add_argument("--operation", default="enc")
     parser.add_argument("--variant", default="best")
     parser.add_argument("--cost", action="store_true", help="only map it, bare and wrapped")

@@ -10,14 +10,24 @@ from dse.analysis.metrics import area
 from dse.backends.builtin.backend import BuiltinBackend
 from dse.backends.contract import Job, Stage, StageResult
 from dse.backends.evaluate import Evaluation
-from dse.config import Config
+from dse.config import Config, load_config
 from dse.designs import Variant, value_text
+from dse.errors import InputError
 
 
 def options_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     return parser
+
+
+def readable_config(source: str) -> str:
+    """An argument's `type`, so that a bad config gets its message and no traceback."""
+    try:
+        load_config(source)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+    return source
 
 
 def _evaluate(job: Job) -> tuple[StageResult, ...]:

@@ -6,7 +6,7 @@ NTRU's presets and 20 random variants per operation, then the other designs' pre
 
 import sys
 
-from checks.builds import build_all, described, options_parser
+from checks.builds import build_all, described, options_parser, readable_config
 from dse.config import load_config
 from dse.designs import bundled_designs
 
@@ -16,7 +16,7 @@ NO_BUDGET = 1 << 62
 
 def main() -> int:
     parser = options_parser(__doc__)
-    parser.add_argument("configs", nargs="*", metavar="CONFIG")
+    parser.add_argument("configs", nargs="*", type=readable_config, metavar="CONFIG")
     parser.add_argument("--operation", action="append", help="default: all")
     parser.add_argument("--presets", default="baseline,paper")
     parser.add_argument("--count", type=int, help="random variants per operation")
