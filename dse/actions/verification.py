@@ -96,6 +96,11 @@ def verify(
             notify(f"{given.path} has no case of {untested}.")
         if given.skipped:
             notify(f"{given.skipped} entries of {given.path} are for another parameter set or interface.")
+        if given.unread:
+            keys = ", ".join(key[:40] for key in given.unread[:10])
+            notify(
+                f"{given.path} has keys that are neither an argument nor 'return', and not checked: {keys}."
+            )
         names = tested
     candidates = choice.resolve_each(config, names, notify)
     asked = backend_name(config, backend)

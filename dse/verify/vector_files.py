@@ -28,6 +28,7 @@ _KEM_FUNCTIONS = (
     "decapsulationKeyCheck",
 )
 _SIGNATURE_FUNCTIONS = ("keyGen", "sigGen", "sigVer")
+_OTHER_KEYS = ("count", "tcid", "set", "parameterset", "function", "return")
 
 Found = list[tuple[str, Case]]
 """Cases with their operations."""
@@ -40,6 +41,8 @@ class VectorFile:
     """By operation. One that the file does not test is absent."""
     skipped: int
     """Entries for another parameter set, or for an interface that the design's tops do not have."""
+    unread: tuple[str, ...] = ()
+    """Keys that name no argument, where the file gives arguments by name."""
 
 
 class _NistReader:
@@ -161,13 +164,12 @@ def _by_argument(instance: Instance, entry: Entry) -> Found:
         if argument.direction != "out":
             given = inputs[argument.name] = entry.hex(key)
             # What a config's settings might make room for is left out later, and counted.
-            if len(given) > argument.size_bytes and not instance.is_sized_by_setting(
-                operation, argument.name
-            ):
+            is_open = instance.is_sized_by_setting(operation, argument.name)
+            if len(given) != argument.size_bytes and not is_open:
                 raise entry.error(
                     key,
                     f"'{key}' of {entry.name} has {len(given)} bytes, but {argument.name} holds "
-                    f"{argument.size_bytes}.",
+                    f"{argument.size_bytes}. Give just that many, with any zeros written out.",
                 )
         if argument.direction != "in":
             key += "out" * (argument.direction == "inout")
@@ -178,6 +180,11 @@ def _by_argument(instance: Instance, entry: Entry) -> Found:
     return [(operation, Case(entry.name, inputs, expected, returns))]
 
 
+def _unread(entry: Entry, case: Case) -> set[str]:
+    inputs, outputs = (set(map(squeezed, names)) for names in (case.inputs, case.expected))
+    return entry.values.keys() - {*_OTHER_KEYS, *inputs, *outputs, *(f"{key}out" for key in inputs & outputs)}
+
+
 def read_vectors(path: Path, instance: Instance) -> VectorFile:
     """Read an `.rsp` or JSON file, whichever its content is."""
     text = read_text(path, MAX_VECTOR_FILE_BYTES)
@@ -186,7 +193,7 @@ def read_vectors(path: Path, instance: Instance) -> VectorFile:
     oracle = oracle_of(instance)
     reader = _NistReader(oracle) if isinstance(oracle, NistOracle) else None
     cases: dict[str, list[Case]] = {}
-    skipped, other_sets = 0, set()
+    skipped, other_sets, unread = 0, set(), set()
     for entry in entries:
         param_set = entry.values.get("set", entry.values.get("parameterset", instance.param_set))
         if squeezed(param_set) != squeezed(instance.param_set):
@@ -196,6 +203,7 @@ def read_vectors(path: Path, instance: Instance) -> VectorFile:
             found = reader.acvp(entry) if is_json else reader.record(entry)
         else:
             found = _by_argument(instance, entry)
+            unread |= _unread(entry, found[0][1])
         skipped += not found
         for operation, case in found:
             cases.setdefault(operation, []).append(case)
@@ -204,4 +212,5 @@ def read_vectors(path: Path, instance: Instance) -> VectorFile:
             f" It is for {', '.join(sorted(other_sets))}: choose that with --param-set." if other_sets else ""
         )
         raise InputError(f"{path} has no test case that {instance.param_set} can run.{others}")
-    return VectorFile(path, {operation: tuple(found) for operation, found in cases.items()}, skipped)
+    by_operation = {operation: tuple(found) for operation, found in cases.items()}
+    return VectorFile(path, by_operation, skipped, tuple(sorted(unread)))

@@ -118,6 +118,15 @@ def test_a_design_with_no_official_format(tmp_path):
         verify_variant(config.instance, config.variant("dec"), vectors)
 
 
+def test_a_short_input_is_refused_and_a_stray_key_is_listed(tmp_path):
+    instance, path = load_config(write_design(tmp_path), param_set="toy4").instance, tmp_path / "v.rsp"
+    path.write_text("count = 0\nfunction = dec\na = 010002000300\nreturn = 10\n")
+    with pytest.raises(InputError, match=r"v\.rsp:3: 'a' of record 0 has 6 bytes, but a holds 8"):
+        read_vectors(path, instance)
+    path.write_text(f"count = 0\nfunction = enc\na = 00\nfactor = 03\nr = {'00' * 8}\nretrun = -1\n")
+    assert read_vectors(path, instance).unread == ("retrun",)
+
+
 def test_an_official_kem_file(shared):
     config = load_config("ntru")
     vectors = read_vectors(shared / "kat" / "ntruhrss701.rsp", config.instance)
