@@ -72,7 +72,10 @@ def check_reference(page: Page, reference: Path, scratch: Path, screenshots: Pat
         clicker.hover(row)
         with page.expect_download() as saving:
             page.locator(".modebar-btn").first.click()
-        assert "Wall time (µs)" in saving.value.path().read_text()
+        saved = saving.value.path().read_text()
+        assert all(each in saved for each in ("Wall time (µs)", f"{row['stage']} stage", row["part"]))
+        if screenshots:
+            saving.value.save_as(screenshots / "saved-plot.svg")
     if "will not work" not in (page.locator(".picked").text_content() or ""):
         with timed("the export command works"):
             _check_export(clicker, row["variant"], scratch)

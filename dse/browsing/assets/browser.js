@@ -284,15 +284,28 @@ function createBrowser(Plotly, root, data, opening, changed) {
       legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
       margin: { l: 70, r: 20, t: 36, b: 50 },
     };
+    const save = { name: "Save as SVG", icon: Plotly.Icons.camera, click: savePlot };
     const options = {
       displaylogo: false,
       // Listed in full, since some of Plotly's own buttons reach for the network.
-      modeBarButtons: [["toImage", "zoom2d", "pan2d", "autoScale2d"]],
-      toImageButtonOptions: { format: "svg", filename: current().labels.join("-").replace(/[^\w-]/g, "_") },
+      modeBarButtons: [[save, "zoom2d", "pan2d", "autoScale2d"]],
     };
     Plotly.react(plot, traces, layout, options);
     if (!listening) plot.on("plotly_click", (event) => update({ picked: event.points[0].customdata }));
     listening = true;
+  }
+
+  // The page's caption is outside the plot, so the file gets its own.
+  function savePlot() {
+    const { labels, caption } = current();
+    const typed = Object.entries(state.limits).map(([name, most]) => `${most} ${headers[name]}`);
+    const text = `${labels[0]} ${labels[1]}: ${caption}` + (typed.length ? ` Further limits: ${typed.join(", ")}.` : "");
+    const lines = text.match(/\S.{0,129}(?=\s|$)|\S+/g);
+    const room = 16 * lines.length + 10;
+    const title = { text: lines.map(escaped).join("<br>"), font: { size: 12 }, x: 0.01, y: 1, yanchor: "top", pad: { t: 18 } };
+    const layout = { ...plot.layout, title, margin: { ...plot.layout.margin, t: plot.layout.margin.t + room } };
+    const filename = labels.join("-").replace(/[^\w-]/g, "_");
+    Plotly.downloadImage({ data: plot.data, layout }, { format: "svg", width: 900, height: 480 + room, filename });
   }
 
   function drawSummary({ known, feasible, front }) {
