@@ -41,6 +41,8 @@ def unknown_choice(kind: str, given: object, choices: Iterable[object], where: s
     names = [str(choice) for choice in choices]
     by_lower = {name.lower(): name for name in names}
     nearest = difflib.get_close_matches(str(given).lower(), by_lower, n=_MOST_NEAR, cutoff=0.0)
+    begun = [name for name in by_lower if name.startswith(f"{given}_".lower())]
+    nearest = list(dict.fromkeys([*begun, *nearest]))  # Else `bram` would be nearer to uram than to bram_18k.
     if str(given).isdecimal() and all(name.isdecimal() for name in names):
         nearest = sorted(names, key=lambda name: abs(int(name) - int(str(given)[:99])))
     message = f"{where}: " if where else ""

@@ -118,6 +118,7 @@ def test_with_nothing_feasible_there_are_partial_plots(tmp_path):
         ({"stage": "netlist"}, "Choose from: hls"),
         ({"scheme": "p"}, "unknown keyword 'scheme'"),
         ({"limits": {"lut": "many"}}, "the limit on lut"),
+        ({"limits": {"bram": 4}}, "The nearest is 'bram_18k'"),
         ({"limits": 5}, "limits must be a dict"),
     ],
 )
