@@ -13,7 +13,7 @@ from jinja2.runtime import Context
 from jinja2.utils import missing
 
 from dse.errors import InputError, unknown_choice
-from dse.reading.spelling import parse_integer, problem, truth_word
+from dse.reading.spelling import parse_integer, problem, squeezed, truth_word
 from dse.reading.yaml_file import Node
 
 MAX_RANGE = 1 << 20
@@ -40,11 +40,27 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
-def _bounded_range(*bounds: int) -> range:
+def bounded_range(*bounds: int) -> range:
     values = range(*bounds)
     if len(values) > MAX_RANGE:
         raise ValueError(f"a range of {len(values):,} values is over the limit of {MAX_RANGE:,}")
     return values
+
+
+class Word(str):
+    """A name or a switch's value, which equals its other spellings. It is printed and hashed as written."""
+
+    __hash__ = str.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, str) and squeezed(self) == squeezed(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
+def with_words(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: Word(value) if isinstance(value, str) else value for name, value in values.items()}
 
 
 class _AnyCaseContext(Context):
@@ -60,7 +76,7 @@ class StrictEnvironment(jinja2.Environment):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(undefined=jinja2.StrictUndefined, **options)
-        self.globals["range"] = _bounded_range
+        self.globals["range"] = bounded_range
 
 
 _ENVIRONMENT = StrictEnvironment()

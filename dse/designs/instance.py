@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from dse.designs.design import ArgumentSpec, Design
-from dse.designs.expressions import FUNCTIONS
+from dse.designs.expressions import FUNCTIONS, Word
 from dse.designs.python_files import load_module
 from dse.kernel import Argument
 from dse.reading.spelling import problem
@@ -34,9 +34,15 @@ class Instance:
             values[name] = expression.evaluate(given | values)
         return values
 
+    @property
+    def changed_settings(self) -> dict[str, int]:
+        """Those that are not at their defaults, in the manifest's order."""
+        settings = self.design.settings.items()
+        return {name: self.constants[name] for name, each in settings if self.constants[name] != each.default}
+
     def variables(self, operation: str) -> dict[str, Any]:
         """All that an expression can name, but for the switches."""
-        return {**self._given(), **self.constants, "operation": operation}
+        return {**self._given(), **self.constants, "operation": Word(operation)}
 
     def arguments(self, operation: str) -> tuple[Argument, ...]:
         variables = self.variables(operation)
@@ -66,7 +72,7 @@ class Instance:
             for name, function in inspect.getmembers(load_module(path), callable)
             if not name.startswith("_")
         }
-        return {**FUNCTIONS, **helpers, "design": self.design.name, "param_set": self.param_set}
+        return {**FUNCTIONS, **helpers, "design": Word(self.design.name), "param_set": Word(self.param_set)}
 
 
 def sized(spec: ArgumentSpec, variables: Mapping[str, Any]) -> Argument:

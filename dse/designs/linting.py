@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations, islice, zip_longest
 
 from dse.designs.c_text import behaviour, without_comments
+from dse.designs.conditions import dead_conditions
 from dse.designs.instance import Instance
 from dse.designs.origins import lines_naming, template_line
 from dse.designs.render import blackboxes, needed_source
@@ -62,7 +63,10 @@ class _Linter:
                 )
                 variant, line = (first, old) if old not in after else (second, new)
                 uses = lines_naming(instance, second, switch.name)
-                where = template_line(instance, variant, line) or next(iter(uses), switch.where)
+                where = template_line(instance, variant, line) or ""
+                # A line of mostly tags can fit by chance, in a file that has nothing to do with the switch.
+                if not any(use.rpartition(":")[0] == where.rpartition(":")[0] for use in uses):
+                    where = next(iter(uses), switch.where)
                 yield (
                     f"{where}: the switch '{switch.name}' is a directive, but {value_text(value)} changes "
                     f"the C of {self._space.operation}: '{old}' becomes '{new}'. Change pragmas only, or "
@@ -119,4 +123,5 @@ def lint(
 ) -> list[str]:
     """A message, starting with a file and line, for each mistake. Without `switches`, all are checked."""
     spaces = (Space(instance, operation) for operation in operations or instance.design.operations)
-    return list(dict.fromkeys(mistake for space in spaces for mistake in _mistakes(space, switches)))
+    mistakes = [mistake for space in spaces for mistake in _mistakes(space, switches)]
+    return list(dict.fromkeys([*dead_conditions(instance, switches), *mistakes]))

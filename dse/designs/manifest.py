@@ -210,6 +210,9 @@ def _check_names_are_distinct(fields: Fields, switches: Mapping[str, Switch]) ->
             use = f"also defined at {seen[name]}" if name in seen else "a name that templates already have"
             raise spelling.problem(where, f"'{name}' is {use}. Rename it.")
         seen[name] = where
+    spelling.refuse_alike((switch.name, switch.where) for switch in switches.values())
+    for key in ("param_sets", "operations", "settings"):
+        spelling.refuse_alike((name, node.where) for name, node in fields.get(key, NOTHING).entries().items())
 
 
 def load_design(name_or_folder: str | Path, base: Path = Path(), where: str = "") -> Design:

@@ -7,7 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dse.designs.switches import Switch, Value
-from dse.reading.spelling import find_name, match_operation, operation_synonyms, parse_clock_ns, problem
+from dse.reading.spelling import (
+    find_name,
+    match_operation,
+    operation_synonyms,
+    parse_clock_ns,
+    problem,
+    refuse_alike,
+)
 from dse.reading.yaml_file import NOTHING, Node, read_fields
 
 BASELINE = "baseline"
@@ -64,6 +71,7 @@ class PresetReader:
             if ";" in key:
                 raise node.error("a preset's name cannot hold ';', which joins names in results. Rename it.")
             presets[key.lower()] = self._preset(key.lower(), node)
+        refuse_alike((name, preset.where) for name, preset in presets.items())
         for level in presets[BASELINE].levels:
             if changed := [
                 name for name, value in level.values.items() if value != self.switches[name].default

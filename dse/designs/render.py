@@ -14,7 +14,7 @@ from jinja2.bccache import Bucket
 
 from dse.designs.blackboxes import bound
 from dse.designs.design import Design
-from dse.designs.expressions import StrictEnvironment
+from dse.designs.expressions import StrictEnvironment, bounded_range, with_words
 from dse.designs.instance import Instance
 from dse.designs.prune import defines, prune
 from dse.designs.space import Variant
@@ -26,6 +26,8 @@ from dse.reading.spelling import problem
 from dse.reading.text import MEGABYTE, read_text
 
 MAX_RENDERED_BYTES = 16 * MEGABYTE
+MAX_RANGE_TOTAL = 1 << 24
+EXTENSIONS = ("jinja2.ext.do", "jinja2.ext.loopcontrols")
 
 
 class _Loader(jinja2.BaseLoader):
@@ -68,6 +70,20 @@ def _c_table(values: Iterable[object], per_line: int = 8, format: str = "{}") ->
     return "\n".join(" ".join(text.ljust(width) for text in row).rstrip() for row in rows).removesuffix(",")
 
 
+def _counting_range() -> Callable[..., range]:
+    """For one rendering: nested loops that write nothing would pass every other limit."""
+    total = 0
+
+    def counted(*bounds: int) -> range:
+        nonlocal total
+        total += len(values := bounded_range(*bounds))
+        if total > MAX_RANGE_TOTAL:
+            raise ValueError(f"the ranges together are over the limit of {MAX_RANGE_TOTAL:,} values")
+        return values
+
+    return counted
+
+
 def _words(frame: traceback.FrameSummary) -> list[str]:
     lines = read_text(Path(frame.filename)).split("\n")
     return re.findall(r"\w+", "".join(lines[(frame.lineno or 1) - 1 :][:1]))
@@ -93,7 +109,7 @@ def _variables(instance: Instance, variant: Variant) -> dict[str, Any]:
     signatures = {name: instance.signature(name) for name in instance.design.operations}
     return {
         **instance.variables(variant.operation),
-        **variant.values,
+        **with_words(variant.values),
         "top": instance.design.operations[variant.operation].top,
         "signature": signatures[variant.operation],
         "signatures": signatures,
@@ -117,9 +133,9 @@ def _expanded(
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
+        extensions=EXTENSIONS,
     )
-    environment.globals.update(variables)
+    environment.globals.update(variables, range=_counting_range())
     environment.filters["c_table"] = _c_table
     pieces, size = [], 0
     try:

@@ -9,6 +9,7 @@ import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from dse.designs.expressions import with_words
 from dse.designs.instance import Instance
 from dse.designs.switches import Switch, Value, value_text
 from dse.reading.spelling import problem
@@ -209,14 +210,14 @@ class Space:
         inputs = {name: chosen.get(name, self._defaults[name]) for name in self._inputs[switch.name]}
         key = (switch.name, *inputs.values())
         if key not in self._allowed:
-            variables = self.instance.variables(self.operation) | inputs
+            variables = self.instance.variables(self.operation) | with_words(inputs)
             applies = not switch.when or switch.when.evaluate(variables)
             self._allowed[key] = tuple(
                 value
                 for value in (switch.values if applies else ())
                 if value == switch.default
                 or not switch.allow
-                or switch.allow.evaluate(variables | {"value": value})
+                or switch.allow.evaluate(variables | with_words({"value": value}))
             )
         return self._allowed[key]
 

@@ -83,6 +83,7 @@ def _read_values(node: Node) -> tuple[Value, ...]:
         values = [_integer_or_word(item) for item in node.words()]
     if not values or len({value_text(value).lower() for value in values}) < len(values):
         raise node.error("a switch needs at least one value, and each only once.")
+    spelling.refuse_alike((value, node.where) for value in values if isinstance(value, str))
     return tuple(values)
 
 

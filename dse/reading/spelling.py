@@ -55,6 +55,14 @@ def find_name(given: str, names: Iterable[str]) -> str | None:
     return next((name for name in candidates if squeezed(name) == squeezed(given)), None)
 
 
+def refuse_alike(places: Iterable[tuple[str, str]]) -> None:
+    """Of names with their `file:line`: `find_name` could not tell two spellings of one apart."""
+    seen: dict[str, str] = {}
+    for name, where in places:
+        if (first := seen.setdefault(squeezed(name), name)) != name:
+            raise problem(where, f"'{name}' and '{first}' are two spellings of one name. Rename one.")
+
+
 def match_name(kind: str, given: str, names: Iterable[str], where: str = "") -> str:
     candidates = list(names)
     found = find_name(given, candidates)

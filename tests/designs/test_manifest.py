@@ -19,6 +19,11 @@ from tests.designs.toy import FILES, line_of, write_design
         ("when: pipeline", "when: pipeline ==", "cannot read the expression"),
         ("default: up", "default: upp", "The nearest is 'up'"),
         ("[1, 2, 4, 8]", "[1, 2, 2, 8]", "each only once"),
+        ("[up, down]", "[up, down, u_p]", "two spellings of one name"),
+        ("  order:", "  pipe_line:", "two spellings of one name"),
+        ("  toy4: {n: 4}", "  Toy-16: {n: 4}", "two spellings of one name"),
+        ("  fast:", "  Base-Line:", "two spellings of one name"),
+        ("{{ q }}", "{% for i in range(10**5) %}{% do range(10**5) %}{% endfor %}", "over the limit"),
         ("[1, 2, 4, 8]", "[1, 2, 4, 0.5]", "not a whole number. A switch takes"),
         ("[1, 2, 4, 8]", "[1, 2, 4, 1.024]", "is ambiguous"),
         ("size: n + extra", "size: range(10**12) | sum", "over the limit"),
@@ -69,6 +74,8 @@ def test_names_in_another_case(tmp_path):
         "  lanes:\n": "  LANES:\n",
         "kind: code": "Kind: Code",
         "{{ n }}": "{{ N }}",
+        "[up, down]": "[Up, DOWN]",
+        "when: pipeline": 'when: pipeline and operation in ("Enc", "DEC") and "Toy-4" != param_set',
     }
     clean, untidy = (
         load_config(write_design(tmp_path / name, changes=each))
@@ -172,9 +179,61 @@ def test_lint_passes_a_sound_design(tmp_path):
 
 
 def test_lint_finds_a_switch_that_changes_nothing(tmp_path):
-    (finding,) = findings(tmp_path, {'order == "up"': 'order != "upp"'})
+    (finding,) = findings(tmp_path, {'order == "up"': 'order ~ "" != "upp"'})
     assert f"{line_of(tmp_path / 'design.yaml', '  order:')}: the switch 'order' changes nothing" in finding
     assert line_of(tmp_path / "main.c.j2", "upp") in finding
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        (
+            "when: pipeline",
+            'when: pipeline and order != "dwon"',
+            "value of order 'dwon'. The nearest is 'down'",
+        ),
+        ("when: pipeline", 'when: pipeline and operation in ("enc", "dek")', "operation 'dek'"),
+        ("when: pipeline", 'when: pipeline or pipeline == "true"', "pipeline is never the text 'true'"),
+        ("{% if pipeline %}", '{% if pipeline and "toy61" != param_set %}', "The nearest is 'toy16'"),
+    ],
+)
+def test_lint_finds_a_misspelt_word(tmp_path, old, new, complaint):
+    (finding,) = findings(tmp_path, {old: new})
+    name = next(name for name, text in FILES.items() if old in text)
+    assert finding.startswith(f"{tmp_path / name}:") and line_of(tmp_path / name, new) in finding
+    assert complaint in finding
+
+
+def test_lint_leaves_a_local_name_alone(tmp_path):
+    macro = '{% macro other(order) %}{{ order == "any" }}{% endmacro %}'
+    assert findings(tmp_path, {"{% endmacro %}": "{% endmacro %}" + macro}) == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "is_dead"),
+    [("n > 16", True), ("n == 4", False), ("extra == 8", False), ("operation < 'e'", False)],
+)
+def test_lint_finds_a_switch_that_never_applies(tmp_path, rule, is_dead):
+    found = findings(tmp_path, {"when: pipeline": f"when: pipeline and {rule}"})
+    where = line_of(tmp_path / "design.yaml", "  lanes:")
+    assert [f"{where}: the switch 'lanes' can never leave" in each for each in found] == [True] * is_dead
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "return {% if pipeline %}a * b % Q{% else %}b * a % Q{% endif %};",
+        '{{ "return a * b % Q;" if pipeline else "return b * a % Q;" }} ',
+    ],
+)
+def test_lint_finds_a_directive_within_a_line(tmp_path, statement):
+    (tmp_path / "decoy.j2").write_text("{% macro unused(x) %}\nreturn {{ x }};\n{% endmacro %}")
+    changes = {
+        "return (uint16_t)(a * b % Q);": statement,
+        "#include <stdint.h>": '#include <stdint.h>{% import "decoy.j2" as decoy %} ',
+    }
+    (finding,) = findings(tmp_path, changes)
+    assert f"{line_of(tmp_path / 'main.c.j2', statement)}: the switch 'pipeline' is a directive" in finding
 
 
 def test_lint_finds_two_values_that_are_alike(tmp_path):
