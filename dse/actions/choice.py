@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from dse.analysis.captions import describe_settings
+from dse.analysis.metrics import settings_cell
 from dse.config import Config
 from dse.designs import BASELINE, Value, Variant
 from dse.errors import InputError, unknown_choice
@@ -113,6 +115,10 @@ class Choice:
             notify(edited)
         if row["part"] != config.part.name:
             notify(f"It was found for {row['part']}, not for {config.part.name}. Add --part to keep to that.")
+        cells = row["settings"], settings_cell(config.instance.changed_settings)
+        then, now = (describe_settings([cell]) or "the defaults" for cell in cells)
+        if then != now:
+            notify(f"It was found with other settings: {then}, not {now}. Its figures there do not apply.")
         return replace(self, folder=folder)._look_up(config, row["variant"]), float(row["target_clock_ns"])
 
     def _look_up(self, config: Config, identity: str) -> dict[str, Value]:

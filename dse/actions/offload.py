@@ -34,7 +34,7 @@ _FORMAT = 1
 _OUTCOMES = {"failed": "failed", "wrong": "is wrong"}
 _OF_THE_BUILD = (
     *("variant", "preset", "backend", "tool_version", "stage", "part", "status", "reason", "warnings"),
-    *("rtl_verified", "target_clock_ns", "achieved_clock_ns", "clock_ns", "timing_met"),
+    *("rtl_verified", "settings", "target_clock_ns", "achieved_clock_ns", "clock_ns", "timing_met"),
 )
 
 

@@ -42,6 +42,13 @@ def describe_limits(cells: Iterable[object]) -> str:
     return ", ".join(f"{most:,.12g} {units[name]}" for name, most in shared_limits(cells).items())
 
 
+def describe_settings(cells: Iterable[object]) -> str:
+    """From the column `settings`. Empty where all are at their defaults."""
+    return ", ".join(
+        dict.fromkeys(each for cell in cells if isinstance(cell, str) for each in cell.split(";"))
+    )
+
+
 def describe_routing(stage: str) -> str:
     """For a plot, which has no room for `describe_stage`."""
     if stage == "route":
@@ -69,7 +76,8 @@ def describe_delays(rows: Iterable[Row]) -> str:
 def describe_terms(rows: Sequence[Row]) -> str:
     """What follows the part and the clock in a caption: nothing, or clauses that each start with a comma."""
     budget = describe_limits(row["limits"] for row in rows)
-    return describe_delays(rows) + f", limits: {budget}" * bool(budget)
+    sizes = describe_settings(row["settings"] for row in rows)
+    return describe_delays(rows) + f", settings: {sizes}" * bool(sizes) + f", limits: {budget}" * bool(budget)
 
 
 def describe_coverage(found: Sequence[Comparison]) -> str:
@@ -84,7 +92,9 @@ def describe_coverage(found: Sequence[Comparison]) -> str:
 def describe_scope(comparison: Comparison, *, is_limited: bool = True) -> str:
     """Sentences on what bounds or qualifies its front. Empty where nothing does."""
     basis, budget = comparison.basis, describe_limits(comparison.rows["limits"])
+    sizes = describe_settings(comparison.rows["settings"].unique())
     sentences = (
+        f"Settings: {sizes}." * bool(sizes),
         f"Limits: {budget}." * bool(budget and is_limited),
         describe_coverage([comparison]),
         "The delays are another part's." * borrows_delays(basis.backend, basis.stage, basis.part),

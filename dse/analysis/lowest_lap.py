@@ -20,6 +20,7 @@ def lowest_lap_row(comparison: Comparison) -> dict[str, Any]:
     """With no feasible variant, the figures are None."""
     best = comparison.best
     row: dict[str, Any] = {**key_of(comparison), "tool_version": comparison.tools}
+    row["settings"] = next(iter(comparison.rows["settings"].dropna()), None)
     row["limits"] = limits_text(shared_limits(comparison.rows["limits"]))
     row["variants"] = len(comparison.rows)
     row |= {name: None if best is None or pd.isna(best[name]) else best[name] for name in _OF_THE_BEST}

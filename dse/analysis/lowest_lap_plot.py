@@ -16,6 +16,7 @@ from dse.analysis.captions import (
     describe_delays,
     describe_limits,
     describe_routing,
+    describe_settings,
     describe_targets,
 )
 from dse.analysis.drawing import (
@@ -54,23 +55,29 @@ def _presets(comparison: Comparison, row: dict[str, Any]) -> dict[str, pd.Series
     return {name: each for name, each in presets.items() if each is not None and each["lap"]}
 
 
+def _terms(title: str, texts: Sequence[str], found: Sequence[Comparison]) -> list[str]:
+    """A sentence for each of the fronts' texts, which names its fronts unless all share it."""
+    holders: dict[str, list[str]] = {}
+    for text, each in zip(texts, found, strict=True):
+        holders.setdefault(text, []).append(_label(each, found))
+    return [
+        f"{title}{' of ' + ', '.join(labels) if len(holders) > 1 else ''}: {text}."
+        for text, labels in holders.items()
+        if text
+    ]
+
+
 def _caption(found: Sequence[Comparison]) -> list[str]:
     basis = found[0].basis
     sources = " or ".join(dict.fromkeys(each.basis.cycles_source for each in found))
     targets = describe_targets(pd.concat([each.rows["target_clock_ns"] for each in found]).to_frame())
     tools = "; ".join(dict.fromkeys(each.tools for each in found))
-    budgets: dict[str, list[str]] = {}
-    for each in found:
-        budgets.setdefault(describe_limits(each.rows["limits"]), []).append(_label(each, found))
     lines = [
         f"{basis.backend} backend, {basis.stage} stage, cycles from {sources}, "
         f"{basis.part}, target {targets}{describe_delays([basis._asdict()])}",
         f"{textwrap.shorten(tools, 70, placeholder=' ...')}; {describe_routing(basis.stage)}",
-        *(
-            f"Limits{' of ' + ', '.join(labels) if len(budgets) > 1 else ''}: {budget}."
-            for budget, labels in budgets.items()
-            if budget
-        ),
+        *_terms("Settings", [describe_settings(each.rows["settings"]) for each in found], found),
+        *_terms("Limits", [describe_limits(each.rows["limits"]) for each in found], found),
         describe_coverage(found),
     ]
     return [part for line in lines for part in textwrap.wrap(line, _CAPTION_WIDTH)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from dse.analysis.limits import limits_text
@@ -22,7 +22,8 @@ COLUMN_TYPES = {
     **dict.fromkeys(("design", "param_set", "operation", "variant", "preset"), "string"),
     **dict.fromkeys(("backend", "tool_version", "stage", "part"), "string"),
     "target_clock_ns": "float64",
-    **dict.fromkeys(("source_hash", "area_metric", "limits", "status", "reason", "warnings"), "string"),
+    **dict.fromkeys(("settings", "source_hash", "area_metric", "limits"), "string"),
+    **dict.fromkeys(("status", "reason", "warnings"), "string"),
     **dict.fromkeys(("rtl_verified", "fully_verified", "timing_met"), "boolean"),
     "cycles": "float64",
     **dict.fromkeys(("cycles_min", "cycles_max"), "Int64"),
@@ -78,6 +79,10 @@ def _whole_if_exact(value: float | None) -> float | None:
     return int(value) if value is not None and value == int(value) else value
 
 
+def settings_cell(settings: Mapping[str, int]) -> str | None:
+    return ";".join(f"{name}={value}" for name, value in settings.items()) or None
+
+
 def preset_names(build: Build, context: Context) -> list[str]:
     return [
         preset.name
@@ -126,6 +131,7 @@ def _row(build: Build, result: StageResult, context: Context) -> Row:
         "stage": result.stage,
         "part": build.part.name,
         "target_clock_ns": build.target_clock_ns,
+        "settings": settings_cell(build.settings),
         "source_hash": build.source_hash,
         "area_metric": context.area_metric,
         "limits": limits_text(

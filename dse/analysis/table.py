@@ -96,6 +96,7 @@ def read_csv(path: Path) -> pd.DataFrame:
         table = pd.read_csv(path, dtype=dict.fromkeys(texts, "string"), keep_default_na=False, na_values=[""])
         table = table.replace(r"^'", "", regex=True)
         table = table if "limits" in table else table.assign(limits=limits_in(table["reason"].dropna()))
+        table = table if "settings" in table else table.assign(settings=None)
         # The ablation of `thesis` is written without its fronts.
         table = typed(table) if "pareto" in table else mark_fronts(typed(table.assign(pareto=None)))
         _check_rows(table)

@@ -145,6 +145,7 @@ class Setup:
             operation=candidate.variant.operation,
             variant=candidate.variant.id,
             switches=dict(candidate.variant.applied),
+            settings=self.config.instance.changed_settings,
             part=job.part,
             target_clock_ns=job.clock_ns,
             backend=self.backend.name,

@@ -59,9 +59,8 @@ def _reviewed(build: Build, setup: Setup, hashes: dict[tuple[str, str], str]) ->
         hashes[key] = source_hash(setup.config.kernel(variant))
     if hashes[key] != build.source_hash:
         return stale(SOURCES)
-    return build.model_copy(
-        update={"stale": None, "design_hash": setup.design_hash, "switches": dict(variant.applied)}
-    )
+    today = {"switches": dict(variant.applied), "settings": setup.config.instance.changed_settings}
+    return build.model_copy(update={"stale": None, "design_hash": setup.design_hash, **today})
 
 
 def edited_meanwhile(builds: list[Build], setup: Setup) -> list[Build]:

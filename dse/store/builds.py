@@ -29,6 +29,8 @@ class Build(_Stored):
     variant: str
     switches: dict[str, Value]
     """The values of the switches that apply."""
+    settings: dict[str, int] = {}
+    """The design's settings that are not at their defaults."""
     part: Part
     target_clock_ns: float
     backend: str
@@ -84,7 +86,7 @@ class NamedPoint(_Stored):
 
 
 class Context(_Stored):
-    """The last sweep's settings, from which area, feasibility and preset names are derived."""
+    """The last sweep's config, from which area, feasibility and preset names are derived."""
 
     design: str
     param_set: str

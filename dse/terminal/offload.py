@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from rich.console import Console
 
-from dse.analysis.captions import describe_stage
+from dse.analysis.captions import describe_settings, describe_stage
 from dse.analysis.metrics import RESOURCE_HEADERS
 from dse.analysis.numbers import percent, readable
 from dse.codesign.estimate import Figures
@@ -57,6 +57,8 @@ def print_offload(out: Console, figures: Figures) -> None:
     )
     origin = f", from {software['times_file']}" if software["times_file"] else ""
     out.print(f"{figures['param_set']} {figures['operation']}", style="bold")
+    if sizes := describe_settings([hardware["settings"]]):
+        out.print(f"Settings: {sizes}")
     out.print(f"Software: {_named(software)} on {software['processor'] or 'an unnamed processor'}{origin}")
     out.print(
         f"Hardware: {_named(hardware)}, {hardware['backend']} backend, stage {hardware['stage']}, "

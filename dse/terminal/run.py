@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
-from dse.analysis.captions import describe_stage
+from dse.analysis.captions import describe_settings, describe_stage
 from dse.analysis.metrics import AREA_UNITS, SWITCH_PREFIX, Row
 from dse.analysis.numbers import megahertz, readable
 from dse.designs import Design, value_text
@@ -50,6 +50,8 @@ def print_run(out: Console, design: Design, rows: Sequence[Row]) -> None:
     named = f" ({last['preset']})" if last["preset"] else ""
     out.print(f"{last['param_set']} {last['operation']} {last['variant']}{named}", style="bold")
     out.print(f"{last['backend']} backend, {last['part']}, target clock {last['target_clock_ns']:g} ns")
+    if sizes := describe_settings([last["settings"]]):
+        out.print(f"Settings: {sizes}")
     changed = [
         f"{name}={value_text(value)}"
         for name, switch in design.switches.items()

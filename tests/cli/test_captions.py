@@ -38,6 +38,28 @@ def test_a_table_without_the_column_of_limits_opens_and_a_spoilt_one_is_refused(
         assert "is not a table of results" in lab("front", "spoilt.csv").err
 
 
+def test_settings_are_stated_wherever_figures_are(lab):
+    with (lab.design / "design.yaml").open("a") as manifest:
+        manifest.write("settings: {spare: {description: Unused., default: 0, range: [0, 8]}}\n")
+    lab.configure(settings={"spare": 0})
+    assert "Settings" not in lab.sweep("--trials", 2, "--confirm", "none").out
+    lab.rows().drop(columns="settings").to_csv("without.csv", index=False)
+    assert lab("front", "without.csv").out == lab("front", lab.out).out != ""
+    lab.configure(settings={"spare": 4})
+    ran = lab("run", "config.yaml", "--variant", "knee")
+    assert "Settings: spare=4" in ran.out and "other settings: the defaults, not spare=4" in ran.err
+    assert "Settings: spare=4." in lab.sweep("--trials", 3, "--confirm", "none").out
+    assert "other settings" not in lab("run", "config.yaml", "--variant", "knee").err
+    table = dse.load(lab.out / "results.csv")
+    assert set(table.settings) == set(dse.lowest_lap(table).settings) == {"spare=4"}
+    assert lab("front", lab.out, "--out", "f.tex").status == 0
+    assert lab("export", "config.yaml", "--out", "ex").status == 0
+    for text in (Path("f.tex").read_text(), texts(dse.plot_front(table)), texts(dse.plot_lap(table))):
+        assert "Settings: spare=4." in text
+    assert json.loads(Path("ex/variant.json").read_text())["settings"] == {"spare": 4}
+    assert "The setting `spare` is 4." in Path("ex/REBUILD.md").read_text()
+
+
 def test_a_later_stage_says_how_few_variants_it_has_and_what_is_estimated(lab):
     lab.configure(switches={"form": ["product", "sum"]})
     lab.sweep("--trials", 5)
