@@ -84,7 +84,7 @@ def _description(config: Config, candidate: Candidate) -> dict[str, object]:
         "operation": variant.operation,
         "variant": variant.id,
         "switches": dict(variant.applied),
-        "settings": {name: config.instance.constants[name] for name in config.design.settings},
+        "settings": config.instance.all_settings,
         "part": config.part.name,
         "target_clock_ns": candidate.clock_ns,
     }

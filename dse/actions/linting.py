@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 
-from dse import designs
 from dse.config import Config
 from dse.designs import Space, Variant, value_text
+from dse.designs.conditions import dead_conditions
+from dse.designs.linting import mistakes_in
 from dse.designs.origins import lines_naming, template_line
 from dse.errors import InputError
 from dse.search.options import operations
@@ -28,9 +29,8 @@ def _refusal(config: Config, variant: Variant, switch: str | None = None) -> str
     )
 
 
-def _refusals(config: Config, operation: str, switches: Collection[str]) -> Iterator[str]:
+def _refusals(config: Config, space: Space, switches: Collection[str]) -> Iterator[str]:
     """Of each `code` value, in the plainest variant that has it."""
-    space = Space(config.instance, operation)
     try:
         refusal = _refusal(config, space.variant())
     except InputError as error:
@@ -49,12 +49,18 @@ def _refusals(config: Config, operation: str, switches: Collection[str]) -> Iter
                 yield str(error)
 
 
+def _mistakes(config: Config, names: Sequence[str], switches: Collection[str]) -> Iterator[str]:
+    yield from dead_conditions(config.instance, switches)
+    for space in (Space(config.instance, operation) for operation in names):
+        yield from mistakes_in(space, switches)
+        yield from _refusals(config, space, switches)
+
+
 def lint(config: Config, operation: str | Sequence[str] | None, switches: Sequence[str]) -> Iterator[str]:
     """Each mistake once, as it is found. It starts with a file and line."""
     named = [config.design.switch(name, "--switch").name for name in switches]
     seen = set()
-    for each in operations(config, operation):
-        for mistake in (*designs.lint(config.instance, [each], named), *_refusals(config, each, named)):
-            if mistake not in seen:
-                seen.add(mistake)
-                yield mistake
+    for mistake in _mistakes(config, operations(config, operation), named):
+        if mistake not in seen:
+            seen.add(mistake)
+            yield mistake

@@ -5,9 +5,9 @@ Only the design's own folder is read: what it shares with other designs may name
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import lru_cache
-from itertools import product
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import product, starmap
 from pathlib import Path
 
 import jinja2
@@ -24,10 +24,8 @@ from dse.reading.text import read_text
 _PARSER = StrictEnvironment(extensions=EXTENSIONS)
 
 
-@lru_cache(maxsize=256)
-def _compared_words(template: str) -> list[tuple[str, str, int]]:
+def _compared_words(tree: nodes.Template) -> Iterator[tuple[str, str, int]]:
     """Each global name, a text that it is compared with, and the line."""
-    tree, found = _PARSER.parse(template), []
     local = {each.name for each in tree.find_all(nodes.Name) if each.ctx != "load"}
     for comparison in tree.find_all(nodes.Compare):
         left, operator, right = comparison.expr, comparison.ops[0].op, comparison.ops[0].expr
@@ -37,8 +35,7 @@ def _compared_words(template: str) -> list[tuple[str, str, int]]:
         for name, word in pairs:
             match name, word:
                 case nodes.Name(), nodes.Const(value=str()) if name.name not in local:
-                    found.append((name.name.lower(), word.value, word.lineno))
-    return found
+                    yield name.name.lower(), word.value, word.lineno
 
 
 def _misspelling(name: str, word: str, choices: Mapping[str, Sequence[Value]], where: str) -> Iterator[str]:
@@ -56,31 +53,33 @@ def _in_templates(folder: Path, choices: Mapping[str, Sequence[Value]]) -> Itera
         if any(part.startswith(".") for part in path.relative_to(folder).parts):
             continue
         try:
-            compared = _compared_words(read_text(path))
+            tree = _PARSER.parse(read_text(path))
         except (jinja2.TemplateSyntaxError, InputError, RecursionError):
             continue  # Rendering reports it, if the design uses the file.
-        for name, word, line in compared:
+        for name, word, line in _compared_words(tree):
             yield from _misspelling(name, word, choices, f"{path}:{line}")
 
 
-def _can_change(instance: Instance, switch: Switch) -> bool:
+def _extremes(instance: Instance) -> list[Instance]:
+    """Every parameter set, with the settings as they are and at both ends."""
     design = instance.design
-    others = [value for value in switch.values if value != switch.default]
     lowest = {name: each.lowest for name, each in design.settings.items()}
-    highest = {name: each.highest for name, each in design.settings.items()}
-    cases = product((instance.settings, highest, lowest), design.param_sets, switch.operations)
+    ends = (instance.settings, design.highest_settings, lowest)
+    return [Instance(design, param_set, settings) for settings, param_set in product(ends, design.param_sets)]
+
+
+def _can_change(switch: Switch, spaces: Iterable[Space]) -> bool:
+    others = [value for value in switch.values if value != switch.default]
     try:
-        return not others or any(
-            Space(Instance(design, param_set, settings), operation).requiring(switch, others).count()
-            for settings, param_set, operation in cases
-        )
+        return not others or any(space.requiring(switch, others).count() for space in spaces)
     except InputError:
         return True  # Whatever uses that parameter set reports it.
 
 
 def dead_conditions(instance: Instance, switches: Collection[str]) -> Iterator[str]:
     """With `switches`, only their rules, and the templates' comparisons of them."""
-    design, folder = instance.design, instance.design.folders[0]
+    design, folder = instance.design, instance.design.folder
+    instances, space_of = _extremes(instance), cache(Space)
     choices: dict[str, Sequence[Value]] = {name: each.values for name, each in design.switches.items()}
     choices |= {"operation": list(design.operations), "param_set": list(design.param_sets)}
     for switch in (design.switches[name] for name in switches or design.switches):
@@ -89,11 +88,12 @@ def dead_conditions(instance: Instance, switches: Collection[str]) -> Iterator[s
         misspelt = [
             message
             for rule in own
-            for name, word, _ in _compared_words("{{ " + rule.text + " }}")
+            for name, word, _ in _compared_words(_PARSER.parse("{{ " + rule.text + " }}"))
             for message in _misspelling(switch.name if name == "value" else name, word, choices, rule.where)
         ]
         yield from misspelt
-        if own and not misspelt and not _can_change(instance, switch):
+        spaces = starmap(space_of, product(instances, switch.operations))
+        if own and not misspelt and not _can_change(switch, spaces):
             yield (
                 f"{switch.where}: the switch '{switch.name}' can never leave its default, in any operation "
                 f"or parameter set. Correct its rule: {'; '.join(rule.text for rule in rules)}."

@@ -92,6 +92,10 @@ class Design:
     def folder(self) -> Path:
         return self.folders[0]
 
+    @property
+    def highest_settings(self) -> dict[str, int]:
+        return {name: setting.highest for name, setting in self.settings.items()}
+
     def operation(self, spelt: str, where: str = "") -> Operation:
         return self.operations[match_operation(spelt, self.operations, where)]
 

@@ -76,12 +76,11 @@ class StrictEnvironment(jinja2.Environment):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(undefined=jinja2.StrictUndefined, **options)
-        self.globals["range"] = bounded_range
 
 
 _ENVIRONMENT = StrictEnvironment()
 # Jinja leaves its own globals out of an expression's names, but a constant may be called `namespace` too.
-_JINJA_GLOBALS = dict(_ENVIRONMENT.globals)
+_JINJA_GLOBALS = dict(_ENVIRONMENT.globals, range=bounded_range)
 _ENVIRONMENT.globals.clear()
 
 

@@ -24,11 +24,15 @@ class Instance:
     settings: Mapping[str, int] = field(default_factory=dict)
     """Those that the config sets."""
 
+    @property
+    def all_settings(self) -> dict[str, int]:
+        """With the defaults, in the manifest's order."""
+        return {name: self.settings.get(name, each.default) for name, each in self.design.settings.items()}
+
     @cached_property
     def constants(self) -> Mapping[str, Any]:
         """The parameter set's constants, the settings and the derived values."""
-        defaults = {name: setting.default for name, setting in self.design.settings.items()}
-        values = {**self.design.param_sets[self.param_set], **defaults, **self.settings}
+        values = {**self.design.param_sets[self.param_set], **self.all_settings}
         given = self._given()
         for name, expression in self.design.derived.items():
             values[name] = expression.evaluate(given | values)
@@ -36,9 +40,8 @@ class Instance:
 
     @property
     def changed_settings(self) -> dict[str, int]:
-        """Those that are not at their defaults, in the manifest's order."""
-        settings = self.design.settings.items()
-        return {name: self.constants[name] for name, each in settings if self.constants[name] != each.default}
+        declared = self.design.settings
+        return {name: value for name, value in self.all_settings.items() if value != declared[name].default}
 
     def variables(self, operation: str) -> dict[str, Any]:
         """All that an expression can name, but for the switches."""

@@ -98,7 +98,7 @@ class _Linter:
         return self._code[variant]
 
 
-def _mistakes(space: Space, switches: Collection[str]) -> Iterator[str]:
+def mistakes_in(space: Space, switches: Collection[str]) -> Iterator[str]:
     instance, linter = space.instance, _Linter(space)
     try:
         needed_source(instance, space.variant())
@@ -123,5 +123,5 @@ def lint(
 ) -> list[str]:
     """A message, starting with a file and line, for each mistake. Without `switches`, all are checked."""
     spaces = (Space(instance, operation) for operation in operations or instance.design.operations)
-    mistakes = [mistake for space in spaces for mistake in _mistakes(space, switches)]
+    mistakes = [mistake for space in spaces for mistake in mistakes_in(space, switches)]
     return list(dict.fromkeys([*dead_conditions(instance, switches), *mistakes]))

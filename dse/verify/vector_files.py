@@ -164,8 +164,9 @@ def _by_argument(instance: Instance, entry: Entry) -> Found:
         if argument.direction != "out":
             given = inputs[argument.name] = entry.hex(key)
             # What a config's settings might make room for is left out later, and counted.
-            is_open = instance.is_sized_by_setting(operation, argument.name)
-            if len(given) != argument.size_bytes and not is_open:
+            if len(given) != argument.size_bytes and not instance.is_sized_by_setting(
+                operation, argument.name
+            ):
                 raise entry.error(
                     key,
                     f"'{key}' of {entry.name} has {len(given)} bytes, but {argument.name} holds "

@@ -125,7 +125,7 @@ class SignatureOracle(NistOracle):
     def _roomy(self) -> Context:
         """The design sized for NIST's longest message, whatever the config's settings."""
         design, longest = self.instance.design, _MESSAGE_STEP * ALL_SAMPLES
-        for settings in ({}, {name: setting.highest for name, setting in design.settings.items()}):
+        for settings in ({}, design.highest_settings):
             instance = Instance(design, self.instance.param_set, settings)
             if any(each.name == "m" and each.size_bytes >= longest for each in instance.arguments("sign")):
                 return Context(instance, self.records)
