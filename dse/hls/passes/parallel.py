@@ -45,14 +45,6 @@ def run_calls_in_parallel(module: Module) -> None:
             position += len(regions) or 1
     module.instances = list(dict.fromkeys(call.instance for call in module.calls() if call.instance))
     _hold_inputs(module)
-    for function, (limit, where) in module.function_limits.items():
-        count = sum(instance.module.function == function for instance in module.instances)
-        if count > limit:
-            module.warn(
-                where,
-                f"pragma ALLOCATION is not honoured: '{function}' needs {count} instances, "
-                "as its calls' arrays differ in type, layout or aliasing",
-            )
 
 
 def _run_at(module: Module, sequence: list[Region], position: int) -> list[_Task]:

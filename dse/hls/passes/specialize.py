@@ -1,12 +1,13 @@
 """Groups one caller's calls by the shape of their arguments, and gives each group a module.
 
-Within a group, a constant that all calls agree on is built in, and the rest become inputs.
+Within a group, a constant that all calls agree on is built in, and the rest become inputs. As in Vitis HLS,
+arrays of different sizes never share a module, and a function with several modules loses its ALLOCATION.
 """
 
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -15,7 +16,7 @@ from dse.hls.ir.linear import build_sum, exact_index_form
 from dse.hls.ir.regions import Call, Instance, Module, PointerArgument
 from dse.hls.ir.rewrite import Rewriter
 from dse.hls.ir.signature import Member, Number, Signature, View
-from dse.hls.ir.storage import WHOLE, Memory, Ports, Registers, Storage
+from dse.hls.ir.storage import WHOLE, Memory, Registers, Storage
 from dse.hls.ir.values import Facts, Node
 
 _NO_INPUT = Facts(0, 0, 0)
@@ -35,12 +36,11 @@ def specialize(module: Module, compile_callee: Callable[[str, Signature], Module
     groups: dict[object, list[_Site]] = defaultdict(list)
     for call in module.calls():
         site = _describe(call)
-        resizable = call.function in module.function_limits
         aliasing = tuple(
             tuple((view, len(indices)) for view, indices in argument) if isinstance(argument, list) else None
             for argument in site.arguments
         )
-        groups[call.function, aliasing, tuple(_shape(view, resizable) for view in site.views)].append(site)
+        groups[call.function, aliasing, tuple(map(_shape, site.views))].append(site)
     for sites in groups.values():
         for site in sites:
             site.call.setup.arguments = []
@@ -54,11 +54,22 @@ def specialize(module: Module, compile_callee: Callable[[str, Signature], Module
                     call.memories[theirs] = ours
                 elif isinstance(theirs, Registers) and isinstance(ours, Registers):
                     call.registers.update(zip(theirs.variables, ours.variables, strict=True))
+    _drop_limits_of_clones(module)
 
 
-def _shape(view: View, resizable: bool) -> object:
-    if resizable and view.layout and view.ports and view.layout[0].cyclic:
-        return view.declared, view.dims[1:], view.layout, view.ports.reads
+def _drop_limits_of_clones(module: Module) -> None:
+    for function, copies in Counter(callee.function for callee in module.callees).items():
+        if copies > 1 and function in module.function_limits:
+            _, where = module.function_limits.pop(function)
+            module.warn(
+                where,
+                f"pragma ALLOCATION is not honoured: '{function}' is built {copies} times, as in Vitis HLS, "
+                "since its calls' arrays differ in size, type, layout or aliasing. "
+                "Call it from one place, or pass it arrays of one size.",
+            )
+
+
+def _shape(view: View) -> object:
     return view.declared, view.dims, view.layout, view.ports, view.unsized
 
 
@@ -104,13 +115,8 @@ def _flat_view(
 
 
 def _common_view(views: tuple[View, ...]) -> View:
-    first = views[0]
-    writes = [view.ports.writes for view in views if view.ports]
-    return first._replace(
-        stored=Facts.union(view.stored for view in views),
-        dims=(max(view.dims[0] for view in views), *first.dims[1:]),
-        ports=first.ports and Ports(first.ports.reads, min(writes, key=len)),
-        small=all(view.small for view in views),
+    return views[0]._replace(
+        stored=Facts.union(view.stored for view in views), small=all(view.small for view in views)
     )
 
 
