@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Direction = Literal["in", "out", "inout"]
+_PUBLIC = re.compile(
+    r"\s*#\s*pragma\s+DSE\s+PUBLIC\s+(?P<what>.*?)\s*(?:/[/*]\s*(?P<why>.*?)\s*(?:\*/)?\s*)?", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,14 @@ class Case:
     returns: int | None = None
 
 
+class Secret(NamedTuple):
+    """The bytes of an argument from `start` up to `end`."""
+
+    argument: str
+    start: int
+    end: int
+
+
 @dataclass(frozen=True)
 class Blackbox:
     """A function of the sources whose hardware is the Verilog module of its name. The C is its model."""
@@ -69,7 +81,10 @@ class Kernel:
     workload: tuple[Case, ...] = ()
     """The fixed inputs over which cycles are averaged."""
     constant_time: tuple[tuple[Case, ...], ...] = ()
-    """Groups of cases that differ in secrets alone: within a group the cycles must be equal."""
+    """Groups of cases that differ in secrets alone: within a group the cycles must be equal. The first
+    varies the `secrets`, if there are any."""
+    secrets: tuple[Secret, ...] = ()
+    """None of these may decide a cycle."""
     auto_pipeline: bool = False
     vitis_only: tuple[str, ...] = ()
     """Why the built-in flow cannot take this kernel, if it cannot."""
@@ -79,3 +94,18 @@ class Kernel:
     def timed_cases(self) -> tuple[Case, ...]:
         """The workload, or what stands in for one that is not given."""
         return self.workload or self.gate or (Case("zeros", {}, {}),)
+
+    @property
+    def public(self) -> tuple[str, ...]:
+        """Where the C declares a value public though it comes from the `secrets`, and why."""
+        return tuple(
+            ": ".join(filter(None, (f"{name}:{number}", *found.groups())))
+            for name, text in (self.sources.items() if self.secrets else ())
+            for number, line in enumerate(text.split("\n"), 1)
+            if (found := _PUBLIC.fullmatch(line))
+        )
+
+    @property
+    def same_time_groups(self) -> tuple[tuple[Case, ...], ...]:
+        """Other secrets give other `public` values, which may take other cycles."""
+        return self.constant_time[1:] if self.public else self.constant_time

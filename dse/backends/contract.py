@@ -7,7 +7,7 @@ from typing import Literal, Protocol, get_args
 
 from pydantic import BaseModel, ConfigDict
 
-from dse.kernel import Kernel
+from dse.kernel import Case, Kernel
 from dse.parts import Part
 
 Stage = Literal["hls", "cosim", "netlist", "route"]
@@ -30,6 +30,8 @@ class Job:
     stage: Stage = "hls"
     cosim_budget: int | None = None
     """Co-simulation is skipped where one call takes more cycles: 0 always, None for the backend's default."""
+    full_cases: tuple[Case, ...] = ()
+    """Those of the full check, where it is asked for. The C and its pragmas' promises must hold on them."""
 
 
 class _Record(BaseModel):

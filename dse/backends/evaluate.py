@@ -8,7 +8,6 @@ from pathlib import Path
 
 from dse.backends.contract import Backend, Job, StageResult
 from dse.errors import DseError, MachineFault
-from dse.kernel import Case
 from dse.verify import run_gate
 from dse.verify.native import available_sanitizers
 
@@ -26,8 +25,6 @@ class Evaluation:
 
     backend: Backend
     job: Job
-    full_cases: tuple[Case, ...] = ()
-    """Known answers that the C must also give, under the sanitizers."""
 
     def __call__(self) -> Evaluated:
         try:
@@ -54,12 +51,13 @@ class Evaluation:
         )
 
     def _evaluate(self) -> Evaluated:
-        kernel = self.job.kernel
+        kernel, full_cases = self.job.kernel, self.job.full_cases
         verdict = run_gate(kernel)
-        if verdict.ok and self.full_cases:
-            verdict = run_gate(replace(kernel, gate=self.full_cases), sanitizers=available_sanitizers(kernel))
+        if verdict.ok and full_cases:
+            verdict = run_gate(replace(kernel, gate=full_cases), sanitizers=available_sanitizers(kernel))
         if verdict.ok:
-            return Evaluated(tuple(self.backend.build(self.job)), fully_verified=bool(self.full_cases))
+            results = tuple(self.backend.build(self.job))
+            return Evaluated(results, fully_verified=bool(full_cases) and results[0].status == "ok")
         refusal = StageResult(
             stage="hls",
             tool_version=self.backend.version(),

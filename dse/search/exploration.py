@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -266,4 +267,6 @@ class Exploration:
         cases = () if build.fully_verified else self._setup.full_cases(job, self.operation)
         self._confirmed.add(build.point)
         self._running.add(build.point)
-        return Task(candidate, Evaluation(self._setup.backend, job, cases), build, confirms=True)
+        return Task(
+            candidate, Evaluation(self._setup.backend, replace(job, full_cases=cases)), build, confirms=True
+        )

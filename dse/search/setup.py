@@ -23,7 +23,8 @@ _RENDERING_PACKAGES = ("designs", "reading", "verify")
 
 
 def source_hash(kernel: Kernel) -> str:
-    return content_key(kernel)[:16]
+    """The groups of `constant_time` already tell which bytes are secret."""
+    return content_key({name: value for name, value in vars(kernel).items() if name != "secrets"})[:16]
 
 
 def code_hash(kernel: Kernel) -> str:

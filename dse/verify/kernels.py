@@ -27,6 +27,7 @@ def _cases(instance: Instance, operation: str) -> dict[str, Any] | WrongBaseline
             "gate": oracle.gate(operation),
             "workload": oracle.workload(operation),
             "constant_time": oracle.constant_time(operation),
+            "secrets": oracle.secrets(operation),
         }
     except WrongBaseline as error:
         return error

@@ -39,7 +39,7 @@ def _spread(cases: Sequence[Case], count: int) -> tuple[Case, ...]:
 
 def plan(kernel: Kernel, vectors: int, budget: int, cycles: float | None) -> Plan:
     """`cycles` is the estimate for one call. The workload must fit the budget, as must the groups."""
-    groups = tuple(_spread(group, max(vectors, 2)) for group in kernel.constant_time if len(group) > 1)
+    groups = tuple(_spread(group, max(vectors, 2)) for group in kernel.same_time_groups if len(group) > 1)
     unchecked = None
     if groups and any(
         re.search(r"(?i)pragma +HLS +INTERFACE.*(s_axilite|m_axi)", t) for t in kernel.sources.values()

@@ -20,7 +20,7 @@ def _key(evaluation: Evaluation) -> str:
     backend = evaluation.backend
     tools = (backend.tools, backend.settings.cosim_budget) if isinstance(backend, Pinned) else None
     versions = fingerprint(), backend.name, backend.version(), tools
-    return cache.content_key(versions, evaluation.job, evaluation.full_cases)
+    return cache.content_key(versions, evaluation.job)
 
 
 def load(evaluation: Evaluation) -> Evaluated | None:

@@ -9,7 +9,7 @@ from typing import Any
 from dse.designs import Instance
 from dse.designs.python_files import blamed_on, load_module
 from dse.errors import InputError
-from dse.kernel import Argument, Case
+from dse.kernel import Argument, Case, Secret
 from dse.reading.spelling import problem
 from dse.verify.oracles.context import Context, Record
 from dse.verify.values import encode, fits, type_range
@@ -96,6 +96,10 @@ class Oracle(ABC):
             _with_secrets(first, other, secrets) for other in [*others, Case("the lowest values", lowest, {})]
         ]
         return tuple(self._fitting(operation, group) for group in [*([usual] if secrets else []), *own])
+
+    def secrets(self, operation: str) -> tuple[Secret, ...]:
+        parts = self._secret_bytes(operation) if self.instance.is_constant_time(operation) else {}
+        return tuple(Secret(each.name, part.start, part.stop) for each in parts for part in parts[each])
 
     def value_range(self, operation: str, argument: Argument) -> tuple[int, int]:
         spec = next(
