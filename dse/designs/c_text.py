@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-_COMMENT_OR_LITERAL = re.compile(
-    r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.[^'\n]*|[^'\\\n])'""", re.DOTALL
+COMMENT_OR_LITERAL = re.compile(
+    r"""//(?:\\\n|[^\n])*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.[^'\n]*|[^'\\\n])'""", re.DOTALL
 )
 DIRECTIVE = re.compile(r"(?m)^[ \t]*#(?:.*\\\n)*.*$")
 _HLS_PRAGMA = re.compile(r"(?im)^[ \t]*#[ \t]*pragma[ \t]+HLS\b(?:.*\\\n)*.*$")
@@ -18,12 +18,12 @@ def masked(text: str) -> str:
         spaces = "\n".join(" " * len(line) for line in match[0].split("\n"))
         return spaces if match[0][0] == "/" else f'"{spaces[1:-1]}"'
 
-    return _COMMENT_OR_LITERAL.sub(blank, text)
+    return COMMENT_OR_LITERAL.sub(blank, text)
 
 
 def without_comments(text: str) -> str:
     """The lines of code, with no comments, indentation or empty lines."""
-    bare = _COMMENT_OR_LITERAL.sub(lambda match: " " if match[0][0] == "/" else match[0], text)
+    bare = COMMENT_OR_LITERAL.sub(lambda match: " " if match[0][0] == "/" else match[0], text)
     return "\n".join(filter(None, map(str.strip, bare.split("\n"))))
 
 

@@ -15,6 +15,7 @@ from dse.designs.c_text import DIRECTIVE, masked
 _NAME = re.compile(r"\b[A-Za-z_]\w*")
 _ALLOCATED = re.compile(r"(?i)\binstances\s*=\s*(\w+)")
 _ALLOCATION = re.compile(r"(?im)^[ \t]*#\s*pragma\s+HLS\s+ALLOCATION\b(?!.*[\s=]operation\b).*\n")
+_BEYOND_ITS_ITEM = re.compile(r"(?im)^[ \t]*#(?![ \t]*pragma[ \t]+(?:HLS|unroll|GCC[ \t]+unroll)\b)")
 _ALWAYS_KEPT = re.compile(
     r"\s*(namespace|using|extern\s*\"|static_assert|_Static_assert)|[^{]*(\boperator\b|::\s*~?\w+\s*\()"
 )
@@ -112,6 +113,27 @@ def _items(text: str) -> Iterator[_Item]:
             comment, after_gap = [], True
 
 
+def _indispensable(items: list[_Item]) -> Iterator[_Item]:
+    """The items that act on more than the names which they define."""
+    headers: set[str] = set()
+    macros: list[_Item] = []
+    declaring: set[str] = set()
+    for item in items:
+        if re.match(r"\s*#\s*include", item.code):
+            if (header := item.text[-len(item.code) :].strip()) not in headers or "assert" in header:
+                yield from macros  # NDEBUG and its kin are read by a header.
+                macros.clear()
+            headers.add(header)
+        elif item.code.lstrip().startswith("#"):
+            macros.append(item)
+            if re.search(r"[;{}]", item.code) or item.uses & declaring:
+                declaring |= item.defines
+        elif "#" in item.code and _BEYOND_ITS_ITEM.search(item.code):
+            yield item
+        elif declaring and declaring.intersection(_NAME.findall(_outermost(item.code))):
+            yield item  # The macro may declare anything.
+
+
 def _reached(items: list[_Item], top: str) -> set[str]:
     by_name: dict[str, list[_Item]] = {}
     for item in items:
@@ -119,6 +141,9 @@ def _reached(items: list[_Item], top: str) -> set[str]:
             by_name.setdefault(name, []).append(item)
     pending = [item for item in items if not item.defines] + by_name[top]
     reached = {top}
+    for item in _indispensable(items):
+        reached |= item.defines
+        pending += [each for name in item.defines for each in by_name[name]]
     while pending:
         item = pending.pop()
         used = item.uses
@@ -131,13 +156,15 @@ def _reached(items: list[_Item], top: str) -> set[str]:
 
 
 def _without_repeats(items: list[_Item]) -> list[_Item]:
-    if any(re.match(r"\s*#\s*(if|undef)", item.code) for item in items):
+    if any(re.search(r"#\s*(if|undef|pragma\s+(pack|pop_macro))", item.code) for item in items):
         return items  # The same words may then mean two things.
     seen: set[str] = set()
     kept = []
     for item in items:
         words = " ".join(item.text.split())
-        if words not in seen or not (item.defines or re.match(r"\s*#\s*include", item.code)):
+        # <assert.h> is the one header that acts each time.
+        is_needless = item.defines or re.match(r"\s*#\s*include(?!.*assert)", item.code)
+        if words not in seen or not is_needless:
             kept.append(item)
         seen.add(words)
     return kept

@@ -13,6 +13,7 @@ import jinja2
 from jinja2.bccache import Bucket
 
 from dse.designs.blackboxes import bound
+from dse.designs.conditionals import synthesized_text
 from dse.designs.design import Design
 from dse.designs.expressions import StrictEnvironment, bounded_range, with_words
 from dse.designs.instance import Instance
@@ -150,9 +151,13 @@ def _expanded(
 
 
 def needed_source(instance: Instance, variant: Variant) -> str:
-    """The part of the templates' output that the top function reaches."""
+    """The part of the templates' output that is synthesized, and that the top function reaches."""
     operation = instance.design.operations[variant.operation]
     text, paths = expand(instance, variant)
+    try:
+        text = synthesized_text(text, instance.design.language == "c++")
+    except InputError as error:
+        raise problem(str(paths[0]), str(error)) from error
     needed = prune(text, operation.top)
     if needed is None:
         raise problem(

@@ -43,7 +43,7 @@ def verify_variant(instance: Instance, variant: Variant, vectors: VectorFile | N
         oracle = oracle_of(instance)
         source = oracle.description()
         try:
-            every = oracle.full(variant.operation)
+            every = oracle.full(variant.operation, kernel)
         except WrongBaseline as error:
             return FullCheck(error.verdict, kernel, source)
     kernel = replace(kernel, gate=tuple(case for case in every if fits(kernel.arguments, case)))

@@ -23,8 +23,8 @@ def oracle_of(instance: Instance) -> Oracle:
 def _cases(instance: Instance, operation: str) -> dict[str, Any] | WrongBaseline:
     oracle = oracle_of(instance)
     try:
+        oracle.gate(operation)  # So that a wrong baseline is found once, and not for each variant.
         return {
-            "gate": oracle.gate(operation),
             "workload": oracle.workload(operation),
             "constant_time": oracle.constant_time(operation),
             "secrets": oracle.secrets(operation),
@@ -37,6 +37,9 @@ def build_kernel(instance: Instance, variant: Variant) -> Kernel:
     """If the baseline is wrong there are no cases, and `run_gate` calls the kernel wrong and says why."""
     kernel = render(instance, variant)
     cases = _cases(instance, variant.operation)
-    if isinstance(cases, WrongBaseline):
-        return UncheckableKernel(**vars(kernel), verdict=cases.verdict)
-    return replace(kernel, **cases)
+    if not isinstance(cases, WrongBaseline):
+        try:
+            return replace(kernel, gate=oracle_of(instance).gate(variant.operation, kernel), **cases)
+        except WrongBaseline as error:
+            cases = error
+    return UncheckableKernel(**vars(kernel), verdict=cases.verdict)

@@ -7,10 +7,12 @@ import platform
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from dse.designs.c_text import behaviour
+from dse.designs.conditionals import left_to_the_compiler
 from dse.errors import InputError, MachineFault
 from dse.kernel import Case, Kernel
 from dse.process import Finished, run_tool
@@ -26,6 +28,7 @@ _UNOPTIMIZED_S = 2.0
 _BENCH = "pqc_dse_bench"
 _PROBE = "#include <stdint.h>\n#include <stdio.h>\nint main(void) { return 0; }\n"
 _MACHINE_FAULTS = re.compile(r"No space left|Disk quota|Killed signal|out of memory|Cannot allocate memory")
+_ASSERTS = re.compile(r"\bassert\b(?!\.h)")
 # A local read before it is written then gives a wrong answer every time, not now and then.
 _JUNK_IN_LOCALS = "-ftrivial-auto-var-init=pattern"
 
@@ -73,12 +76,13 @@ def available_sanitizers(kernel: Kernel) -> tuple[str, ...]:
 
 def behaviour_key(kernel: Kernel, *more: object) -> str:
     """Equal for kernels that differ in HLS pragmas, comments and layout alone."""
-    sources = {name: behaviour(text) for name, text in kernel.sources.items()}
-    return store.content_key(sources, bench_source(kernel), _version(compiler_for(kernel)), *more)
+    sources = {name: text if "__LINE__" in text else behaviour(text) for name, text in kernel.sources.items()}
+    compiler = _version(compiler_for(kernel)), _flags(kernel, ())
+    return store.content_key(sources, bench_source(kernel), compiler, *more)
 
 
 def _flags(kernel: Kernel, sanitizers: Sequence[str]) -> list[str]:
-    flags = ["-pipe", "-I.", "-std=c++14" if is_cxx(kernel) else "-std=c99"]
+    flags = ["-pipe", "-I.", "-fsigned-char", "-std=c++14" if is_cxx(kernel) else "-std=c11"]
     if sanitizers:
         flags += ["-g1", f"-fsanitize={','.join(sanitizers)}", "-fno-sanitize-recover=all"]
     if is_cxx(kernel):
@@ -141,6 +145,23 @@ def _time_limit_s(cases: Sequence[Case], sanitizers: Sequence[str]) -> float:
 
 def simulate(
     kernel: Kernel, cases: Sequence[Case], timeout_s: float | None = None, sanitizers: Sequence[str] = ()
+) -> BenchRun:
+    for text in kernel.sources.values():
+        if unsettled := left_to_the_compiler(text):
+            failure = CompileFailure("does not compile: {}, in: {}".format(*unsettled))
+            failure.source_line = unsettled[1]
+            raise failure
+    run = _simulate(kernel, cases, timeout_s, sanitizers)
+    if run.failure or not any(_ASSERTS.search(text) for text in kernel.sources.values()):
+        return run
+    # Synthesis drops an assertion, and with it whatever its condition does.
+    sources = {name: f"#define NDEBUG\n#line 1\n{text}" for name, text in kernel.sources.items()}
+    run = _simulate(replace(kernel, sources=sources), cases, timeout_s, sanitizers)
+    return replace(run, failure=run.failure and f"without its assertions, as synthesized: {run.failure}")
+
+
+def _simulate(
+    kernel: Kernel, cases: Sequence[Case], timeout_s: float | None, sanitizers: Sequence[str]
 ) -> BenchRun:
     with _scratch() as folder:
         write_files(kernel.sources, folder)

@@ -40,7 +40,7 @@ def test_a_model_finds_a_wrong_baseline(tmp_path):
     config = with_model(tmp_path / "right")
     assert gate(config, "enc").ok
     check = verify_variant(config.instance, config.variant("dec"))
-    assert (check.verdict.ok, len(check.cases)) == (True, 102)
+    assert check.verdict.ok and sum(not case.name.startswith("aimed") for case in check.cases) == 102
     assert gate(with_model(tmp_path / "wrong", changes={"{{ q }}": "3331"}), "enc").outcome == "wrong"
 
 
@@ -72,7 +72,7 @@ def constant_time(operation, context):
 """
     config = with_model(tmp_path, MODEL + hooks)
     kernel = config.kernel(config.variant("enc"))
-    assert [case.inputs["factor"] for case in kernel.gate] == [b"\7"] * 3 + [b"\2"]
+    assert [case.inputs["factor"] for case in kernel.gate] == [b"\7"] * (len(kernel.gate) - 1) + [b"\2"]
     assert kernel.gate[-1].expected["r"] == b"\6" + bytes(31)
     assert [case.name for case in kernel.workload] == ["load"]
     assert [len(group) for group in kernel.constant_time] == [5, 2]

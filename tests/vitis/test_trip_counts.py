@@ -79,11 +79,6 @@ def test_the_annotated_code_compiles_to_the_same_program(name, text):
     assert assembly(annotated(name, text)) == assembly(text)
 
 
-def test_a_loop_that_only_synthesis_sees_is_not_said_to_have_no_trips():
-    text = "int top(unsigned n) {\n#ifdef __SYNTHESIS__\nwhile (n) n--;\n#endif\nreturn n; }\n"
-    assert annotated("top.c", text) == text
-
-
 def test_a_failed_measurement_is_flagged_and_cosimulation_counts_instead(double):
     kernel = scale(sources={"scale.c": "static int pqc_dse_loops;\n" + scale().sources["scale.c"]})
     (result,) = VitisBackend().build(job(kernel))

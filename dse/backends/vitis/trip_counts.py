@@ -163,8 +163,7 @@ def with_trip_counts(kernel: Kernel) -> dict[str, str]:
     edits: dict[str, list[_Edit]] = {name: [] for name in kernel.sources}
     for number, (name, loop) in enumerate(loops):
         text, own = kernel.sources[name], written[name].get(loop)
-        # A loop that only synthesis sees has not run here, which says nothing of its trips.
-        if number not in measured and (own or "__SYNTHESIS__" in text):
+        if number not in measured and own:
             continue
         edits[name] += _annotating(text, loop, measured.get(number, Trips(0, 0, 0)))
         edits[name] += [(own.start(), own.end(), "")] if own else []

@@ -9,7 +9,7 @@ from typing import Any
 from dse.designs import Instance
 from dse.designs.python_files import blamed_on, load_module
 from dse.errors import InputError
-from dse.kernel import Argument, Case, Secret
+from dse.kernel import Argument, Case, Kernel, Secret
 from dse.reading.spelling import problem
 from dse.verify.oracles.context import Context, Record
 from dse.verify.values import encode, fits, type_range
@@ -25,6 +25,7 @@ class Oracle(ABC):
         self.instance = instance
         self.spec = instance.design.oracle
         self.context = Context(instance, self.records)
+        self._plain_gates: dict[str, tuple[Case, ...]] = {}
 
     @abstractmethod
     def description(self) -> str:
@@ -38,6 +39,10 @@ class Oracle(ABC):
     def corner_cases(self, operation: str, thorough: bool) -> list[Case]:
         """Tampered or extreme inputs."""
 
+    def aimed_cases(self, operation: str, kernel: Kernel | None, thorough: bool) -> list[Case]:
+        """Inputs at the constants of the baseline's C and of `kernel`'s, where inputs can be chosen."""
+        return []
+
     def records(self) -> Sequence[Record]:
         raise problem(self.spec.where, f"an oracle of kind '{self.spec.kind}' has no NIST records.")
 
@@ -48,14 +53,19 @@ class Oracle(ABC):
     def workload_size(self, operation: str) -> int:
         return GATE_SAMPLES if self.instance.is_constant_time(operation) else _WORKLOAD_SAMPLES
 
-    def gate(self, operation: str) -> tuple[Case, ...]:
-        cases = self.samples(operation, GATE_SAMPLES) + self.corner_cases(operation, thorough=False)
-        return self._fitting(operation, cases + self._own_cases("gate_cases", operation))
+    def gate(self, operation: str, kernel: Kernel | None = None) -> tuple[Case, ...]:
+        if operation not in self._plain_gates:
+            cases = self.samples(operation, GATE_SAMPLES) + self.corner_cases(operation, thorough=False)
+            cases += self._own_cases("gate_cases", operation)
+            self._plain_gates[operation] = self._fitting(operation, cases)
+        plain, aimed = self._plain_gates[operation], self.aimed_cases(operation, kernel, thorough=False)
+        return (*plain[:GATE_SAMPLES], *aimed, *plain[GATE_SAMPLES:])
 
-    def full(self, operation: str) -> list[Case]:
+    def full(self, operation: str, kernel: Kernel | None = None) -> list[Case]:
         """Every case, whether or not it fits the configured sizes."""
         return [
             *self.samples(operation, ALL_SAMPLES),
+            *self.aimed_cases(operation, kernel, thorough=True),
             *self.corner_cases(operation, thorough=True),
             *self._own_cases("gate_cases", operation),
             *self._own_cases("full_cases", operation),

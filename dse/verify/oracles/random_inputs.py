@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import random
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 
-from dse.designs import Instance
+from dse.designs import Instance, Space, render
+from dse.designs.c_constants import Constants, constants_in
 from dse.designs.python_files import blamed_on
 from dse.errors import InputError
-from dse.kernel import Case
+from dse.kernel import Case, Kernel
+from dse.verify.oracles.aiming import QUICK, THOROUGH, Aim, AimingRandom, aimed_inputs
 from dse.verify.oracles.base import Oracle
 from dse.verify.values import Given, decode
 
@@ -17,10 +20,16 @@ Inputs = Mapping[str, Mapping[str, Given]]
 _BATCH = 8
 
 
+def _constants(kernel: Kernel) -> Constants:
+    return constants_in("\n".join(kernel.sources.values()))
+
+
 class _RandomOracle(Oracle):
     def __init__(self, instance: Instance) -> None:
         super().__init__(instance)
         self._samples: dict[str, list[Case]] = {}
+        self._baseline_constants: dict[str, Constants] = {}
+        self._aimed: dict[tuple[str, Aim, bool], list[Case]] = {}
 
     @abstractmethod
     def answered(self, operation: str, inputs: Inputs) -> list[Case]: ...
@@ -41,14 +50,44 @@ class _RandomOracle(Oracle):
         }
         return self.answered(operation, extremes)
 
+    def aimed_cases(self, operation: str, kernel: Kernel | None, thorough: bool) -> list[Case]:
+        if operation not in self._baseline_constants:
+            plainest = render(self.instance, Space(self.instance, operation).variant())
+            self._baseline_constants[operation] = _constants(plainest)
+        baseline = self._baseline_constants[operation]
+        variant = _constants(kernel) if kernel else baseline
+        if not thorough:
+            # New answers take time, so the gate pays for them only where the variant compares with more.
+            variant = baseline if variant.compared <= baseline.every else variant
+        aim = Aim.at(baseline, variant)
+        key = operation, aim, thorough
+        if key not in self._aimed:
+            quick = self.aimed_cases(operation, kernel, thorough=False) if thorough else []
+            inputs = enumerate(self._aimed_inputs(*key), len(quick))
+            self._aimed[key] = quick + self.answered(operation, {f"aimed {i}": each for i, each in inputs})
+        return self._aimed[key]
+
+    def _aimed_inputs(self, operation: str, aim: Aim, thorough: bool) -> list[Mapping[str, Given]]:
+        generator = AimingRandom(aim, f"{self.instance.param_set} {operation} {thorough}")
+        ranges = {
+            argument: self.value_range(operation, argument)
+            for argument in self.instance.arguments(operation)
+            if argument.direction != "out"
+        }
+        effort = THOROUGH if thorough else QUICK
+        aimed = aimed_inputs(aim, ranges, effort, self.context.random(f"{operation} aimed {thorough}"))
+        return [{**inputs, **self._own_inputs(operation, generator)} for inputs in aimed]
+
     def _random(self, operation: str, index: int) -> dict[str, Given]:
         generator = self.context.random(f"{operation} {index}")
-        inputs = self._drawn(operation, generator.randint)
-        if self.spec.model:
-            with blamed_on(self.spec.model):
-                own = self.call("random_inputs", operation, generator) or {}
-                inputs |= self.context.case(operation, "", own).inputs
-        return inputs
+        return {**self._drawn(operation, generator.randint), **self._own_inputs(operation, generator)}
+
+    def _own_inputs(self, operation: str, generator: random.Random) -> Mapping[str, Given]:
+        if not self.spec.model:
+            return {}
+        with blamed_on(self.spec.model):
+            own = self.call("random_inputs", operation, generator) or {}
+            return self.context.case(operation, "", own).inputs
 
     def _drawn(self, operation: str, draw: Callable[[int, int], int]) -> dict[str, Given]:
         inputs: dict[str, Given] = {}
