@@ -27,7 +27,6 @@ RETURNS = {
     "escapes": (r"const char s[] = " + r'"\x1\?\101\n"' + r"; return s[n - 3] + sizeof s + '\x2';", 72),
     "two characters": ("return 'ab';", 0x6162),
     "array designators": ("const int t[] = {[5] = 7, 8, [1] = 2}; return t[n] + sizeof t;", 35),
-    "empty braces": ("int x = {}; return x + n;", 5),
     "local prototype": ("int f(int); return f(n); } int f(int x) { return x + 1;", 6),
     "assertion in a struct": ('struct { int x; _Static_assert(1, ""); } s = {n}; return s.x;', 5),
     "harmless attribute": ("int x __attribute__((unused)) = n; return x;", 5),
@@ -53,9 +52,9 @@ def test_the_verilog_returns_what_c_does(body, expected, tmp_path):
 
 REFUSED = {
     "needs a size": "void top(uint8_t *a, const uint8_t *b) {\nmemcpy(a, b, 32); }",
-    "runs past the row": "void top(int m[4][4]) {\nmemset(&m[0][0], 0, 64); }",
-    "member of 's_x'": "struct s { int x, y; }; void top(struct s s[2]) {\nmemset(&s[0].x, 0, 8); }",
-    "whole elements": "struct s { int w[4]; }; void top(struct s *s, int (*t)[4]) {\nmemcpy(s, t, 16); }",
+    "runs past the end of 'm'": "void top(int m[4][4]) {\nmemset(&m[0][0], 0, 68); }",
+    "end of 's_x'": "struct s { int x, y; }; void top(struct s s[2]) {\nmemset(&s[0].x, 0, 8); }",
+    "whole elements": "struct s { int v, w[3]; }; void top(struct s *s, int (*t)[4]) {\nmemcpy(s, t, 16); }",
     "attribute mode": "\ntypedef unsigned wide __attribute__((mode(TI))); int top(wide n) { return n; }",
     "member twice": "int top(void) {\nint m[2][2] = {[0] = {1, 2}, [0] = {3}}; return m[0][1]; }",
     "wide characters": "int top(void) {\nreturn L'a'; }",

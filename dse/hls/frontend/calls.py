@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 
-from dse.hls.frontend.ctypes import CType, IntType, PointerType, VoidType, same_shape
-from dse.hls.frontend.declarations import is_const
+from dse.hls.frontend.ctypes import CType, IntType, PointerType, VoidType, is_const, same_shape
 from dse.hls.frontend.loops import Decisions, Loops
 from dse.hls.frontend.parse import Ast, location
 from dse.hls.frontend.places import (
@@ -14,10 +13,12 @@ from dse.hls.frontend.places import (
     Place,
     Pointer,
     PointerVariable,
+    Reference,
     Value,
 )
 from dse.hls.frontend.pragmas import Pragma
 from dse.hls.frontend.program import LIBRARY, Program, call_arguments, parameters
+from dse.hls.frontend.rows import is_within
 from dse.hls.frontend.summaries import summary_of
 from dse.hls.ir.regions import Call, Module, PointerArgument
 from dse.hls.ir.storage import Memory, register_variables
@@ -141,14 +142,14 @@ class Calls(Loops):
     def bind_parameter(self, function: Ast, parameter: Ast, argument: Value) -> None:
         ctype, name = self.parameter_type(parameter), parameter.name
         if isinstance(ctype, PointerType):
-            pointer = PointerVariable(name, ctype.target, self.depth, constant=is_const(parameter))
+            pointer = PointerVariable(name, ctype.target, self.depth, constant=is_const(ctype))
             pointer.moves = name in summary_of(function).assigned
             self.point(pointer, self.as_pointer(argument))
             self.scopes[-1][name] = pointer
         else:
             place = self.new_scalar(name, self.scalar_parameter(ctype))
             self.assign(place, self.as_integer(argument))
-            self.scopes[-1][name] = Object(place, is_const(parameter))
+            self.scopes[-1][name] = Object(place, is_const(ctype))
 
     def scalar_parameter(self, ctype: CType) -> IntType:
         if not isinstance(ctype, IntType):
@@ -214,6 +215,12 @@ class Calls(Loops):
         if refusal:
             self.module.warn(pragma.where, f"pragma ALLOCATION is not honoured: {refusal}")
 
+    def _passed(self, target: Place) -> tuple[Reference, ...]:
+        """A callee's indices may be just past their rows, and no further."""
+        storage, indices = target.references[0]
+        is_near = not indices or is_within(indices[-1], storage.dims[len(indices) - 1] + 1)
+        return target.references if is_near else self.settled(target)
+
     def _module_call(self, function: Ast, arguments: list[Value]) -> Integer | None:
         name, scopes = function.decl.name, self.scopes
         self.scopes = [{}]
@@ -233,19 +240,20 @@ class Calls(Loops):
             target = self.as_pointer(argument).target
             if not same_shape(ctype.target, target.ctype):
                 raise self.error(f"'{parameter.name}' of '{name}' cannot point at this type")
+            self.keep_const(target, ctype.target)
             members = []
-            for storage, indices in target.references:
+            for storage, indices in self._passed(target):
                 members.append(PointerArgument(storage, tuple(range(len(nodes), len(nodes) + len(indices)))))
                 nodes += indices
                 if isinstance(storage, Memory) and storage.kind != "rom":
                     storage.shared = True
             passed.append(members)
-            if not is_const(parameter):
+            if not is_const(ctype):
                 changed += register_variables([member.storage for member in members])
         setup = self.close_block()
         setup.arguments, setup.starts_call = nodes, True
         result = Variable(f"{name}_result", result_type.facts) if result_type else None
-        self.regions.append(Call(name, self.where, setup, passed, result))
+        self.regions.append(Call(name, self.where, setup, passed, result, self.is_certain))
         self.invalidate(changed)
         for variable in changed:
             variable.shared = True

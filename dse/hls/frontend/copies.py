@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 
 from dse.hls.errors import MAX_UNROLLED_TRIPS
@@ -23,7 +24,7 @@ def _match(a: CType, b: CType) -> bool:
         return a.length == b.length and _match(a.element, b.element)
     if isinstance(a, StructType) and isinstance(b, StructType):
         pairs = zip(a.fields, b.fields, strict=False)
-        return len(a.fields) == len(b.fields) and all(_match(x, y) for (_, x), (_, y) in pairs)
+        return (a.offsets, a.size) == (b.offsets, b.size) and all(_match(x, y) for (_, x), (_, y) in pairs)
     return type(a) is type(b) and same_shape(a, b)
 
 
@@ -50,6 +51,7 @@ class Copies(Declarations):
             raise self.error(f"{name} takes 3 arguments")
         size = self.as_integer(arguments[2]).node
         pointers = [self.as_pointer(argument) for argument in arguments[: 2 if name == "memcpy" else 1]]
+        self.keep_const(pointers[0].target, UNSIGNED_LONG)
         places = self._common_elements(name, [pointer.target for pointer in pointers], size)
         count = self.builder.div(size, self.builder.const(size_of(places[0].ctype)))
         if name == "memcpy":
@@ -71,13 +73,16 @@ class Copies(Declarations):
             )
             if whole and _match(places[0].ctype, places[-1].ctype):
                 return places
-            larger = max(range(len(places)), key=lambda at: size_of(places[at].ctype))
-            fits = size.facts.hi <= size_of(places[larger].ctype) or not places[larger].in_array
-            if not isinstance(places[larger].ctype, ArrayType) or not fits:
+            largest = max(size_of(place.ctype) for place in places)
+            for at, place in enumerate(places):
+                if size_of(place.ctype) == largest and (part := self.first_part(place)):
+                    places[at] = part
+                    break
+            else:
                 raise self.error(
-                    f"{name} must cover whole elements, of one width on both sides. Write a loop instead."
+                    f"{name} must cover whole elements, of one width on both sides; or whole structs, "
+                    "of one layout. Write a loop instead."
                 )
-            places[larger] = self.decay(places[larger]).target
 
     def _each_element(self, name: str, places: list[Place], action: ElementAction) -> None:
         ctype = places[0].ctype
@@ -98,13 +103,13 @@ class Copies(Declarations):
         most = count.facts.hi
         for place in firsts:
             storage, indices = place.references[0]
-            most = min(most, storage.dims[len(indices) - 1] if place.in_array else 1)
+            most = min(most, math.prod(storage.dims[place.floor : len(indices)]) if place.in_array else 1)
             if isinstance(storage, Registers) and storage.unsized and count.facts.hi > most:
                 raise self.not_an_array(storage)
             if count.facts.lo > most:
                 raise self.error(
-                    f"this {name} runs past the row or member of '{storage.name}' that it starts in. "
-                    "Name the whole array or struct, or write a loop."
+                    f"this {name} runs past the end of '{storage.name}'. "
+                    "Correct its size; or, to take several members of a struct, name the whole struct."
                 )
         held = [self.hold(place) for place in firsts]
         limit = self.declare(f"{name}_count", Facts.of(0, max(most, 0)))
@@ -131,7 +136,8 @@ class Copies(Declarations):
 
             def body() -> None:
                 self.refine(counter, Facts.of(0, most - 1))
-                visit(self.get(counter))
+                with self.sweeping(counter, range(max(count.facts.lo, 0))):
+                    visit(self.get(counter))
                 self.set(counter, self.builder.plus(self.get(counter), 1))
 
             changing = register_variables([reference.storage for reference in firsts[0].references])

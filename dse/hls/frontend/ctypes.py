@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -14,6 +14,9 @@ class IntType:
     width: int
     """1 for `_Bool`."""
     signed: bool
+    const: bool = field(default=False, compare=False)
+    volatile: bool = field(default=False, compare=False)
+    """No comparison sees these two, so a `Leaf`, which is cached, does not tell them."""
 
     @cached_property
     def facts(self) -> Facts:
@@ -29,6 +32,9 @@ class ArrayType:
 @dataclass(frozen=True)
 class StructType:
     fields: tuple[tuple[str, CType], ...]
+    offsets: tuple[int, ...]
+    size: int
+    alignment: int
 
 
 @dataclass(frozen=True)
@@ -69,6 +75,9 @@ class Leaf(NamedTuple):
     path: tuple[str, ...]
     dims: tuple[int, ...]
     element: IntType
+    offset: int = 0
+    strides: tuple[int, ...] = ()
+    """In bytes, as C lays the object out."""
 
 
 @cache
@@ -76,23 +85,36 @@ def leaves(ctype: CType) -> tuple[Leaf, ...]:
     if isinstance(ctype, IntType):
         return (Leaf((), (), ctype),)
     if isinstance(ctype, ArrayType):
-        return tuple(leaf._replace(dims=(ctype.length or 0, *leaf.dims)) for leaf in leaves(ctype.element))
+        return tuple(
+            leaf._replace(
+                dims=(ctype.length or 0, *leaf.dims), strides=(size_of(ctype.element), *leaf.strides)
+            )
+            for leaf in leaves(ctype.element)
+        )
     if isinstance(ctype, StructType):
         return tuple(
-            leaf._replace(path=(name, *leaf.path)) for name, field in ctype.fields for leaf in leaves(field)
+            leaf._replace(path=(name, *leaf.path), offset=offset + leaf.offset)
+            for (name, member), offset in zip(ctype.fields, ctype.offsets, strict=True)
+            for leaf in leaves(member)
         )
     return ()
 
 
 def same_shape(a: CType, b: CType) -> bool:
     """Whether the two differ in signedness at most."""
-    return [(leaf.dims, leaf.element.width) for leaf in leaves(a)] == [
-        (leaf.dims, leaf.element.width) for leaf in leaves(b)
+    return a == b or _shape(a) == _shape(b)
+
+
+def _shape(ctype: CType) -> object:
+    return size_of(ctype), [
+        (each.dims, each.element.width, each.offset, each.strides) for each in leaves(ctype)
     ]
 
 
-def _alignment(ctype: CType) -> int:
-    return max((size_of(leaf.element) for leaf in leaves(ctype)), default=1)
+def alignment_of(ctype: CType) -> int:
+    if isinstance(ctype, ArrayType):
+        return alignment_of(ctype.element)
+    return ctype.alignment if isinstance(ctype, StructType) else size_of(ctype)
 
 
 def size_of(ctype: CType) -> int:
@@ -101,8 +123,40 @@ def size_of(ctype: CType) -> int:
     if isinstance(ctype, ArrayType):
         return (ctype.length or 0) * size_of(ctype.element)
     if isinstance(ctype, StructType):
-        size = 0
-        for _, field in ctype.fields:
-            size += -size % _alignment(field) + size_of(field)
-        return size + -size % _alignment(ctype)
+        return ctype.size
     return 8 if isinstance(ctype, PointerType) else 1
+
+
+def struct_of(fields: list[tuple[str, CType]], alignments: list[int], least_alignment: int) -> StructType:
+    size, offsets = 0, []
+    for (_, member), alignment in zip(fields, alignments, strict=True):
+        offsets.append(size + -size % alignment)
+        size = offsets[-1] + size_of(member)
+    alignment = max([least_alignment, *alignments])
+    return StructType(tuple(fields), tuple(offsets), size + -size % alignment, alignment)
+
+
+def qualified(ctype: CType, const: bool, volatile: bool) -> CType:
+    """A qualifier goes to each integer of an object. A pointer's own says nothing of its target."""
+    if isinstance(ctype, IntType):
+        return replace(ctype, const=ctype.const or const, volatile=ctype.volatile or volatile)
+    if isinstance(ctype, ArrayType):
+        return replace(ctype, element=qualified(ctype.element, const, volatile))
+    if isinstance(ctype, StructType):
+        fields = tuple((name, qualified(member, const, volatile)) for name, member in ctype.fields)
+        return replace(ctype, fields=fields)
+    return ctype
+
+
+def integers_in(ctype: CType) -> list[IntType]:
+    """The type of each leaf, with its qualifiers."""
+    if isinstance(ctype, ArrayType):
+        return integers_in(ctype.element)
+    if isinstance(ctype, StructType):
+        return [each for _, member in ctype.fields for each in integers_in(member)]
+    return [ctype] if isinstance(ctype, IntType) else []
+
+
+def is_const(ctype: CType) -> bool:
+    """Whether the integers that it holds or points at are `const`."""
+    return all(each.const for each in integers_in(ctype.target if isinstance(ctype, PointerType) else ctype))

@@ -6,14 +6,14 @@ import math
 from abc import abstractmethod
 from collections import deque
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from pycparser import c_ast
 
 from dse.hls.errors import MAX_ELEMENTS
-from dse.hls.frontend.ctypes import ArrayType, CType, IntType, Leaf, PointerType, StructType, leaves
+from dse.hls.frontend.ctypes import ArrayType, CType, IntType, Leaf, PointerType, StructType, is_const, leaves
 from dse.hls.frontend.expressions import Expressions
 from dse.hls.frontend.layout import Layout, LayoutReader
-from dse.hls.frontend.literals import string_bytes
 from dse.hls.frontend.names import TypeName
 from dse.hls.frontend.parse import Ast
 from dse.hls.frontend.places import Object, Place, PointerVariable, Reference, scalar_place
@@ -24,16 +24,15 @@ from dse.hls.ir.values import Facts, MultiplierChoice
 _REGISTER_ELEMENTS = 4
 """Vitis HLS keeps a local array of fewer elements in registers."""
 
-Initial = tuple[int, tuple[int, ...], Ast]
-"""A leaf's number, an element's indices, and the expression for it."""
 
+class Initial(NamedTuple):
+    """The value of an integer, or of a whole struct, within an object."""
 
-def is_const(declaration: Ast) -> bool:
-    """Whether the integers that it holds or points at are `const`."""
-    node = declaration.type
-    while not isinstance(node, c_ast.TypeDecl):
-        node = node.type
-    return "const" in node.quals
+    leaf: int
+    """The number of its first."""
+    indices: tuple[int, ...]
+    ctype: CType
+    expression: Ast
 
 
 class Declarations(Expressions):
@@ -54,13 +53,13 @@ class Declarations(Expressions):
         if not node.name:
             return
         lasting = is_global or "static" in node.storage or "extern" in node.storage
-        if lasting and (not is_const(node) or node.init is None or isinstance(ctype, PointerType)):
+        if lasting and (not is_const(ctype) or node.init is None or isinstance(ctype, PointerType)):
             raise self.error(
                 f"'{node.name}' is a global or static variable, which is not supported. "
                 "Make it a const table, a local or an argument."
             )
         if isinstance(ctype, PointerType):
-            pointer = PointerVariable(node.name, ctype.target, self.depth, constant=is_const(node))
+            pointer = PointerVariable(node.name, ctype.target, self.depth, constant=is_const(ctype))
             pointer.moves = node.name in self.assigned_names()
             if node.init is not None:
                 self.point(pointer, self.as_pointer(self.evaluate(node.init)))
@@ -77,9 +76,9 @@ class Declarations(Expressions):
                 self.module.warn(
                     pragma.where, f"pragma {pragma.name} is not honoured: '{node.name}' is not an array"
                 )
-        binding = self.scopes[-1][node.name] = Object(place, is_const(node), self._multiplier_for(node))
+        binding = self.scopes[-1][node.name] = Object(place, is_const(ctype), self._multiplier_for(node))
         if node.init is not None:
-            ((_, _, expression),) = self._initials(ctype, deque([node.init]), 0, ())
+            ((*_, expression),) = self._initials(ctype, deque([node.init]), 0, ())
             with self.multiplying_with(binding.multiplier):
                 self.assign(place, self.as_integer(self.evaluate(expression)))
 
@@ -111,9 +110,9 @@ class Declarations(Expressions):
         )
         initials = list(self._initials(ctype, deque([node.init]), 0, ())) if listed else []
         if isinstance(ctype, ArrayType) and ctype.length is None and initials:
-            ctype = ArrayType(ctype.element, max(indices[0] for _, indices, _ in initials) + 1)
+            ctype = ArrayType(ctype.element, max(each.indices[0] for each in initials) + 1)
         self.check_size(node.name, ctype)
-        tables = self._tables(ctype, initials) if listed and is_const(node) else None
+        tables = self._tables(ctype, initials) if listed and is_const(ctype) else None
         if lasting and tables is None:
             raise self.error(f"the values of '{node.name}' must be constants")
         layouts = LayoutReader(self.program, self.module, self.parameter_type).layouts(node, ctype)
@@ -126,7 +125,7 @@ class Declarations(Expressions):
             for number, (leaf, layout) in enumerate(zip(leaves(ctype), layouts, strict=True))
         )
         place = Place(ctype, references)
-        self.scopes[-1][node.name] = Object(place, is_const(node), self._multiplier_for(node))
+        self.scopes[-1][node.name] = Object(place, is_const(ctype), self._multiplier_for(node))
         if listed and tables is None:
             self._initialize(place, initials)
         elif node.init is not None and not listed:
@@ -163,7 +162,9 @@ class Declarations(Expressions):
         """Each leaf's contents, if they are all constants."""
         parts = leaves(ctype)
         tables = [[0] * math.prod(leaf.dims) for leaf in parts]
-        for number, indices, expression in initials:
+        for number, indices, part, expression in initials:
+            if not isinstance(part, IntType):
+                return None
             if not isinstance(expression, c_ast.Constant):
                 summary = summary_of(expression)
                 if summary.calls or summary.has_effects:
@@ -175,35 +176,41 @@ class Declarations(Expressions):
         return [tuple(table) for table in tables]
 
     def _initialize(self, place: Place, initials: list[Initial]) -> None:
-        parts = leaves(place.ctype)
-        cleared = len({entry[:2] for entry in initials}) < sum(math.prod(leaf.dims) for leaf in parts)
+        cleared = sum(_integer_count(each.ctype) for each in initials) < _integer_count(place.ctype)
         if cleared:
             self.fill_object(place, 0)
-        for number, indices, expression in initials:
-            value = self.as_integer(self.evaluate(expression))
-            if not (cleared and value.node.constant == 0):
-                element = Reference(place.references[number].storage, tuple(map(self.builder.const, indices)))
-                self.assign(Place(parts[number].element, (element,)), value)
+        for number, indices, ctype, expression in initials:
+            value = self.evaluate(expression)
+            at = tuple(map(self.builder.const, indices))
+            references = place.references[number : number + len(leaves(ctype))]
+            part = Place(ctype, tuple(Reference(each.storage, at) for each in references))
+            if isinstance(value, Place) and value.ctype == ctype:
+                self.copy_object(part, value)
+            elif not (cleared and self.as_integer(value).node.constant == 0):
+                self.assign(part, self.as_integer(value))
 
     def _initials(
         self, ctype: CType, items: deque[Ast], leaf: int, indices: tuple[int, ...]
     ) -> Iterator[Initial]:
         """Take one object's values from `items`, where inner braces may be left out."""
         first = items[0]
-        if isinstance(first, c_ast.Constant) and first.type == "string" and _is_text(ctype):
-            codes = [c_ast.Constant("int", str(code)) for code in string_bytes(items.popleft().value) + b"\0"]
+        if isinstance(first, c_ast.InitList) and len(first.exprs) == 1:
+            first = first.exprs[0] if _is_text(ctype, first.exprs[0]) else first
+        if _is_text(ctype, first):
+            items.popleft()
+            codes = [c_ast.Constant("int", str(code)) for code in self.string(first)]
             assert isinstance(ctype, ArrayType)
             yield from self._members(ctype, deque(codes[: ctype.length]), leaf, indices, braced=True)
         elif isinstance(first, c_ast.InitList):
             inner = deque(items.popleft().exprs)
             if isinstance(ctype, IntType):
-                yield leaf, indices, inner.popleft() if inner else c_ast.Constant("int", "0")
+                yield from self._initials(ctype, inner or deque([c_ast.Constant("int", "0")]), leaf, indices)
             else:
                 yield from self._members(ctype, inner, leaf, indices, braced=True)
             if inner:
                 raise self.error("this list has more values than the object has elements")
-        elif isinstance(ctype, IntType):
-            yield leaf, indices, items.popleft()
+        elif isinstance(ctype, IntType) or (isinstance(ctype, StructType) and self.type_of(first) == ctype):
+            yield Initial(leaf, indices, ctype, items.popleft())
         else:
             yield from self._members(ctype, items, leaf, indices, braced=False)
 
@@ -245,5 +252,10 @@ class Declarations(Expressions):
         return fields.index(name)
 
 
-def _is_text(ctype: CType) -> bool:
-    return isinstance(ctype, ArrayType) and isinstance(ctype.element, IntType)
+def _is_text(ctype: CType, value: Ast) -> bool:
+    is_string = isinstance(value, c_ast.Constant) and value.type == "string"
+    return is_string and isinstance(ctype, ArrayType) and isinstance(ctype.element, IntType)
+
+
+def _integer_count(ctype: CType) -> int:
+    return sum(math.prod(leaf.dims) for leaf in leaves(ctype))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from pycparser import c_ast
 
@@ -17,6 +17,7 @@ from dse.hls.frontend.ctypes import (
     PointerType,
     StructType,
     VoidType,
+    alignment_of,
     common_type,
     promoted,
     same_shape,
@@ -33,6 +34,7 @@ from dse.hls.ir.regions import Module
 from dse.hls.ir.values import MultiplierChoice, Node, Variable
 
 _NO_INTEGER = "an integer is needed here"
+_MEASURES = {"sizeof": size_of, "_Alignof": alignment_of}
 _ARITHMETIC = {
     "+": Builder.add,
     "-": Builder.sub,
@@ -84,7 +86,7 @@ class Expressions(Types):
 
     def hoist(self, node: Ast) -> None:
         """Run the parts that close blocks first, as C allows, so that the rest is evaluated in one block."""
-        if not self.needs_regions(node) or (isinstance(node, c_ast.UnaryOp) and node.op == "sizeof"):
+        if not self.needs_regions(node) or (isinstance(node, c_ast.UnaryOp) and node.op in _MEASURES):
             return
         if isinstance(node, c_ast.FuncCall):
             for argument in node.args or ():
@@ -155,6 +157,8 @@ class Expressions(Types):
             if node.op in ("&&", "||"):
                 return self._logical(node)
             value = self.binary(node.op, self.value(node.left), self.value(node.right))
+            if isinstance(value, Pointer) or (node.op == "-" and isinstance(node.left, c_ast.Cast)):
+                self._refuse_void_steps(node)
             if node.right in self._literals and node.left in self._literals and isinstance(value, Integer):
                 assert value.node.constant is not None
                 self._literals[node] = value.node.constant, value.ctype
@@ -175,22 +179,40 @@ class Expressions(Types):
         if kind is c_ast.TernaryOp:
             return self._conditional(node)
         if kind is c_ast.ExprList:
-            return [self.evaluate(part) for part in node.exprs][-1]
+            # A struct's assignment may close the block, under the values of the expression around.
+            with nullcontext() if self.needs_regions(node) else self.within_block():
+                return [self.evaluate(part) for part in node.exprs][-1]
         raise self.error(f"this kind of expression ({kind.__name__}) is not supported")
+
+    def _refuse_void_steps(self, node: Ast) -> None:
+        if PointerType(VoidType()) in (self.type_of(node.left), self.type_of(node.right)):
+            raise self.error("arithmetic on a void pointer is not supported. Step by elements, then cast.")
 
     def _read(self, place: Place) -> Value:
         if isinstance(place.ctype, IntType):
             return self.load(place)
         return self.decay(place) if isinstance(place.ctype, ArrayType) else place
 
-    def place(self, node: Ast) -> Place:
+    def _element(self, node: Ast, accessed: bool) -> Place:
+        base, index = self.value(node.name), self.value(node.subscript)
+        place = self.as_pointer(self.binary("+", base, index)).target
+        if isinstance(base, Pointer) and not base.target.strays:
+            place = place._replace(strays=False)  # An array's own subscript stays within it, as C demands.
+        if accessed and node.subscript in self._literals and isinstance(place.ctype, IntType):
+            # Under a condition that never holds it is valid, so it cannot always be refused.
+            is_literal = place.references[0].indices[-1:] == (self.as_integer(index).node,)
+            if is_literal and (reason := self.overrun(place)):
+                self.module.warn(self.where, f"{reason}, so no run may get here")
+        return place
+
+    def place(self, node: Ast, accessed: bool = True) -> Place:
         if isinstance(node, c_ast.ID):
             binding = self.lookup(node.name)
             if isinstance(binding, Object):
                 return binding.place
             raise self.error(f"'{node.name}' is not an object that can be assigned or pointed at here")
         if isinstance(node, c_ast.ArrayRef):
-            return self.as_pointer(self.binary("+", self.value(node.name), self.value(node.subscript))).target
+            return self._element(node, accessed)
         if isinstance(node, c_ast.StructRef):
             whole = (
                 self.as_pointer(self.value(node.name)).target if node.type == "->" else self.place(node.name)
@@ -284,7 +306,9 @@ class Expressions(Types):
         arms = (node.iftrue, node.iffalse)
         if any(summary_of(arm).has_effects or summary_of(arm).calls for arm in arms):
             raise refusal
+        self.depth += 1  # Neither is certain to be evaluated.
         first, second = (self.value(arm) for arm in arms)
+        self.depth -= 1
         if not (isinstance(first, Pointer) and isinstance(second, Pointer)):
             raise refusal
         chosen = []
@@ -295,10 +319,13 @@ class Expressions(Types):
                 self.builder.select(condition, x, y) for x, y in zip(a.indices, b.indices, strict=True)
             )
             chosen.append(Reference(a.storage, tuple(indices)))
-        return Pointer(first.target._replace(references=tuple(chosen)))
+        return Pointer(first.target._replace(references=tuple(chosen), strays=True))
 
     def _cast(self, node: Ast) -> Value:
-        ctype, value = self.resolve(node.to_type), self.value(node.expr)
+        ctype, summary = self.resolve(node.to_type), summary_of(node.expr)
+        if isinstance(ctype, VoidType) and not (summary.has_effects or summary.calls):
+            return None  # An `assert` may hold what could not be evaluated, such as a null pointer.
+        value = self.value(node.expr)
         if isinstance(ctype, IntType):
             return self.convert(self.as_integer(value), ctype)
         if isinstance(ctype, VoidType):
@@ -306,16 +333,20 @@ class Expressions(Types):
         pointer = self.as_pointer(value)
         if isinstance(ctype, PointerType) and isinstance(ctype.target, VoidType):
             return pointer
-        if not isinstance(ctype, PointerType) or not same_shape(ctype.target, pointer.target.ctype):
-            raise self.error("pointer casts are not supported. Assemble the value with shifts.")
-        return Pointer(pointer.target._replace(ctype=ctype.target))
+        place: Place | None = pointer.target
+        while place and isinstance(ctype, PointerType):
+            if same_shape(ctype.target, place.ctype):
+                self.keep_const(place, ctype.target)
+                return Pointer(place._replace(ctype=ctype.target, strays=True))
+            place = self.first_part(place)
+        raise self.error("pointer casts are not supported. Assemble the value with shifts.")
 
     def _unary(self, node: Ast) -> Value:
         op = node.op
-        if op == "sizeof":
-            return Integer(self.builder.const(size_of(self.type_of(node.expr))), UNSIGNED_LONG)
+        if op in _MEASURES:
+            return Integer(self.builder.const(_MEASURES[op](self.type_of(node.expr))), UNSIGNED_LONG)
         if op == "&":
-            return Pointer(self.place(node.expr))
+            return Pointer(self.place(node.expr, accessed=False)._replace(strays=True))
         if op == "*":
             return self._read(self.place(node))
         if op in STEPS:

@@ -21,6 +21,9 @@ class Flow:
         self.predicate = self.builder.true
         self.depth = 0
         """How many run-time conditions and loops enclose this point."""
+        self._certain_depth = 0
+        self.sweeps: dict[Variable, tuple[int, int]] = {}
+        """The first and the last value of each counter that is certain to take both here."""
         self.loop_depth = 0
         self.single_block = 0
         """Above 0 where the open block cannot be closed."""
@@ -48,6 +51,20 @@ class Flow:
     def error(self, reason: str) -> CompileError:
         return CompileError(self.where, reason)
 
+    @property
+    def is_certain(self) -> bool:
+        """Whether every call of the function gets here."""
+        return self.depth == self._certain_depth
+
+    @contextmanager
+    def sweeping(self, counter: Variable, values: range) -> Iterator[None]:
+        """Just inside a loop or a condition, which is entered at each of these values of the counter."""
+        outer = self._certain_depth, self.sweeps
+        if values and self.depth <= self._certain_depth + 1:
+            self._certain_depth, self.sweeps = self.depth, self.sweeps | {counter: (values[0], values[-1])}
+        yield
+        self._certain_depth, self.sweeps = outer
+
     def declare(self, name: str, facts: Facts, value: Node | None = None) -> Variable:
         """Without a value it may be read as anything, so it is taken for 0, which costs no logic."""
         variable = Variable(name, facts)
@@ -58,7 +75,8 @@ class Flow:
 
     def forget(self, variables: Iterable[Variable]) -> None:
         for variable in variables:
-            self._values.pop(variable, None)
+            if not variable.volatile:
+                self._values.pop(variable, None)
             self._known.pop(variable, None)
 
     def get(self, variable: Variable) -> Node:

@@ -1,7 +1,7 @@
 """The system headers that a design may include, cut down to what the compiler takes."""
 
-_INTEGERS = {8: "char", 16: "short", 32: "int", 64: "long long"}
-_SUFFIXES = {8: ("", ""), 16: ("", ""), 32: ("", "U"), 64: ("LL", "ULL")}
+_INTEGERS = {8: "char", 16: "short", 32: "int", 64: "long"}
+_SUFFIXES = {8: ("", ""), 16: ("", ""), 32: ("", "U"), 64: ("L", "UL")}
 _STDDEF = "typedef unsigned long size_t;\ntypedef long ptrdiff_t;\n#define NULL 0\n"
 _STDINT = "".join(
     f"typedef signed {name} int{bits}_t;\ntypedef unsigned {name} uint{bits}_t;\n"
@@ -22,7 +22,8 @@ _LONG_LIMITS = "".join(
     for name in ("LONG", "LLONG")
 )
 HEADERS = {
-    "assert.h": "#define assert(condition) ((void)0)\n#define static_assert _Static_assert\n",
+    "assert.h": "#ifdef NDEBUG\n#define assert(condition) ((void)0)\n#else\n"
+    "#define assert(condition) ((void)(condition))\n#endif\n#define static_assert _Static_assert\n",
     "inttypes.h": "#include <stdint.h>\n",
     "limits.h": "#define CHAR_BIT 8\n#define UCHAR_MAX 255\n#define SHRT_MAX 32767\n"
     "#define SHRT_MIN (-32768)\n#define USHRT_MAX 65535\n#define INT_MAX 2147483647\n"
@@ -30,6 +31,7 @@ HEADERS = {
     "#define SCHAR_MAX 127\n#define SCHAR_MIN (-128)\n#define CHAR_MAX 127\n#define CHAR_MIN (-128)\n"
     + _LONG_LIMITS,
     "math.h": "",
+    "stdalign.h": "#define alignas _Alignas\n#define alignof _Alignof\n",
     "stdbool.h": "#define bool _Bool\n#define true 1\n#define false 0\n",
     "stddef.h": _STDDEF,
     "stdint.h": _STDINT + "#define SIZE_MAX UINT64_MAX\n",

@@ -12,9 +12,11 @@ from dse.hls.frontend.ctypes import (
     UNSIGNED_LONG,
     IntType,
 )
+from dse.hls.frontend.pieces import QUOTED
 
+_LITERAL = re.compile(rf"^[ \t]*#.*|(?:\bu8)?({QUOTED})", re.MULTILINE)
 _ESCAPE = re.compile(rb"\\(?:x([0-9a-fA-F]+)|([0-7]{1,3})|(u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})|(.))")
-_LETTER_ESCAPES = bytes.maketrans(b"abefnrtv", b"\a\b\x1b\f\n\r\t\v")
+_LETTER_ESCAPES = bytes.maketrans(b"abeEfnrtv", b"\a\b\x1b\x1b\f\n\r\t\v")
 
 
 def string_bytes(literal: str) -> bytes:
@@ -27,6 +29,17 @@ def string_bytes(literal: str) -> bytes:
         return bytes([(int(hexadecimal, 16) if hexadecimal else int(octal, 8)) & 0xFF])
 
     return _ESCAPE.sub(unescaped, literal[literal.index(literal[-1]) + 1 : -1].encode())
+
+
+def joinable(text: str) -> str:
+    """Spells each string so that pycparser, which joins their texts, cannot lengthen an escape."""
+
+    def respelt(found: re.Match[str]) -> str:
+        if not (found[1] or "").startswith('"'):
+            return found[0]
+        return '"' + "".join(f"\\{code:03o}" for code in string_bytes(found[1])) + '"'
+
+    return _LITERAL.sub(respelt, text) if "\\" in text or 'u8"' in text else text
 
 
 def enumerator_type(value: int) -> IntType:

@@ -351,6 +351,10 @@ class Loops(Statements):
             each.name for each in node.init.decls
         ]
         changing = [counter, *self._changing(node, leaving), *([leaving.left] if can_leave else [])]
+        is_fixed = trips is not None and not can_leave and count.also is None
+        certain = (
+            range(start.attr, count.bound.attr, count.step) if is_fixed and self.is_certain else range(0)
+        )
 
         def in_range(value: Node) -> Node:
             return compare(self.builder, "<" if stride > 0 else ">", value, self.get(bound))
@@ -392,7 +396,10 @@ class Loops(Statements):
                     else builder.true
                 )
                 if running.constant != 0:
-                    with self.when(running, self._repeats_regions(node)):
+                    with (
+                        self.when(running, self._repeats_regions(node)),
+                        self.sweeping(counter, certain[: max((trips or 0) - copy, 0) : factor]),
+                    ):
                         value = self.builder.plus(self.get(counter), copy * count.step)
                         self.set(storage.variables[0], self.builder.assume(value, each))
                         self._body(node, leaving)
@@ -402,7 +409,8 @@ class Loops(Statements):
         def body() -> None:
             self.refine(counter, inside)
             self.set(leaving.left, self.builder.false)
-            (whole_body if factor == 1 else unrolled_body)()
+            with self.sweeping(counter, certain[::factor]):
+                (whole_body if factor == 1 else unrolled_body)()
 
         with self.scope():
             if factor == 1:
@@ -413,7 +421,7 @@ class Loops(Statements):
         final = self.get(counter) if factor == 1 else self.load(count.place).node
         if (most := (inside.hi - inside.lo) // abs(stride) + 1) < _TELLING_TRIPS:
             loop.tripcount = (0, most)
-        if trips is not None and not can_leave and count.also is None:
+        if is_fixed and trips is not None:
             loop.counters = (Counter(counter, start.attr, stride, -(-trips // factor)),)
             final = self.builder.const(start.attr + trips * count.step)
         self.set(storage.variables[0], final)

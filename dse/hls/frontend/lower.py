@@ -7,8 +7,7 @@ import math
 from dse.hls.blackbox import Blackbox
 from dse.hls.errors import CompileError
 from dse.hls.frontend.calls import Calls
-from dse.hls.frontend.ctypes import ArrayType, CType, IntType, PointerType, leaves
-from dse.hls.frontend.declarations import is_const
+from dse.hls.frontend.ctypes import ArrayType, CType, IntType, PointerType, integers_in, is_const, leaves
 from dse.hls.frontend.layout import LayoutReader
 from dse.hls.frontend.loops import Decisions, LowerAgain
 from dse.hls.frontend.parse import Ast, location
@@ -36,7 +35,7 @@ def lower(
     """The top function has no signature: its declaration gives its ports."""
     function = program.functions[name]
     while True:
-        module = Module(name, location(function))
+        module = Module(name, location(function), is_top=signature is None)
         try:
             _Function(program, module, decisions, auto_pipeline).lower(function, signature)
         except LowerAgain:
@@ -113,9 +112,7 @@ class _Function(Calls):
             for leaf, member in zip(leaves(ctype.target), argument, strict=True):
                 if member.view not in storages:
                     storages[member.view] = _view("_".join((name, *leaf.path)), signature.views[member.view])
-            pointer = PointerVariable(
-                name, ctype.target, self.depth, in_array=True, constant=is_const(parameter)
-            )
+            pointer = PointerVariable(name, ctype.target, self.depth, in_array=True, constant=is_const(ctype))
             pointer.storages = tuple(storages[member.view] for member in argument)
             pointer.indices = [self._indices(name, member) for member in argument]
             if name in summary_of(function).assigned:
@@ -148,12 +145,17 @@ class _Function(Calls):
         self.check_size(name, whole)
         layouts = LayoutReader(self.program, self.module, self.parameter_type).layouts(parameter, whole)
         references = []
-        for leaf, layout in zip(leaves(whole), layouts, strict=True):
+        for leaf, element, layout in zip(leaves(whole), integers_in(whole), layouts, strict=True):
             leaf_name, facts = "_".join((name, *leaf.path)), leaf.element.facts
             port: Storage
             if not leaf.dims or (math.prod(leaf.dims) > 1 and layout.is_complete(leaf.dims)):
+                if element.volatile:
+                    raise self.error(
+                        f"'{leaf_name}' is volatile, but its port is read and written only once in a call. "
+                        "Drop the volatile, or make it an array that is not completely partitioned."
+                    )
                 port = _view(leaf_name, View(facts, facts, leaf.dims, None, None, False, not sized))
-                references.append(Reference(self._shadow(port, outputs, is_const(parameter))))
+                references.append(Reference(self._shadow(port, outputs, is_const(whole))))
             else:
                 port = Memory(
                     leaf_name, facts, leaf.dims, tuple(layout.splits), "argument", ports=layout.ports

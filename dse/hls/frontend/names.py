@@ -30,9 +30,8 @@ Binding = Object | PointerVariable | TypeName | int
 
 class Names(Places, ABC):
     def __init__(self, program: Program, module: Module) -> None:
-        super().__init__(module.where)
+        super().__init__(module)
         self.program = program
-        self.module = module
         self.scopes: list[dict[str, Binding]] = [{}]
         self.owned: list[list[Variable]] = [[]]
         self._globals: dict[str, Binding] = {}

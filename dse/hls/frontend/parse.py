@@ -13,8 +13,10 @@ from typing import Any
 from pycparser import c_ast, c_parser
 
 from dse.hls.errors import CompileError, Location
+from dse.hls.frontend.attributes import without_attributes
+from dse.hls.frontend.literals import joinable
 from dse.hls.frontend.pieces import Line, SourceMap, source_lines, split
-from dse.hls.frontend.preprocess import preprocess
+from dse.hls.frontend.preprocess import check_validity, preprocess
 
 Ast = Any
 """A node of pycparser's, which has no types."""
@@ -76,7 +78,13 @@ def parse(sources: Mapping[str, str], include_folders: Sequence[Path] = ()) -> U
     for name in sources:
         if name.endswith(_CPP_SUFFIXES):
             raise CompileError(Location(name, 1), _IS_CPP)
-    lines = list(source_lines(preprocess(sources, include_folders)))
+    text = preprocess(sources, include_folders)
+    unit = _parse_lines(list(source_lines(joinable(without_attributes(text)))), sources)
+    check_validity(text)
+    return unit
+
+
+def _parse_lines(lines: list[Line], sources: Mapping[str, str]) -> Unit:
     with contextlib.suppress(_BadSyntax):
         return _parse_pieces(split(lines), Unit())
     # The cuts may be at fault, so the verdict is on the whole.

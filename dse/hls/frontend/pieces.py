@@ -14,7 +14,8 @@ from typing import NamedTuple
 from dse.hls.errors import Location
 
 MARKER = re.compile(r'# (\d+) "(.*)"')
-_PUNCTUATION = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[{}();=]""")
+QUOTED = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+_PUNCTUATION = re.compile(QUOTED + "|[{}();=]")
 _PIECE_LOCATION = re.compile(r"(@[0-9a-f]{24}):(\d+)")
 
 
@@ -33,6 +34,11 @@ def source_lines(preprocessed: str) -> Iterator[Line]:
         if text.strip():
             yield Line(text, Location(file, number))
         number += 1
+
+
+def location_in(preprocessed: str, position: int) -> Location:
+    *_, line = source_lines(preprocessed[:position] + ";")
+    return line.where
 
 
 def split(lines: Iterable[Line]) -> Iterator[list[Line]]:

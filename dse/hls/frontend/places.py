@@ -7,9 +7,21 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dse.hls.frontend.ctypes import BOOL, ArrayType, CType, IntType, StructType, leaves, same_shape
+from dse.hls.frontend.ctypes import (
+    BOOL,
+    ArrayType,
+    CType,
+    IntType,
+    StructType,
+    is_const,
+    leaves,
+    same_shape,
+    size_of,
+)
 from dse.hls.frontend.flow import Flow
+from dse.hls.frontend.rows import carried, is_within, value_outside
 from dse.hls.ir.linear import EXACT, linear
+from dse.hls.ir.regions import Module
 from dse.hls.ir.storage import Memory, Registers, Storage, flat_index
 from dse.hls.ir.values import Facts, MultiplierChoice, Node, Variable
 
@@ -31,6 +43,10 @@ class Place(NamedTuple):
     references: tuple[Reference, ...]
     in_array: bool = False
     """It is an array's element, so a pointer to it can move along the last index."""
+    strays: bool = False
+    """It came by a pointer, so its last index may lie in another row."""
+    floor: int = 0
+    """From this dimension on, C lays the rows end to end. Other members of a struct part those before."""
 
 
 class Pointer(NamedTuple):
@@ -62,6 +78,7 @@ class PointerVariable:
     storages: tuple[Storage, ...] = ()
     indices: list[list[Affine]] = field(default_factory=list)
     in_array: bool = False
+    floor: int = 0
     moves: bool = False
     """It is assigned again, and a loop may step it a little past either end."""
     constant: bool = False
@@ -75,7 +92,25 @@ def scalar_place(variable: Variable, ctype: IntType) -> Place:
     return Place(ctype, (Reference(Registers(variable.name, ctype.facts, (), [variable])),))
 
 
+def _index_ranges(place: Place, reference: Reference, moves: bool) -> list[Facts]:
+    """For a pointer's indices. The last may run on through all the rows that lie end to end."""
+    sizes = list(reference.storage.dims[: len(reference.indices)])
+    ranges = [Facts.of(-size, 2 * size) if moves else Facts.of(0, size) for size in sizes]
+    if sizes and (reach := math.prod(sizes[place.floor :])) > sizes[-1]:
+        if moves:
+            ranges[-1] = Facts.of(-reach, 2 * reach)
+        elif place.strays:
+            ranges[-1] = Facts.union(
+                (ranges[-1], reference.indices[-1].facts.narrowed(Facts.of(-reach, reach)))
+            )
+    return ranges
+
+
 class Places(Flow):
+    def __init__(self, module: Module) -> None:
+        super().__init__(module.where)
+        self.module = module
+
     def convert(self, value: Integer, ctype: IntType) -> Integer:
         node = self.converted(value.node, ctype)
         return value if node is value.node and ctype is value.ctype else Integer(node, ctype)
@@ -88,21 +123,75 @@ class Places(Flow):
     def decay(self, array: Place) -> Pointer:
         assert isinstance(array.ctype, ArrayType)
         first = tuple(
-            Reference(each.storage, (*each.indices, self.builder.false)) for each in array.references
+            Reference(each.storage, (*each.indices, self.builder.false)) for each in self.settled(array)
         )
-        return Pointer(Place(array.ctype.element, first, in_array=True))
+        return Pointer(Place(array.ctype.element, first, in_array=True, floor=array.floor))
+
+    def first_part(self, place: Place) -> Place | None:
+        """An array's first element or a struct's only member, from which a pointer can reach all of it."""
+        if isinstance(place.ctype, ArrayType):
+            return self.decay(place).target
+        if isinstance(place.ctype, StructType) and place.ctype.fields:
+            name, first = place.ctype.fields[0]
+            return self.member(place, name) if size_of(first) == place.ctype.size else None
+        return None
+
+    def settled(self, place: Place, may_end: bool = True) -> tuple[Reference, ...]:
+        """Its references, with each index in its own dimension, as banks and dependences need."""
+        floor = place.floor
+        if not place.strays or len(place.references[0].indices) - floor < 2:
+            return place.references
+        return tuple(
+            Reference(
+                storage,
+                (*indices[:floor], *carried(self.builder, indices[floor:], storage.dims[floor:], may_end)),
+            )
+            for storage, indices in place.references
+        )
+
+    def overrun(self, place: Place) -> str | None:
+        """Why the integer is outside its array, if that is certain."""
+        storage, indices = place.references[0]
+        if all(map(is_within, indices, storage.dims)) or (isinstance(storage, Registers) and storage.unsized):
+            return None
+        joined = min(place.floor, len(indices) - 1) if place.strays else len(indices) - 1
+        for span in (*(slice(dim, dim + 1) for dim in range(joined)), slice(joined, None)):
+            if (value := value_outside(indices[span], storage.dims[span], self.sweeps)) is not None:
+                part = "" if storage.dims[span] == storage.dims else f" in dimension {span.start + 1}"
+                size = math.prod(storage.dims[span])
+                return f"index {value} is outside '{storage.name}', which has {size:,} elements{part}"
+        return None
+
+    def _accessed(self, place: Place) -> Reference:
+        assert isinstance(place.ctype, IntType)
+        reference = place.references[0]
+        if reference.indices and self.is_certain and (reason := self.overrun(place)):
+            self.module.note_overrun(self.where, reason)
+        if isinstance(reference.storage, Registers):
+            return reference
+        reference.storage.volatile |= place.ctype.volatile and reference.storage.kind != "rom"
+        return self.settled(place, may_end=False)[0]
+
+    def keep_const(self, place: Place, target: CType) -> None:
+        """What is known of a register is kept across all that sees it only as `const`."""
+        registers = [each.storage for each in place.references if isinstance(each.storage, Registers)]
+        if registers and is_const(place.ctype) and not is_const(target):
+            raise self.error(
+                f"this drops the const of '{registers[0].name}', which is not supported for what is held in "
+                "registers. Make both pointers const, or neither."
+            )
 
     def advance(self, pointer: Pointer, count: Node) -> Pointer:
         place = pointer.target
         if count.constant == 0:
-            return pointer
+            return Pointer(place._replace(strays=True))
         if not place.in_array:
             raise self.not_an_array(place.references[0].storage)
         moved = [
             Reference(storage, (*indices[:-1], self.builder.add(indices[-1], count)))
             for storage, indices in place.references
         ]
-        return Pointer(Place(place.ctype, tuple(moved), place.in_array))
+        return Pointer(Place(place.ctype, tuple(moved), True, True, place.floor))
 
     def not_an_array(self, storage: Storage) -> Exception:
         return self.error(
@@ -115,7 +204,10 @@ class Places(Flow):
         for field_name, ctype in place.ctype.fields if isinstance(place.ctype, StructType) else ():
             count = len(leaves(ctype))
             if field_name == name:
-                return Place(ctype, place.references[start : start + count])
+                references = self.settled(place)[start : start + count]
+                if size_of(ctype) == size_of(place.ctype):
+                    return Place(ctype, references, place.in_array, floor=place.floor)
+                return Place(ctype, references, floor=len(place.references[0].indices))
             start += count
         raise self.no_member(name)
 
@@ -133,7 +225,7 @@ class Places(Flow):
 
     def load(self, place: Place) -> Integer:
         assert isinstance(place.ctype, IntType)
-        reference, builder = place.references[0], self.builder
+        reference, builder = self._accessed(place), self.builder
         storage, indices = reference
         if isinstance(storage, Registers):
             variables = storage.variables
@@ -162,7 +254,7 @@ class Places(Flow):
     def assign(self, place: Place, value: Integer) -> Integer:
         assert isinstance(place.ctype, IntType)
         value, builder = self.convert(value, place.ctype), self.builder
-        reference = place.references[0]
+        reference = self._accessed(place)
         storage = reference.storage
         node = builder.wrap(value.node, storage.declared.width, storage.declared.lo < 0)
         if isinstance(storage, Memory):
@@ -172,6 +264,8 @@ class Places(Flow):
                 self.store(builder.access("put", (self.predicate, node, *reference.indices), storage))
             return value
         node.name = node.name or storage.name
+        for variable in storage.variables if place.ctype.volatile else ():
+            variable.volatile = True
         if not storage.dims:
             self.set(storage.variables[0], node)
             return value
@@ -192,7 +286,7 @@ class Places(Flow):
             Reference(storage, tuple(self._affine(index) for index in indices))
             for storage, indices in zip(variable.storages, variable.indices, strict=True)
         )
-        return Pointer(Place(variable.target_type, references, variable.in_array))
+        return Pointer(Place(variable.target_type, references, variable.in_array, True, variable.floor))
 
     def _affine(self, index: Affine) -> Node:
         if index.variable is None:
@@ -203,6 +297,7 @@ class Places(Flow):
         place = pointer.target
         if not same_shape(variable.target_type, place.ctype):
             raise self.error(f"'{variable.name}' cannot point at this type: pointer casts are not supported")
+        self.keep_const(place, variable.target_type)
         storages = tuple(reference.storage for reference in place.references)
         counts = [len(reference.indices) for reference in place.references]
         if storages != variable.storages or counts != [len(indices) for indices in variable.indices]:
@@ -211,18 +306,13 @@ class Places(Flow):
                     f"pointer '{variable.name}' would point into one array or another depending on the run. "
                     "Make the two arrays rows of one, and choose the row."
                 )
-            variable.storages, variable.in_array = storages, place.in_array
+            variable.storages, variable.in_array, variable.floor = storages, place.in_array, place.floor
             variable.indices = [
                 [
-                    Affine(
-                        self.declare(
-                            f"{variable.name}_at",
-                            Facts.of(-size, 2 * size) if variable.moves else Facts.of(0, size),
-                        )
-                    )
-                    for size in storage.dims[:count]
+                    Affine(self.declare(f"{variable.name}_at", facts))
+                    for facts in _index_ranges(place, reference, variable.moves)
                 ]
-                for storage, count in zip(storages, counts, strict=True)
+                for reference in place.references
             ]
             variable.variables = [
                 index.variable for row in variable.indices for index in row if index.variable
@@ -246,4 +336,4 @@ class Places(Flow):
         """Keeps a place usable after the open block has been closed."""
         holder = PointerVariable(place.references[0].storage.name, place.ctype, self.depth)
         self.point(holder, Pointer(place))
-        return lambda: self.pointer_in(holder).target
+        return lambda: self.pointer_in(holder).target._replace(strays=place.strays)

@@ -1,4 +1,4 @@
-"""Runs the system's preprocessor, on stub headers, and leaves C that pycparser can read."""
+"""Runs the system's preprocessor, on stub headers, and has the system's compiler judge the result."""
 
 from __future__ import annotations
 
@@ -8,10 +8,11 @@ import shlex
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from dse.hls.errors import CompileError, Location
+from dse.hls.frontend.attributes import as_written
 from dse.hls.frontend.headers import HEADERS
 from dse.hls.frontend.pieces import MARKER
 
@@ -23,14 +24,14 @@ _DEFINES = [
     # `#if` takes an unknown name for 0, so without these a test for big-endian would hold.
     *("__ORDER_LITTLE_ENDIAN__=1234", "__ORDER_BIG_ENDIAN__=4321", "__BYTE_ORDER__=1234"),
 ]
-_ATTRIBUTE = re.compile(r"__attribute_begin(.*?)__attribute_end", re.DOTALL)
-_CHANGES_TYPE = re.compile(r"\b(?:__)?(mode|vector_size)(?:__)?\s*\(")
+_ERROR = re.compile(r"^(?:\./)?(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)", re.MULTILINE)
+_UNDECLARED = re.compile(r"^(?!static.assert).*(?:undeclared|implicit declaration)")
 _DEFINE = re.compile(r"#(define|undef) (\w+)(\(?)(.*)")
 
 
 def preprocess(sources: Mapping[str, str], include_folders: Sequence[Path]) -> str:
     """All the `.c` files of `sources` as one text, with line markers."""
-    return _drop_attributes(_expand_pragmas(_run_preprocessor(sources, include_folders)))
+    return _expand_pragmas(_run_preprocessor(sources, include_folders))
 
 
 def _preprocessor() -> list[str]:
@@ -54,28 +55,48 @@ def _run_preprocessor(sources: Mapping[str, str], include_folders: Sequence[Path
         command += [f"-I{path.absolute()}" for path in include_folders]
         command += [f"-D{define}" for define in _DEFINES]
         unit = "".join(f'#include "{name}"\n' for name in sources if name.endswith(".c"))
-        try:
-            done = subprocess.run(
-                [*command, "-x", "c", "-"],
-                cwd=folder,
-                input=unit,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                timeout=_TIMEOUT_S,
-                check=False,
-            )
-        except subprocess.TimeoutExpired:
-            raise CompileError(None, f"the preprocessor took over {_TIMEOUT_S} s") from None
+        done = _run([*command, "-x", "c", "-"], unit, folder)
     if done.returncode:
-        found = re.search(r"^(?:\./)?(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)", done.stderr, re.MULTILINE)
-        if not found:
-            raise CompileError(None, f"the preprocessor failed: {done.stderr.strip()}")
-        reason = found[3]
-        if "No such file" in reason or "not found" in reason:
+        where, reason = next(_errors(done.stderr), (None, f"the preprocessor failed: {done.stderr.strip()}"))
+        if where and ("No such file" in reason or "not found" in reason):
             reason += f". The system headers known are {', '.join(HEADERS)}; C++ needs the vitis backend."
-        raise CompileError(Location(found[1], int(found[2])), reason)
+        raise CompileError(where, reason)
     return done.stdout
+
+
+def _run(command: list[str], text: str, folder: Path | None = None) -> subprocess.CompletedProcess[str]:
+    try:
+        return subprocess.run(
+            command,
+            cwd=folder,
+            env=os.environ | {"LC_ALL": "C"},
+            input=text,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=_TIMEOUT_S,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        raise CompileError(None, f"the C compiler took over {_TIMEOUT_S} s to read the program") from None
+
+
+def _errors(output: str) -> Iterator[tuple[Location, str]]:
+    for file, line, reason in _ERROR.findall(output):
+        yield Location(file, int(line)), reason
+
+
+def check_validity(preprocessed: str) -> None:
+    """The system's compiler judges what is C: redefinitions, conflicting types, static assertions."""
+    command = [*_preprocessor(), "-fsyntax-only", "-std=c11", "-fsigned-char", "-w", "-x", "cpp-output", "-"]
+    done = _run(command, as_written(preprocessed))
+    errors = list(_errors(done.stderr))
+    if done.returncode and not errors:
+        raise CompileError(None, f"the C compiler failed: {done.stderr.strip()}")
+    for where, reason in errors:
+        # The stub headers lack most names. Lowering refuses those that the top reaches.
+        if not _UNDECLARED.search(reason):
+            raise CompileError(where, f"the C compiler refuses this: {reason}")
 
 
 def _expand(text: str, macros: Mapping[str, str]) -> str:
@@ -103,16 +124,3 @@ def _expand_pragmas(text: str) -> str:
             line = f'# {marker[1]} "{marker[2].removeprefix("./")}"'
         lines.append(line)
     return "\n".join(lines)
-
-
-def _drop_attributes(text: str) -> str:
-    def drop(attribute: re.Match[str]) -> str:
-        if found := _CHANGES_TYPE.search(attribute[1]):
-            *_, marker = MARKER.finditer(text, 0, attribute.start())
-            line = int(marker[1]) + text.count("\n", marker.end(), attribute.start()) - 1
-            raise CompileError(
-                Location(marker[2], line), f"attribute {found[1]} is not supported. Use stdint.h's types."
-            )
-        return "\n" * attribute[0].count("\n")
-
-    return _ATTRIBUTE.sub(drop, text)

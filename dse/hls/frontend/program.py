@@ -57,6 +57,14 @@ def _root(expression: Ast) -> tuple[str, tuple[str, ...]] | None:
     return expression.name, path
 
 
+def _loses_size(earlier: Ast, later: Ast) -> bool:
+    """Whether the definition alone, which is all that is kept, might make the array too short."""
+    shapes = [getattr(each, "type", None) for each in (earlier, later)]
+    return all(isinstance(each, c_ast.ArrayDecl) for each in shapes) and bool(
+        earlier.type.dim and not later.type.dim and later.init
+    )
+
+
 class Program:
     def __init__(self, unit: Unit, top: str, blackboxes: Sequence[Blackbox] = ()) -> None:
         self.unit = unit
@@ -110,6 +118,10 @@ class Program:
             self.functions[item.decl.name] = item
             self._add_tags(item.decl.type.type)
         elif isinstance(item, c_ast.Decl | c_ast.Typedef) and not isinstance(item.type, c_ast.FuncDecl):
+            if _loses_size(self.globals.get(item.name), item):
+                raise CompileError(
+                    location(item), f"'{item.name}' was declared with a size. Repeat it in its definition."
+                )
             if item.name and (item.name not in self.globals or getattr(item, "init", None)):
                 self.globals[item.name] = item
             self._add_tags(item.type)

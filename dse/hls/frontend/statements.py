@@ -139,7 +139,7 @@ class Statements(Copies):
         falling = self.declare("falling", BOOLEAN, self.builder.false)
         with self.scope(), self.exit_from(node, "switch") as leaving:
             for item in items:
-                if isinstance(item, c_ast.Decl):
+                if isinstance(item, c_ast.Decl | c_ast.Typedef):
                     self.statement(item)
             for case in cases:
                 builder = self.builder
@@ -154,7 +154,19 @@ class Statements(Copies):
                         self.set(leaving.skipping, self.builder.false)
                         self.sequence(body)
                         self.set(falling, self.builder.not_(self.get(leaving.skipping)))
+                self._declare_skipped(body, cases[cases.index(case) + 1 :])
         self.forget([held, falling])
+
+    def _declare_skipped(self, body: list[Ast], later: list[Ast]) -> None:
+        """A name that a case declares is in scope in the cases after it, even if it never runs."""
+        for item in body:
+            if not isinstance(item, c_ast.Decl | c_ast.Typedef) or item.name in self.scopes[-1]:
+                continue
+            if not (isinstance(item, c_ast.Decl) and item.name) or any(
+                item.name in summary_of(case).names for case in later
+            ):
+                with self.when(self.builder.false, needs_regions=False):
+                    self.declaration(item)
 
     def _pragma(self, node: Ast) -> None:
         """DEPENDENCE acts from where it stands, since it names a variable. The others were read ahead."""

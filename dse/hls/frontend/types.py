@@ -6,6 +6,7 @@ from abc import abstractmethod
 
 from pycparser import c_ast
 
+from dse.hls.frontend.attributes import ALIGNED, PACK, PACKED
 from dse.hls.frontend.ctypes import (
     BOOL,
     CHAR,
@@ -19,9 +20,12 @@ from dse.hls.frontend.ctypes import (
     IntType,
     PointerType,
     StructType,
+    alignment_of,
     common_type,
     leaves,
     promoted,
+    qualified,
+    struct_of,
 )
 from dse.hls.frontend.literals import enumerator_type, read_number, string_bytes
 from dse.hls.frontend.names import Names, TypeName
@@ -61,6 +65,11 @@ class Types(Names):
             raise self.error(f"{node.value} does not fit in 64 bits")
         return number
 
+    def string(self, node: Ast) -> bytes:
+        if not node.value.startswith('"'):
+            raise self.error("wide strings are not supported. List the numbers.")
+        return string_bytes(node.value) + b"\0"
+
     def resolve(self, node: Ast) -> CType:
         if node not in self._types:
             ctype = self._resolve(node)
@@ -73,7 +82,10 @@ class Types(Names):
 
     def _resolve(self, node: Ast) -> CType:
         if isinstance(node, _WRAPPERS):
-            return self.resolve(node.type)
+            ctype = self.resolve(node.type)
+            if isinstance(node, c_ast.TypeDecl) and node.quals:
+                return qualified(ctype, "const" in node.quals, "volatile" in node.quals)
+            return ctype
         if isinstance(node, c_ast.IdentifierType):
             return self._named_type(node.names)
         if isinstance(node, c_ast.PtrDecl):
@@ -123,12 +135,31 @@ class Types(Names):
             raise self.error("bit-fields and unnamed members are not supported. Use whole integers.")
         if any(isinstance(member.type, c_ast.PtrDecl) for member in members):
             raise self.error(_NO_STORED_POINTERS)  # Before its target is resolved, which may be this struct.
-        ctype = StructType(tuple((member.name, self._data_type(member.type)) for member in members))
+        ctype = self._laid_out(members)
         if any(0 in leaf.dims for leaf in leaves(ctype)):
             raise self.error("an array in a struct needs a size")
         if node.name:
             self.scopes[-1][f"struct {node.name}"] = TypeName(ctype)
         return ctype
+
+    def _laid_out(self, declared: list[Ast]) -> StructType:
+        """As in gcc, `packed` gives way to a member's own alignment, and that to `#pragma pack`."""
+        members = [member for member in declared if member.name not in (PACK, PACKED, ALIGNED)]
+        fields = [(member.name, self._data_type(member.type)) for member in members]
+
+        def asked(name: str) -> list[int]:
+            return [self._alignment(each.type.dim) for each in declared if each.name == name]
+
+        alignments = []
+        for member, (_, ctype) in zip(members, fields, strict=True):
+            own = [self._alignment(each.alignment) for each in member.align or ()]
+            alignments.append(min([max([1 if asked(PACKED) else alignment_of(ctype), *own]), *asked(PACK)]))
+        return struct_of(fields, alignments, max(asked(ALIGNED), default=1))
+
+    def _alignment(self, node: Ast) -> int:
+        if isinstance(node, c_ast.Typename):
+            return alignment_of(self.resolve(node))
+        return self.constant(node, "an alignment")
 
     def _enumeration(self, node: Ast) -> CType:
         """As in gcc and clang, it is unsigned unless a member is negative."""
@@ -156,8 +187,7 @@ class Types(Names):
         if isinstance(node, c_ast.Typename):
             return self.resolve(node)
         if isinstance(node, c_ast.Constant):
-            is_string = node.type == "string"
-            return ArrayType(CHAR, len(string_bytes(node.value)) + 1) if is_string else self.literal(node)[1]
+            return ArrayType(CHAR, len(self.string(node))) if node.type == "string" else self.literal(node)[1]
         if isinstance(node, c_ast.ID):
             binding = self.lookup(node.name)
             if isinstance(binding, PointerVariable):
@@ -198,7 +228,7 @@ class Types(Names):
         return ctype.target
 
     def _unary_type(self, node: Ast) -> CType:
-        if node.op in ("sizeof", "!"):
+        if node.op in ("sizeof", "_Alignof", "!"):
             return INT if node.op == "!" else UNSIGNED_LONG
         if node.op == "*":
             return self._pointed_type(node.expr)

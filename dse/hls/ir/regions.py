@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from dse.hls.blackbox import Blackbox
-from dse.hls.errors import Location
+from dse.hls.errors import CompileError, Location
 from dse.hls.ir.storage import Memory, Storage, register_variables
 from dse.hls.ir.values import Facts, Node, Variable, cone
 
@@ -162,6 +163,8 @@ class Call:
     setup: Block
     arguments: list[int | list[PointerArgument]]
     result: Variable | None
+    is_certain: bool = False
+    """Every run of the caller makes it."""
     instance: Instance | None = None
     memories: dict[Memory, Memory] = field(default_factory=dict)
     """The caller's for each of the callee's, as with `registers`."""
@@ -236,6 +239,16 @@ class Module:
     blackbox: Blackbox | None = None
     """With one, the body is only a model of the values."""
     connections: list[Connection] = field(default_factory=list)
+    is_top: bool = False
+    overrun: tuple[Location, str] | None = None
+    """An access outside its array that every run makes. The program is valid if no run calls the module."""
+
+    def note_overrun(self, where: Location, reason: str) -> None:
+        if self.is_top:
+            raise CompileError(
+                where, f"{reason}. Correct the index or the loop's bound, or enlarge the array."
+            )
+        self.overrun = self.overrun or (where, reason)
 
     def warn(self, where: Location, message: str) -> None:
         self.warnings.append(f"{where}: {message}")
@@ -254,6 +267,11 @@ class Module:
 
     def written(self) -> set[Variable]:
         return written_in(self.body)
+
+    @cached_property
+    def written_externals(self) -> set[Variable]:
+        """For its callers, by whose time it is finished."""
+        return self.written().intersection(self.externals())
 
 
 def inner_sequences(region: Region) -> list[list[Region]]:
@@ -293,7 +311,7 @@ def written_in(sequence: list[Region]) -> set[Variable]:
             written.update(region.writes)
         elif isinstance(region, Call):
             if region.registers:
-                changed = region.callee.written()
+                changed = region.callee.written_externals
                 written.update(ours for theirs, ours in region.registers.items() if theirs in changed)
             if region.result:
                 written.add(region.result)

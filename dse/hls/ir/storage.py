@@ -59,6 +59,8 @@ class Memory:
     """`block`, `distributed` or `ultra`, if a pragma or the caller chose; `logic` for a table of gates."""
     shared: bool = False
     """A callee can write it."""
+    volatile: bool = False
+    """This module's accesses to it are neither spared nor joined."""
     stored: Facts | None = None
     live: int = 0
     """The bits of an element that are read."""

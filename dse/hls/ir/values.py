@@ -100,6 +100,8 @@ class Variable:
     kind: Literal["local", "input", "external"] = "local"
     shared: bool = False
     """A callee can write it."""
+    volatile: bool = False
+    """A write to it is made even if nothing reads it afterwards."""
     stored: Facts | None = None
     live: int = 0
 

@@ -76,7 +76,7 @@ def _batches(accesses: list[Node], claimed: set[Memory]) -> dict[Node, list[Node
         offsets: tuple[int, ...] = ()
         # A claim is checked with the true predicates, and one that waits for a load cannot move up.
         waits = memory in claimed and not is_store and access.args[0].loaded
-        if (memory.lanes > 1 or _rotating_dim(access) is not None) and not waits:
+        if (memory.lanes > 1 or _rotating_dim(access) is not None) and not (waits or memory.volatile):
             terms, offsets = address_key(memory, indices_of(access))
             # Indices that read memory must read the same loads, or a later one could not move up either.
             key = terms, tuple(index.loaded for index in indices_of(access))

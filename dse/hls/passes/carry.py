@@ -28,7 +28,7 @@ def _carried_pairs(loop: Loop) -> dict[Node, Node]:
     stores: dict[Memory, list[Node]] = defaultdict(list)
     for each in block.stores:
         stores[each.attr].append(each)
-    sole = {memory: found[0] for memory, found in stores.items() if len(found) == 1}
+    sole = {memory: found[0] for memory, found in stores.items() if len(found) == 1 and not memory.volatile}
     if not sole:
         return {}
     evolution = Evolution(block)

@@ -6,6 +6,7 @@ from collections import defaultdict
 
 from dse.hls.ir.builder import BOOLEAN
 from dse.hls.ir.regions import Block, Loop
+from dse.hls.ir.storage import Memory
 from dse.hls.ir.values import Node, Variable, cone
 from dse.hls.passes.costs import Cost, operation_cost
 from dse.hls.passes.dependences import Dependences
@@ -46,6 +47,12 @@ class Graph:
         self.after: dict[Node, list[tuple[Node, int]]] = defaultdict(list)
         for earlier, later, gap in self.dependences.within_iteration():
             self.after[later].append((earlier, gap))
+        self.volatile: dict[Memory, list[Node]] = defaultdict(list)
+        """Each volatile array's accesses, none of which may start before an earlier one."""
+        for access in accesses:
+            if (memory := access.attr.bank.memory).volatile:
+                self.after[access] += [(earlier, 0) for earlier in self.volatile[memory][-1:]]
+                self.volatile[memory].append(access)
         for variable, write in self.writes.items():
             self.after[write] += [(self.reads[variable], 0)] if variable in self.reads else []
         if self.test:

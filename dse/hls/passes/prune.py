@@ -31,10 +31,12 @@ class _Needs:
 
 def prune(module: Module) -> None:
     needs: dict[Block, _Needs] = defaultdict(_Needs)
+    # Kept between visits. Finding it afresh would take two rounds of each loop per round of the one around.
+    carried: dict[Loop, set[Variable]] = defaultdict(set)
 
     def before_block(block: Block, live: set[Variable]) -> set[Variable]:
         found = needs[block]
-        added = (live & block.writes.keys()) - found.writes
+        added = {each for each in block.writes if each in live or each.volatile} - found.writes
         found.writes |= added
         found.visit([*block.essential_roots(), *(block.writes[variable] for variable in added)])
         return (live - block.writes.keys()) | found.reads
@@ -47,8 +49,10 @@ def prune(module: Module) -> None:
                 held = region.instance.inputs.values() if region.instance else ()
                 live = (live - {region.result}) | region.variables() | set(held)
             elif isinstance(region, Loop):
+                live = live | carried[region]
                 while not (entering := before_block(region.header, before(region.rest, live))) <= live:
                     live = live | entering
+                carried[region] = live
             else:
                 live = set().union(*(before(inner, live) for inner in inner_sequences(region)))
         return live

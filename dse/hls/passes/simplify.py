@@ -51,7 +51,7 @@ class _Forwarder(Rewriter):
         args = self.new_args(node)
         if args[0].constant == 0:
             return self.builder.false
-        known = self._known[node.attr]
+        known = _Known() if node.attr.volatile else self._known[node.attr]
         terms, offsets = address_key(node.attr, tuple(args[1 if node.op == "get" else 2 :]))
         before = known.values.get(terms, {}).get(offsets)
         if node.op == "get" and before and _implies(args[0], before[0]):

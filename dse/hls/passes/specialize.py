@@ -48,6 +48,8 @@ def specialize(module: Module, compile_callee: Callable[[str, Signature], Module
         module.callees.append(callee)
         for site in sites:
             call = site.call
+            if callee.overrun and call.is_certain:
+                module.note_overrun(callee.overrun[0], f"{callee.overrun[1]}, in the call at {call.where}")
             call.instance = Instance(callee, {})
             for theirs, ours in zip(callee.views, site.storages, strict=True):
                 if isinstance(theirs, Memory) and isinstance(ours, Memory):
@@ -104,9 +106,10 @@ def _flat_view(
     if not all(indices):
         dims, layout, indices = (1, *dims), (WHOLE, *layout), [[builder.false, *row] for row in indices]
     while min(map(len, indices)) > 1 and layout[0].factor == 1 and layout[1].cyclic:
-        padded = layout[1].extent(dims[1]) * layout[1].factor
-        dims, layout = (dims[0] * padded, *dims[2:]), layout[1:]
-        indices = [[builder.add(builder.times(row[0], padded), row[1]), *row[2:]] for row in indices]
+        if dims[0] > 1 and dims[1] % layout[1].factor:
+            break  # A pointer that walks into the next row has to step over the padding.
+        indices = [[builder.add(builder.times(row[0], dims[1]), row[1]), *row[2:]] for row in indices]
+        dims, layout = (dims[0] * dims[1], *dims[2:]), layout[1:]
     if isinstance(storage, Registers):
         return View(storage.declared, storage.declared, dims, None, None, False, storage.unsized), indices
     return View(
