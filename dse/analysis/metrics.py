@@ -118,6 +118,8 @@ def _row(build: Build, result: StageResult, context: Context) -> Row:
     clock = None if achieved is None else max(build.target_clock_ns, achieved)
     size = area(result.resources, context.area_metric, build.part)
     scored = result.status == "ok"
+    # A routed design that fails hold or pulse width keeps the period that its setup paths achieved.
+    is_unmet = result.stage == "route" and not scored
     wall = _product(result.cycles, None if clock is None else clock / 1000) if scored else None
     row: Row = {
         "design": context.design,
@@ -142,7 +144,7 @@ def _row(build: Build, result: StageResult, context: Context) -> Row:
         "warnings": _warnings(build, result),
         "rtl_verified": result.rtl_verified,
         "fully_verified": build.fully_verified,
-        "timing_met": None if achieved is None else achieved <= build.target_clock_ns,
+        "timing_met": None if achieved is None else achieved <= build.target_clock_ns and not is_unmet,
         "cycles": _whole_if_exact(result.cycles),
         "cycles_min": result.cycles_min,
         "cycles_max": result.cycles_max,

@@ -40,10 +40,12 @@ def read_transactions(text: str) -> Report:
     heading, *lines = text.strip().split("\n")
     calls = []
     for line in filter(str.strip, lines):
-        row = re.fullmatch(r"\s*transaction\s+[0-9]+:?\s+(.*)", line)
-        if row is None or len(row[1].split()) != len(heading.split()):
+        row = re.fullmatch(r"\s*transaction\s+[0-9]+(?::|\s)(.*)", line)
+        # Vitis 2023.1 puts no space before the x of an unknown figure.
+        cells = row[1].replace("x", " x ").split() if row else []
+        if len(cells) != len(heading.split()):
             raise ReportError("a transaction's row does not fit the header")
-        calls.append(dict(zip(heading.split(), row[1].split(), strict=True)))
+        calls.append(dict(zip(heading.split(), cells, strict=True)))
     t.need(next(iter(calls), None), "transactions")
     # The Verilog bench, which prints the colons, has no interval after its last call. Old releases
     # repeat the latency of a lone call there.

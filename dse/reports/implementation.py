@@ -10,6 +10,7 @@ from dse.reports import text as t
 from dse.reports.hierarchy import instantiations, linked
 from dse.reports.model import Report, ReportError
 
+BEFORE_ROUTING = "a report is of the design after placing, and before routing"
 _SITE_TYPES = {
     "lut": r"(Slice|CLB) LUTs",
     "ff": r"((Slice|CLB) )?Registers",
@@ -31,15 +32,15 @@ def timing_verdict(
 def _stage(text: str) -> Stage | None:
     """Older timing reports state no design state, but their paths' nets show it."""
     state = t.field("Design State", text) or t.first(r"net \(fo=[0-9]+, (routed|unplaced)\)", text) or ""
-    if re.search(r"unplaced|synthesized|optimized", state, re.IGNORECASE):
+    if re.search(r"unplaced|synth|optimized", state, re.IGNORECASE):
         return "netlist"
-    return "route" if re.search(r"placed|route", state, re.IGNORECASE) else None
+    return "route" if re.search(r"place|route", state, re.IGNORECASE) else None
 
 
 def _state_warnings(text: str) -> tuple[str, ...]:
     """Vivado's own flow reports utilization once, after placing. That is the nearest to `route` there is."""
-    is_placed = re.search(r"\bplaced", t.field("Design State", text) or "", re.IGNORECASE)
-    return ("a report is of the design after placing, and before routing",) if is_placed else ()
+    is_placed = re.search(r"(?<!un)place", t.field("Design State", text) or "", re.IGNORECASE)
+    return (BEFORE_ROUTING,) if is_placed else ()
 
 
 def _site_counts(tables: list[t.Table]) -> t.ResourceCounts:
@@ -171,6 +172,8 @@ def read_timing(text: str) -> Report:
         target_clock_ns=target,
         achieved_clock_ns=round(target - slacks[clock], 3) if target and clock in slacks else None,
         wns_ns=wns,
+        whs_ns=t.nanoseconds(summary.get("WHS(ns)")),
+        wpws_ns=t.nanoseconds(summary.get("WPWS(ns)")),
         logic_levels=t.count(t.first(r"Logic Levels: +([0-9]+)", path)),
         critical_path=f"{t.field('Source', path)} -> {t.field('Destination', path)}" if path else None,
     )

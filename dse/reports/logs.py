@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from dse.reports import text as t
@@ -32,6 +33,8 @@ _CONSEQUENCES = frozenset(
 DEADLOCK = "HLS 200-742"
 # Warnings that a request was not honoured, and that do not name a pragma: an UNROLL, an ALLOCATION.
 _NOT_HONOURED = frozenset({"HLS 200-936", "XFORM 203-503", "SYN 201-223"})
+_FUNCTION_II = re.compile(r"Target II = ([0-9]{1,9}), Final II = ([0-9]{1,9}),.* function '([^']+)'")
+_DUPLICATED = "HLS 214-366"
 _REFUSAL = re.compile(
     r"ignor|unexpected|unknown|invalid|unable to|cannot|can not|not supported|unsupported|remov", re.I
 )
@@ -87,6 +90,18 @@ def _ii_reasons(found: list[Message]) -> dict[tuple[str, str], str]:
     }
 
 
+def _design_warnings(found: list[Message]) -> Iterator[str]:
+    """Where the hardware is not what the source asked for."""
+    for message in found:
+        missed = _FUNCTION_II.search(message.text)
+        if missed and int(missed[2]) > int(missed[1]):
+            yield f"{missed[3]}: II {missed[2]}, not the {missed[1]} asked for"
+        elif message.id == _DUPLICATED:
+            yield f"function duplicated: {message.text}"
+        elif message.severity == "WARNING" and is_dropped_pragma(message.id, message.text):
+            yield f"pragma dropped: {message.text}"
+
+
 def read_log(text: str) -> Report:
     """A solution's log grows with every run, and each run opens with the tool's banner."""
     runs = [found for run in re.split(BANNER, text, flags=re.MULTILINE) if (found := messages(run))]
@@ -94,11 +109,7 @@ def read_log(text: str) -> Report:
     last = runs[-1] if runs else []
     syntheses = [run for run in runs if any("Analyzing design file" in message.text for message in run)]
     synthesis = syntheses[-1] if syntheses else last
-    warnings = [
-        f"pragma dropped: {message.text}"
-        for message in synthesis
-        if message.severity == "WARNING" and is_dropped_pragma(message.id, message.text)
-    ]
+    warnings = list(_design_warnings(synthesis))
     commands = re.findall(r"(Running:|Finished Command) (\w+_design)", "\n".join(m.text for m in last))
     if commands and commands[-1][0] == "Running:" and not errors(last):
         warnings.append(f"the log ends before {commands[-1][1]} has finished")

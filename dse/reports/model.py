@@ -36,6 +36,9 @@ class Report(BaseModel):
     estimated_clock_ns: float | None = None
     achieved_clock_ns: float | None = None
     wns_ns: float | None = None
+    whs_ns: float | None = None
+    wpws_ns: float | None = None
+    """The worst slacks of setup, hold and pulse width."""
     logic_levels: int | None = None
     critical_path: str | None = None
     latency_min: int | None = None

@@ -11,10 +11,12 @@ from pathlib import Path
 from dse.backends.contract import Stage, StageResult
 from dse.reports import stages
 from dse.reports.files import read_report
+from dse.reports.implementation import BEFORE_ROUTING
 from dse.reports.model import ForeignFile, Report, ReportError, Solution
 
 _REPORT_FOLDER = re.compile(r"/(c?sim/report(/\w+)?|syn/report|impl/report/\w+|impl/\w+/report)$")
 _SUMMARIES = ("csynth.xml", "csynth.rpt", "hls_compile.rpt")
+_UNKNOWN_STATE = "the reports do not say how far Vivado took the design, so it counts as not placed"
 _VIVADO_STAGES: tuple[Stage, ...] = ("netlist", "route")
 
 
@@ -87,10 +89,14 @@ def _doubted(result: StageResult, reports: Sequence[Report], *figures: str) -> S
 
 
 def _vivado_results(reports: Sequence[Report]) -> Iterator[StageResult]:
+    if not any(report.stage in _VIVADO_STAGES for report in reports):
+        assumed = {"stage": "netlist", "warnings": (_UNKNOWN_STATE,)}
+        reports = [r.model_copy(update=assumed) for r in reports if r.stage is None and r.kind != "log"]
     for stage in _VIVADO_STAGES:
-        own = sorted(
-            (report for report in reports if report.stage == stage), key=lambda r: r.kind != "export"
-        )
+        own = [report for report in reports if report.stage == stage]
+        routed = {report.kind for report in own if BEFORE_ROUTING not in report.warnings}
+        own = [report for report in own if BEFORE_ROUTING not in report.warnings or report.kind not in routed]
+        own.sort(key=lambda report: report.kind != "export")
         if own:
             result = stages.implementation_result(stage, own, _version(own))
             yield _doubted(result, own, "lut", "achieved_clock_ns")

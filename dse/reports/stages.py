@@ -49,8 +49,12 @@ def _modules(top: str, reports: Sequence[Report], log: Report | None) -> tuple[M
 def _missed_intervals(modules: Iterable[ModuleReport]) -> Iterable[str]:
     for module in modules:
         for loop in module.loops:
-            if loop.ii and loop.ii_target and loop.ii > loop.ii_target:
-                yield f"loop {loop.name} in {module.name} has II {loop.ii} for a target of {loop.ii_target}"
+            # Without the module's text report the target is unknown, but a reason shows that it was missed.
+            if loop.ii and (loop.ii > loop.ii_target if loop.ii_target else loop.ii > 1 and loop.ii_reason):
+                missed = f"II {loop.ii}, not the {loop.ii_target or 'one'} asked for"
+                yield ": ".join(
+                    filter(None, (f"{module.function or module.name}/{loop.name}", missed, loop.ii_reason))
+                )
 
 
 def _without_places(warnings: Iterable[str]) -> tuple[str, ...]:
@@ -111,9 +115,29 @@ def cosim_result(before: StageResult, reports: Sequence[Report]) -> StageResult:
     best = max(reports, key=lambda report: (bool(report.latencies), report.latency_avg is not None))
     mean = statistics.fmean(best.latencies) if best.latencies else best.latency_avg
     passed = any(report.status == "pass" for report in reports)
-    return simulated(result, best.latency_min, mean, best.latency_max).model_copy(
-        update={"rtl_verified": passed}
-    )
+    update: dict[str, object] = {"rtl_verified": passed}
+    if best.latencies and not best.latency_min:  # A call's own 0 is measured, where a summary's is a blank.
+        update |= dict(zip(CYCLE_FIELDS, (mean, 0, best.latency_max, "simulation"), strict=True))
+    return simulated(result, best.latency_min, mean, best.latency_max).model_copy(update=update)
+
+
+def _beyond_setup(report: Report) -> str | None:
+    """A failure of timing that the period achieved, which comes from the setup slack, does not show."""
+    for check, slack in (("hold", report.whs_ns), ("pulse width", report.wpws_ns)):
+        if slack is not None and slack < 0:
+            remedy = "Try another clock" if check == "hold" else "Choose a slower clock"
+            return f"timing is not met: the worst {check} slack is {slack:g} ns. {remedy}."
+    target, achieved = report.target_clock_ns, report.achieved_clock_ns
+    if report.status == "fail" and not (target and achieved and achieved > target):
+        return "timing is not met, though the clock's own setup paths do not show why. See Vivado's report."
+    return None
+
+
+def _period(report: Report) -> float | None:
+    """Before placing, hold slacks mean nothing yet, but a cell's least period does."""
+    if report.stage == "netlist" and report.target_clock_ns and (slack := report.wpws_ns or 0) < 0:
+        return max(report.achieved_clock_ns or 0, round(report.target_clock_ns - slack, 3))
+    return report.achieved_clock_ns
 
 
 def implementation_result(stage: Stage, reports: Sequence[Report], tool_version: str) -> StageResult:
@@ -124,11 +148,14 @@ def implementation_result(stage: Stage, reports: Sequence[Report], tool_version:
     path = next((report for report in reports if report.critical_path), None)
     timed = next((report for report in reports if report.achieved_clock_ns), None)
     counted = next((report for report in reports if report.lut is not None), None)
+    unmet = next(filter(None, map(_beyond_setup, reports)), None) if stage == "route" else None
     return StageResult(
         stage=stage,
         tool_version=tool_version,
+        status="failed" if unmet else "ok",
+        reason=unmet,
         warnings=tuple(dict.fromkeys(each for used in (counted, timed) if used for each in used.warnings)),
-        achieved_clock_ns=timed.achieved_clock_ns if timed else None,
+        achieved_clock_ns=_period(timed) if timed else None,
         logic_levels=path.logic_levels if path else None,
         critical_path=path.critical_path if path else None,
         resources=resources,

@@ -85,6 +85,8 @@ def _print_solution(out: Console, solution: Solution) -> None:
         out.print("It has logs, and no reports.")
     for warning in dict.fromkeys(warning for result in solution.results for warning in result.warnings):
         out.print(f"warning: {warning}")
+    for result in (result for result in solution.results if result.reason):
+        out.print(f"{result.stage}: {result.status}: {result.reason}")
     if solution.log_failure:
         out.print(f"The last logged run failed: {solution.log_failure}")
 

@@ -167,7 +167,7 @@ def utilization(version, state, luts):
     return heading + table([["Site Type", "Used", "Fixed", *extra, "Available"]], rows)
 
 
-def timing(version, state, period, slack):
+def timing(version, state, period, slack, hold=0.05, pulse_width=0.9):
     """A slack of None is a design with no path to time."""
 
     def section(title, columns):
@@ -177,6 +177,8 @@ def timing(version, state, period, slack):
 
     wns = "NA" if slack is None else f"{slack:.3f}"
     met = slack is None or slack >= 0
+    others = {"WHS(ns)": f"{hold:.3f}", "WPWS(ns)": f"{pulse_width:.3f}"}
+    all_met = met and min(hold, pulse_width) >= 0
     path = f"""Slack ({"MET" if met else "VIOLATED"}) :  {wns}ns  (required time - arrival time)
   Source:                 a_reg[0]/C
   Destination:            b_reg[7]/D
@@ -188,8 +190,12 @@ def timing(version, state, period, slack):
 """
     return (
         vivado_heading(version, state, "Timing Summary Report")
-        + section("Design Timing Summary", {"WNS(ns)": wns, "TNS(ns)": "0.000"})
-        + ("All user specified timing constraints are met.\n" if met else "Timing constraints are not met.\n")
+        + section("Design Timing Summary", {"WNS(ns)": wns, "TNS(ns)": "0.000", **others})
+        + (
+            "All user specified timing constraints are met.\n"
+            if all_met
+            else "Timing constraints are not met.\n"
+        )
         + section("Clock Summary", {"Clock": "ap_clk", "Period(ns)": f"{period:.3f}"})
         + section("Intra Clock Table", {"Clock": "ap_clk", "WNS(ns)": wns})
         + "| Timing Details\n"

@@ -73,6 +73,9 @@ def take_fault(step):
 def before(fault):
     if fault in ERRORS:
         fail(ERRORS[fault])
+    if fault == "port_taken":
+        write(Path("hls_work/hls/.autopilot"), {"xcd.log": "bind: Address already in use\n"})
+        exit_tool(1)
     if fault == "exit_0":
         exit_tool(0)
     if fault in ("SIGKILL", "SIGSEGV"):
@@ -97,6 +100,13 @@ def after(fault, state):
         print("ERROR: [RTGEN 206-102] Illegal connection is found on FIFO pin 'a'")
     if fault == "exit_3":
         exit_tool(3)
+    if fault == "slow_exit_1":
+        exit_tool(1)
+    if fault == "duplicated":
+        print(
+            "WARNING: [HLS 214-366] Duplicating function 'mix' as different signatures were detected (a.c:3)"
+        )
+        print("WARNING: [HLS 214-300] Ignoring ALLOCATION pragma, because the function is cloned (a.c:9)")
     if fault == "dropped_pragma":
         print("WARNING: [HLS 207-5514] ALLOCATION pragma conflicts with inline, and will be ignored (a.c:3)")
 
@@ -198,7 +208,7 @@ def csynth(state, fault):
             for end in range(3)
         ],
         "lut": 100 + len(code.split()) + sum(40 * piped + 90 * factor for _, _, piped, factor in loops),
-        "estimate": float(state["period"]) * (1.2 if fault == "slow" else 0.7),
+        "estimate": float(state["period"]) * (1.2 if fault in ("slow", "slow_exit_1") else 0.7),
         "ii": 2 if fault == "missed_ii" else 1,
     }
     if fault == "oversized":
@@ -271,9 +281,12 @@ def report_timing_summary(state, fault):
             r"create_clock .*-period ([\d.]+) \[get_ports ap_clk\]", Path(state["constraints"]).read_text()
         )[1]
     )
-    share = 1.25 if fault == "slow" else 0.9 if state["design"] == "Routed" else 0.6
+    others = {"hold": {"hold": -0.05}, "pulse_width": {"pulse_width": -0.4}}.get(fault, {})
+    share = 1.25 if fault in ("slow", "slow_exit_1") else 0.9 if state["design"] == "Routed" else 0.6
     Path(state["-file"]).write_text(
-        layouts.timing(VERSION, state, period, None if fault == "no_paths" else period * (1 - share))
+        layouts.timing(
+            VERSION, state, period, None if fault == "no_paths" else period * (1 - share), **others
+        )
     )
 
 

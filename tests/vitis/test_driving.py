@@ -1,6 +1,7 @@
 import dataclasses
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -128,11 +129,39 @@ def test_a_dropped_pragma_flags_the_row_at_every_stage(double, backend):
         assert result.warnings[0].startswith("pragma dropped: ALLOCATION pragma conflicts with inline")
 
 
+def test_a_duplicated_function_flags_the_row(double, backend):
+    double.fail("csynth", "duplicated")
+    duplicated, dropped = backend.build(job())[0].warnings
+    assert duplicated.startswith("function duplicated: Duplicating function 'mix'")
+    assert dropped.startswith("pragma dropped: Ignoring ALLOCATION")
+
+
+@pytest.mark.parametrize(
+    ("port", "pragma", "use", "status"),
+    [
+        ("a_q0", "", "", "ok"),
+        ("r_q1", "", "", "failed"),
+        ("r_3_q0", "", "", "failed"),
+        ("r_15_i", "", "", "failed"),
+        ("r_q0", "#pragma HLS DATAFLOW", "", "ok"),
+        ("r_q0", "#pragma HLS DATAFLOW", "stage u(.r_q0(r_q0));", "failed"),
+    ],
+)
+def test_a_core_may_not_read_an_out_argument(double, backend, port, pragma, use, status):
+    verilog = f"module scale (ap_clk, {port});\ninput ap_clk;\ninput  [7:0] {port};\n{use}\nendmodule\n"
+    (double.root / "top.v").write_text(verilog)
+    kernel = scale(pragma, gate=(), workload=(), constant_time=())
+    (result,) = backend.build(job(kernel))
+    assert result.status == status and (status == "ok" or "Declare it inout, or work in" in result.reason)
+    inout = (replace(kernel.arguments[0], direction="inout"), *kernel.arguments[1:])
+    assert backend.build(job(replace(kernel, arguments=inout)))[0].status == "ok"
+
+
 def test_2020_2_flags_a_later_spelling_and_a_missed_ii(monkeypatch, tmp_path, backend):
     install_on_path(monkeypatch, tmp_path, "2020.2").fail("csynth", "missed_ii")
     kernel = scale("#pragma HLS ARRAY_PARTITION variable=r type=complete", auto_pipeline=True)
     (hls,) = backend.build(job(kernel))
-    assert "loop VITIS_LOOP_0 in scale has II 2 for a target of 1" in hls.warnings
+    assert hls.warnings[1].startswith("scale/VITIS_LOOP_0: II 2, not the 1 asked for: Unable to schedule")
     assert "drops the ARRAY_PARTITION pragma at scale.c:10: it does not know 'type='" in hls.warnings[-1]
     assert "limited memory ports" in hls.modules[0].loops[0].ii_reason
 

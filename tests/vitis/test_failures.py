@@ -90,6 +90,31 @@ def test_missed_timing_is_data(double, backend):
     assert [(r.status, r.achieved_clock_ns) for r in results] == [("ok", 6.0), ("ok", 6.25), ("ok", 6.25)]
 
 
+@pytest.mark.parametrize(("fault", "netlist_ns"), [("hold", 3.0), ("pulse_width", 5.4)])
+def test_a_routed_design_must_meet_hold_and_pulse_width(double, backend, fault, netlist_ns):
+    double.fail("report_timing_summary", fault)
+    _, netlist, route = backend.build(bare("route"))
+    assert (netlist.status, netlist.achieved_clock_ns) == ("ok", netlist_ns)
+    assert route.status == "failed" and f"the worst {fault.replace('_', ' ')} slack is -0." in route.reason
+
+
+@pytest.mark.parametrize(("step", "slack"), [("csynth", "-1"), ("report_timing_summary", "-1.25")])
+def test_status_1_with_negative_slack_failed_timing(double, backend, step, slack):
+    double.fail(step, "slow_exit_1")
+    assert f"failed timing, with a slack of {slack} ns" in backend.build(bare("netlist"))[-1].reason
+
+
+def test_only_the_last_slack_in_a_log_counts():
+    early, late = "INFO: [Route 35-416] Intermediate | WNS=-0.500 |\n", "INFO: [Route 35-57] | WNS=0.100 |\n"
+    assert "logged no error" in failures.failure(Finished(1, early + late), "", "").cause
+    assert "failed timing" in failures.failure(Finished(1, late + early), "", "").cause
+
+
+def test_a_race_for_a_port_is_retried(double, backend):
+    double.fail("csynth", "port_taken", times=2)
+    assert backend.build(bare())[0].status == "ok" and double.steps().count("csynth") == 3
+
+
 def test_a_design_with_no_timed_path_has_no_clock(double):
     double.fail("report_timing_summary", "no_paths")
     result = vivado("netlist")
@@ -148,6 +173,7 @@ def test_a_design_too_large_to_place_keeps_its_netlist(double, backend):
         ("csynth", "disk", 1, "No space left on device.*Free some space"),
         ("synth_design", "race", 3, "Could not open.*lower --jobs"),
         ("csynth", "child_killed", 3, "Killed.*lower --jobs"),
+        ("csynth", "port_taken", 3, "Address already in use.*lower --jobs"),
         ("csynth", "SIGKILL", 3, "killed by SIGKILL"),
     ],
 )

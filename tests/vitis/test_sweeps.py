@@ -30,6 +30,13 @@ def sweep(design, folder, *words):
         return status, list(csv.DictReader(file))
 
 
+def test_a_failed_pulse_width_neither_meets_timing_nor_reaches_the_front(double, tmp_path):
+    double.fail("report_timing_summary", "pulse_width")
+    _, rows = sweep(DESIGN, tmp_path / "results", "--stage", "route", "--trials", 1, "--fmax-tries", 2)
+    routed = {(row["timing_met"], row["pareto"], row["lap"]) for row in rows if row["stage"] == "route"}
+    assert {tuple(map(str.lower, each)) for each in routed} == {("false", "false", "")}
+
+
 @pytest.mark.parametrize(
     ("version", "design", "variants"),
     [("2020.2", DESIGN, 4), ("2022.2", DESIGN, 4), ("2025.1", DESIGN, 4), ("2022.2", CXX_DESIGN, 2)],

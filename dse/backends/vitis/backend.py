@@ -11,6 +11,7 @@ from dse.backends.vitis import blackboxes, cosimulation, script
 from dse.backends.vitis.discovery import Tool, require_vitis, require_vivado
 from dse.backends.vitis.failures import Failure
 from dse.backends.vitis.pragmas import unportable_pragmas
+from dse.backends.vitis.read_outputs import read_output
 from dse.backends.vitis.runs import READER_VERSION, Outcome, Run, Workspace, perform
 from dse.backends.vitis.settings import VitisSettings
 from dse.backends.vitis.trip_counts import NotMeasured, with_trip_counts
@@ -113,7 +114,14 @@ class _Build:
 
         files = self._files(("csim", "csynth") if cases else ("csynth",), script.CSIM_VECTORS, cases)
         run = Run(self.tool, "hls", kernel.top, files, script.SCRIPT, "hls_timeout_s", _KEEP)
-        return perform(run, read, _blame, reuse=self.reuse)
+        outcome = perform(run, read, _blame, reuse=self.reuse)
+        for top in (module.name for module in outcome.result.modules[:1]):
+            if reason := read_output(kernel, outcome.rtl.get(f"{top}.v", b"").decode(errors="replace"), top):
+                refusal = StageResult(
+                    stage="hls", tool_version=self.tool.version, status="failed", reason=reason
+                )
+                return Outcome(result=refusal)
+        return outcome
 
     def cosimulate(self, calls: cosimulation.Plan) -> StageResult:
         """Synthesis is repeated, since a project is too bulky to cache."""

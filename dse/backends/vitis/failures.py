@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 import signal
+from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from dse.process import Finished
-from dse.reports import logs
+from dse.reports import Report, logs
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class Fault:
 
 
 FULL_DISK_REMEDY = "Free some space, or set vitis.work_folder and PQC_DSE_CACHE to folders that have it"
+DEBUG_LOG = "**/.autopilot/xcd.log"
+_RACE_REMEDY = "Parallel runs may be getting in each other's way: lower --jobs"
 _KILLED_REMEDY = "If the machine ran out of memory, lower --jobs"
 
 # A pattern for a line of output, the remedy, and whether waiting can help.
@@ -44,7 +48,7 @@ _FAULTS = (
     ),
     (
         r"^ERROR: \[(COSIM 212-366|Common 17-(354|356|1257))\]|Text file busy|Stale file handle",
-        "Parallel runs may be getting in each other's way: lower --jobs",
+        _RACE_REMEDY,
         True,
     ),
     (
@@ -69,6 +73,7 @@ _KILLS = frozenset({signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT
 _CRASH = re.compile(
     r"^.*(Abnormal program termination|Segmentation fault|Stack dump|core dumped|bad_alloc).*$", re.MULTILINE
 )
+_LOGGED_SLACK = re.compile(r"\bWNS ?= ?(-?[0-9]+\.[0-9]+)")
 # Vivado carries on with an empty ROM, and then reports a design that is too small.
 UNREAD_MEMORY_FILE = "Synth 8-4445"
 
@@ -90,8 +95,33 @@ def machine_fault(finished: Finished) -> Fault | None:
     return None
 
 
-def failure(finished: Finished, time_limit: str, memory_limit: str) -> Failure | None:
-    """What the exit status and the output say against a run. The limits are described for the message."""
+def lost_race(finished: Finished, folder: Path) -> Fault | None:
+    """Of a run that failed. Where two runs want one port, only a hidden log says so."""
+    if finished.timed_out or finished.out_of_memory:
+        return None
+    if any(map(logs.is_telling, logs.errors(logs.messages(finished.output)))):
+        return None
+    if any(b"Address already in use" in path.read_bytes() for path in folder.glob(DEBUG_LOG)):
+        return Fault("Address already in use, says its xcd.log", _RACE_REMEDY, True)
+    return None
+
+
+def _negative_slack(output: str, reports: Iterable[Report]) -> float | None:
+    slacks = [float(slack) for slack in _LOGGED_SLACK.findall(output)[-1:]]
+    for report in reports:
+        slacks += filter(None, [report.wns_ns, report.wpws_ns, report.stage == "route" and report.whs_ns])
+        if report.target_clock_ns and report.estimated_clock_ns:
+            slacks.append(round(report.target_clock_ns - report.estimated_clock_ns, 3))
+    return min((slack for slack in slacks if slack < 0), default=None)
+
+
+def failure(
+    finished: Finished, time_limit: str, memory_limit: str, reports: Iterable[Report] = ()
+) -> Failure | None:
+    """What the exit status and the output say against a run. The limits are described for the message.
+
+    The run's `reports` are read only if nothing else explains its status.
+    """
     if finished.out_of_memory:
         return Failure(f"stopped at the memory limit, {memory_limit}", transient=True)
     if finished.timed_out:
@@ -106,6 +136,10 @@ def failure(finished: Finished, time_limit: str, memory_limit: str) -> Failure |
         return Failure(cause, transient=not any(map(logs.is_telling, logs.errors(found))))
     if killer:
         return Failure(f"crashed with {killer.name}", transient=True)
+    if finished.status == 1 and (slack := _negative_slack(finished.output, reports)):
+        return Failure(
+            f"failed timing, with a slack of {slack:g} ns, and exited with status 1", transient=True
+        )
     if finished.status:
         return Failure(f"exited with status {finished.status} and logged no error", transient=True)
     if crash:

@@ -24,9 +24,10 @@ from dse.reports import Report, ReportError, logs, read_report
 from dse.store import cache
 from dse.store.files import write_files
 
-READER_VERSION = 1
+READER_VERSION = 2
 """Raise it when the same reports would give another result."""
 _TOOL_LOGS = ("*.log", "logs/*.log")
+_TIMED_REPORTS = ("*/*_timing.rpt", "*/*/syn/report/csynth.xml")
 _FULL_DISK_BYTES = 1 << 20
 _SHARE_OF_MEMORY = 0.8
 
@@ -88,14 +89,16 @@ Blame = Callable[[Failure, str], Failure]
 
 
 def _keep(run: Run, folder: Path, kept: Path) -> None:
-    for pattern in ("**/*",) if run.tool.settings.keep_work else (run.script, *_TOOL_LOGS, *run.keep):
+    for pattern in (
+        ("**/*",) if run.tool.settings.keep_work else (run.script, *_TOOL_LOGS, failures.DEBUG_LOG, *run.keep)
+    ):
         for path in filter(Path.is_file, folder.glob(pattern)):
             copy = kept / path.relative_to(folder)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(path, copy)
 
 
-def _launch(run: Run, folder: Path, log: Path) -> tuple[Finished, Failure | None]:
+def _launch(run: Run, folder: Path, log: Path, started: float) -> tuple[Finished, Failure | None]:
     settings = run.tool.settings
     timeout_s = getattr(settings, run.limit_setting)
     memory_gb = settings.memory_gb or _SHARE_OF_MEMORY * psutil.virtual_memory().total / 1e9
@@ -112,20 +115,22 @@ def _launch(run: Run, folder: Path, log: Path) -> tuple[Finished, Failure | None
         finished = dataclasses.replace(finished, output="\n".join([finished.output, *texts]))
         log.write_text(finished.output, encoding="utf-8")
     limits = f"{timeout_s:g} s (vitis.{run.limit_setting})", f"{memory_gb:.3g} GB (vitis.memory_gb)"
-    return finished, failures.failure(finished, *limits)
+    workspace = Workspace(folder, finished.output, started)
+    reports = (report for pattern in _TIMED_REPORTS for report in workspace.extras(pattern))
+    return finished, failures.failure(finished, *limits, reports)
 
 
 def _judge(run: Run, folder: Path, log: Path, read: Reader, blame: Blame | None) -> Outcome | Fault:
     write_files(run.files, folder)
     started = (folder / run.script).stat().st_mtime
-    finished, failure = _launch(run, folder, log)
+    finished, failure = _launch(run, folder, log, started)
     if failure is None:
         try:
             return read(Workspace(folder, finished.output, started))
         except ReportError as error:
             cause = str(error).replace(f"{folder}/", "").partition(". Copy")[0].partition(". Give")[0]
             failure = Failure(f"exited with status 0, but {cause}", transient=True)
-    if fault := failures.machine_fault(finished):
+    if fault := failures.machine_fault(finished) or failures.lost_race(finished, folder):
         return fault
     if shutil.disk_usage(folder).free < _FULL_DISK_BYTES:
         return Fault(f"the disk of {folder.parent} is full", failures.FULL_DISK_REMEDY, may_pass=False)
