@@ -95,7 +95,10 @@ def verify(
         if untested:
             notify(f"{given.path} has no case of {untested}.")
         if given.skipped:
-            notify(f"{given.skipped} entries of {given.path} are for another parameter set or interface.")
+            notify(
+                f"{given.skipped} entries of {given.path} are for another parameter set or interface, "
+                "or have a key or signature of another length."
+            )
         if given.unread:
             keys = ", ".join(key[:40] for key in given.unread[:10])
             notify(

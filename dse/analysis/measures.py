@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dse.analysis.metrics import AREA_UNITS, RESOURCE_HEADERS
 from dse.errors import InputError
 from dse.parts import RESOURCES
-from dse.reading.spelling import match_singular, parse_integer, parse_number, refuse_grouping_point
+from dse.reading.spelling import match_singular, parse_integer, parse_number
 
 HEADERS = {
     "cycles": "Cycles",
@@ -43,11 +43,9 @@ def parse_measure(spelt: str, where: str = "") -> str:
 
 def parse_limit(measure: str, most: str | float, where: str) -> float:
     """Text is read as a config's limits are. A time takes no `k` or `M`, since `2m` could mean 2 ms."""
-    if isinstance(most, str) and measure not in _TIMES:
-        if measure in RESOURCES or most[-1:].isalpha():
-            return parse_integer(most, where)
-        refuse_grouping_point(most, where)
-    return parse_number(str(most), where)
+    if isinstance(most, str) and measure not in _TIMES and (measure in RESOURCES or most[-1:].isalpha()):
+        return parse_integer(most, where)
+    return parse_number(str(most), where, printed=measure in _TIMES or not isinstance(most, str))
 
 
 def parse_limits(limits: Mapping[str, float] | None) -> dict[str, float]:

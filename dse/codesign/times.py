@@ -48,7 +48,7 @@ class Times:
 
 
 def _duration_us(node: Node) -> float:
-    return spelling.parse_duration_us(node.text(), node.where)
+    return spelling.parse_duration_us(node.text(), node.where, printed=True)
 
 
 def _label(node: Node) -> str:

@@ -13,7 +13,7 @@ from jinja2.runtime import Context
 from jinja2.utils import missing
 
 from dse.errors import InputError, unknown_choice
-from dse.reading.spelling import parse_integer, problem, squeezed, truth_word
+from dse.reading.spelling import parse_integer, problem, refuse_two_readings, squeezed, truth_word
 from dse.reading.yaml_file import Node
 
 MAX_RANGE = 1 << 20
@@ -102,6 +102,7 @@ class Expression:
         if (truth := truth_word(text)) is not None:
             text = str(truth)
         elif text[:1].isdigit():
+            refuse_two_readings(text, node.where, ".")
             try:
                 text = str(parse_integer(text))
             except InputError:

@@ -124,12 +124,21 @@ def looks_numeric(text: str) -> bool:
     return bool(re.fullmatch(r"[+-]?(0x[0-9a-f]+|\d[\d,_' .]*(k|e\+?\d+)?)", text, re.IGNORECASE))
 
 
-def refuse_grouping_point(text: str, where: str = "") -> None:
-    if re.fullmatch(r"[+-]?[1-9]\d{0,2}\.\d{3}", text.strip()):
+def _two_readings(text: str, marks: str) -> tuple[Decimal, Decimal] | None:
+    """`1.500` and `1,500` are each 1.5 in some countries, and 1500 in the others."""
+    found = re.fullmatch(rf"[+-]?([1-9]\d{{0,2}})[{marks}](\d{{3}})\s*[^\W\d]*", text.strip())
+    return (Decimal(f"{found[1]}.{found[2]}"), Decimal(found[1] + found[2])) if found else None
+
+
+def refuse_two_readings(text: str, where: str, marks: str = ".,") -> None:
+    if readings := _two_readings(text, marks):
+        fraction, whole = readings
+        shortest = f"{fraction.normalize():f}"
+        clear = f"{shortest}0" if _two_readings(shortest, ".") else shortest
         raise problem(
             where,
-            f"'{text}' is ambiguous: its point could group thousands. "
-            "Write the digits alone, or a fraction with a fourth decimal.",
+            f"'{text}' is ambiguous: its mark could group thousands or start a fraction. "
+            f"Write the number as {whole} or as {clear}.",
         )
 
 
@@ -137,7 +146,8 @@ def parse_integer(text: str, where: str = "") -> int:
     """Reads `60000`, `60,000`, `60k`, `6e4` and `0xEA60`."""
     if re.fullmatch(r"[+-]?0x[0-9a-f]{1,64}", text.strip().lower()):
         return int(text, 16)
-    refuse_grouping_point(text, where)
+    # A count has no fraction, so its comma groups thousands, unless a multiplier follows.
+    refuse_two_readings(text, where, "." if text.strip()[-1:].isdigit() else ".,")
     number, unit = _quantity(text, where)
     if unit not in _MULTIPLIERS:
         raise problem(where, f"'{text}' is not a whole number. Write it like 60000, 60,000 or 60k.")
@@ -148,6 +158,12 @@ def parse_integer(text: str, where: str = "") -> int:
     return value
 
 
+def _period_ns(number: Decimal, unit: str) -> Decimal:
+    if unit in _PERIOD_UNITS_NS:
+        return number * _PERIOD_UNITS_NS[unit]
+    return 10**9 / (number * _FREQUENCY_UNITS_HZ[unit])
+
+
 def parse_clock_ns(text: str, where: str = "") -> float:
     """A period, to the picosecond, from `3.3`, `3.3 ns` or `300 MHz`."""
     if re.fullmatch(r"\d+,\d{3}\s*(ns|[mg]hz)?", text.strip().lower()):
@@ -155,13 +171,15 @@ def parse_clock_ns(text: str, where: str = "") -> float:
     number, unit = _quantity(text, where)
     if number <= 0:
         raise problem(where, f"the clock must be above zero, not '{text}'.")
-    if unit in _PERIOD_UNITS_NS:
-        period = number * _PERIOD_UNITS_NS[unit]
-    elif unit in _FREQUENCY_UNITS_HZ:
-        period = 10**9 / (number * _FREQUENCY_UNITS_HZ[unit])
-    else:
+    if unit not in _PERIOD_UNITS_NS | _FREQUENCY_UNITS_HZ:
         raise problem(where, f"'{text}' is not a clock. Write it like 3.3, 3.3 ns or 300 MHz.")
+    period = _period_ns(number, unit)
     shortest, longest = _CLOCK_RANGE_NS
+    # Periods in nanoseconds are printed with three decimals, so there the point is a decimal one.
+    if unit not in ("", "ns") and all(
+        shortest <= _period_ns(reading, unit) <= longest for reading in _two_readings(text, ".,") or ()
+    ):
+        refuse_two_readings(text, where)
     if not unit and period >= AMBIGUOUS_CLOCK_NS:
         raise problem(where, f"the clock '{text}' is ambiguous. Write '{text} MHz' or '{text} ns'.")
     if not shortest <= period <= longest:
@@ -169,17 +187,18 @@ def parse_clock_ns(text: str, where: str = "") -> float:
     return round(float(period), 3)
 
 
-def parse_duration_us(text: str, where: str = "") -> float:
-    """From `120 us`, `0.12ms` or `0`."""
-    if re.fullmatch(r"\d+,\d{3}\s*[^\W\d]*", text.strip()):
-        raise problem(where, f"'{text}' is ambiguous. Write the time with no comma, as 1.234 ms or 1234 us.")
+def parse_duration_us(text: str, where: str = "", *, printed: bool = False) -> float:
+    """From `120 us`, `0.12ms` or `0`. In a file `printed` by a program, a point is a decimal one."""
+    refuse_two_readings(text, where, "," if printed else ".,")
     number, unit = _quantity(text, where)
     if number < 0 or (unit not in _DURATION_UNITS_US and (unit or number)):
         raise problem(where, f"'{text}' is not a time. Write it with ns, us, ms or s, like 120 us.")
     return float(number * _DURATION_UNITS_US.get(unit, 0))
 
 
-def parse_number(text: str, where: str = "") -> float:
+def parse_number(text: str, where: str = "", *, printed: bool = False) -> float:
+    """In a figure that is `printed` with three decimals, a point is a decimal one."""
+    refuse_two_readings(text, where, "," if printed else ".,")
     number, unit = _quantity(text, where)
     if unit:
         raise problem(where, f"'{text}' is not a plain number. Convert it, and write it without '{unit}'.")

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
-from dse.designs import Instance
+from dse.designs import Instance, Space, render
 from dse.errors import InputError
 from dse.kernel import Case
 from dse.reading.spelling import match_name, match_operation, squeezed
 from dse.reading.text import MEGABYTE, read_text
 from dse.verify.drbg import SEED_BYTES
+from dse.verify.gate import run_gate
 from dse.verify.kernels import oracle_of
 from dse.verify.oracles.kem import KemOracle
 from dse.verify.oracles.nist import REFUSED, NistOracle
 from dse.verify.oracles.signature import SignatureOracle
-from dse.verify.vector_syntax import Entry, parse_json, parse_rsp
+from dse.verify.values import fits
+from dse.verify.vector_syntax import Entry, parse_json, parse_rsp, unknown_json
 
 MAX_VECTOR_FILE_BYTES = 64 * MEGABYTE
 _KEM_FUNCTIONS = (
@@ -40,14 +44,32 @@ class VectorFile:
     cases: Mapping[str, tuple[Case, ...]]
     """By operation. One that the file does not test is absent."""
     skipped: int
-    """Entries for another parameter set, or for an interface that the design's tops do not have."""
+    """Entries for another parameter set or interface, or whose key or signature has another length."""
     unread: tuple[str, ...] = ()
     """Keys that name no argument, where the file gives arguments by name."""
 
 
+class _Skipped(Exception):
+    """An entry that the design cannot run. Its text is for a file in which no other entry can be run."""
+
+
+def _is_internal(entry: Entry) -> bool:
+    """NIST's early files name no interface and have no context, and test the internal functions."""
+    if "signatureinterface" in entry.values:
+        return squeezed(entry.values["signatureinterface"]) == "internal"
+    return entry.syntax == "acvp" and not entry.values.keys() & {"context", "prehash"}
+
+
+def _is_hashed(entry: Entry) -> bool:
+    """Whether a hash stands for the message."""
+    if "externalmu" in entry.values and entry.truth("externalmu"):
+        return True
+    return squeezed(entry.values.get("prehash", "pure")) not in ("pure", "none")
+
+
 class _NistReader:
-    def __init__(self, oracle: NistOracle) -> None:
-        self._oracle = oracle
+    def __init__(self, oracle: NistOracle, entries: Sequence[Entry]) -> None:
+        self._oracle, self._entries = oracle, entries
         self._sizes = {name: size for each in oracle.ARGUMENTS for name, size in oracle.sizes(each).items()}
 
     def record(self, entry: Entry) -> Found:
@@ -82,36 +104,55 @@ class _NistReader:
         if function == "decapsulation":
             return self._cases(entry, self._sized(entry, sk="dk", ct="c", ss="k"), "dec")
         operation, argument, key = ("enc", "pk", "ek") if function.startswith("enc") else ("dec", "sk", "dk")
-        passes = entry.truth("testpassed")
-        if not passes and len(entry.hex(key)) != self._sizes[argument]:
-            return []  # A top's arrays have fixed sizes.
-        return [
-            (operation, Case(entry.name, self._sized(entry, **{argument: key}), {}, 0 if passes else REFUSED))
-        ]
+        returns = 0 if entry.truth("testpassed") else REFUSED
+        return [(operation, Case(entry.name, self._sized(entry, **{argument: key}), {}, returns))]
 
     def _acvp_signature(self, entry: Entry, function: str) -> Found:
         assert isinstance(self._oracle, SignatureOracle)
         if function == "keyGen":
             record = self._sized(entry, pk="pk", sk="sk") | self._coins(entry, "keygen", "seed")
             return self._cases(entry, record, "keygen")
-        interface = entry.values.get("signatureinterface", "external"), entry.values.get("prehash", "pure")
-        if tuple(map(squeezed, interface)) != ("external", "pure"):
-            return []
-        record = {
-            "m": entry.hex("message"),
-            "ctx": entry.hex("context") if "context" in entry.values else b"",
-        }
-        if record["ctx"] and not self._oracle.takes_context:
+        if _is_hashed(entry):
+            raise _Skipped("It tests the signing of a hash, and the design takes a whole message.")
+        message, context = entry.hex("message"), entry.hex("context") if "context" in entry.values else b""
+        if _is_internal(entry) and not self._takes_internal_messages:
+            # The external function hands on a zero, the context's length, the context and the message.
+            end = 2 + message[1] if len(message) > 1 and message[0] == 0 else None
+            if end is None or end > len(message) or not self._oracle.takes_context:
+                raise _Skipped("It tests the internal functions, and the design has the external ones.")
+            message, context = message[end:], message[2:end]
+        if context and not self._oracle.takes_context:
             raise entry.error("context", f"{entry.name} has a context string, but this design takes none.")
-        if function == "sigGen":
+        return self._signature_case(entry, function == "sigGen", {"m": message, "ctx": context})
+
+    def _signature_case(self, entry: Entry, signs: bool, record: dict[str, bytes]) -> Found:
+        if signs:
             record |= self._sized(entry, sk="sk", sig="signature")
-            record |= self._coins(entry, "sign", "rnd") if "rnd" in entry.values else {"sign_coins": b""}
+            is_hedged = "rnd" in entry.values or (
+                "deterministic" in entry.values and not entry.truth("deterministic")
+            )
+            record |= self._coins(entry, "sign", "rnd") if is_hedged else {"sign_coins": b""}
             return self._cases(entry, record, "sign")
         if not entry.truth("testpassed"):
-            if len(entry.hex("signature")) != self._sizes["sig"]:
-                return []
+            if (size := len(entry.hex("signature"))) != self._sizes["sig"]:
+                raise _Skipped(f"The signature of {entry.name} has {size} bytes, not {self._sizes['sig']}.")
             record["forged"] = b"\1"
         return self._cases(entry, record | self._sized(entry, pk="pk", sig="signature"), "verify")
+
+    @cached_property
+    def _takes_internal_messages(self) -> bool:
+        """A top with no context may be either function. Its baseline, which the digests vouch for, tells."""
+        assert isinstance(self._oracle, SignatureOracle)
+        instance = self._oracle.instance
+        for entry in () if self._oracle.takes_context else self._entries:
+            signs = "testpassed" not in entry.values
+            if _is_internal(entry) and not _is_hashed(entry) and (signs or entry.truth("testpassed")):
+                with contextlib.suppress(_Skipped, InputError):
+                    ((operation, case),) = self._signature_case(entry, signs, {"m": entry.hex("message")})
+                    kernel = render(instance, Space(instance, operation).variant())
+                    if fits(kernel.arguments, case):
+                        return run_gate(replace(kernel, gate=(case,))).ok
+        return False
 
     def _signed_message(self, entry: Entry) -> dict[str, bytes]:
         message, signed, size = entry.hex("msg"), entry.hex("sm"), self._sizes["sig"]
@@ -134,15 +175,19 @@ class _NistReader:
 
     def _sized(self, entry: Entry, **keys: str) -> dict[str, bytes]:
         """By argument, the values of the given keys."""
+        if squeezed(entry.values.get("keyformat", "")) == "seed" and set(keys.values()) - set(entry.values):
+            raise _Skipped("Its keys are seeds, and the design takes expanded ones.")
         values = {argument: entry.hex(key) for argument, key in keys.items()}
         for argument, key in keys.items():
             if len(values[argument]) != self._sizes[argument]:
-                raise entry.error(
-                    key,
+                complaint = (
                     f"'{key}' of {entry.name} has {len(values[argument])} bytes, but that of "
                     f"{self._oracle.instance.param_set} has {self._sizes[argument]}. "
-                    "Choose the file's parameter set with --param-set, or check that the file is whole.",
+                    "Choose the file's parameter set with --param-set, or check that the file is whole."
                 )
+                # ACVP tests keys of a wrong length, which a top's fixed arrays cannot be given.
+                is_tested = entry.syntax != "rsp" and argument in ("pk", "sk")
+                raise _Skipped(complaint) if is_tested else entry.error(key, complaint)
         return values
 
     def _cases(self, entry: Entry, record: Mapping[str, bytes], *operations: str) -> Found:
@@ -164,13 +209,13 @@ def _by_argument(instance: Instance, entry: Entry) -> Found:
         if argument.direction != "out":
             given = inputs[argument.name] = entry.hex(key)
             # What a config's settings might make room for is left out later, and counted.
-            if len(given) != argument.size_bytes and not instance.is_sized_by_setting(
-                operation, argument.name
-            ):
+            is_settable = instance.is_sized_by_setting(operation, argument.name)
+            if len(given) < argument.size_bytes or (len(given) > argument.size_bytes and not is_settable):
                 raise entry.error(
                     key,
                     f"'{key}' of {entry.name} has {len(given)} bytes, but {argument.name} holds "
-                    f"{argument.size_bytes}. Give just that many, with any zeros written out.",
+                    f"{argument.size_bytes}. Give just that many, with any zeros written out"
+                    f"{', or change the settings that size it' * is_settable}.",
                 )
         if argument.direction != "in":
             key += "out" * (argument.direction == "inout")
@@ -186,32 +231,46 @@ def _unread(entry: Entry, case: Case) -> set[str]:
     return entry.values.keys() - {*_OTHER_KEYS, *inputs, *outputs, *(f"{key}out" for key in inputs & outputs)}
 
 
+def _is_known(entries: Sequence[Entry], instance: Instance, is_nist: bool) -> bool:
+    """Whether any entry has a key by which our formats say what to run."""
+    arguments = (
+        each.name for operation in instance.design.operations.values() for each in operation.arguments
+    )
+    telling = {"function", *(["mode"] if is_nist else map(squeezed, arguments))}
+    return any(entry.values.keys() & telling for entry in entries)
+
+
 def read_vectors(path: Path, instance: Instance) -> VectorFile:
     """Read an `.rsp` or JSON file, whichever its content is."""
     text = read_text(path, MAX_VECTOR_FILE_BYTES)
     is_json = path.suffix.lower() == ".json" or re.match(r"\s*\[?\s*\{", text[:1000]) is not None
     entries = (parse_json if is_json else parse_rsp)(text, str(path))
     oracle = oracle_of(instance)
-    reader = _NistReader(oracle) if isinstance(oracle, NistOracle) else None
+    if is_json and entries and not _is_known(entries, instance, isinstance(oracle, NistOracle)):
+        raise unknown_json(str(path))
+
+    def param_set(entry: Entry) -> str:
+        return entry.values.get("set", entry.values.get("parameterset", instance.param_set))
+
+    own = [entry for entry in entries if squeezed(param_set(entry)) == squeezed(instance.param_set)]
+    reader = _NistReader(oracle, own) if isinstance(oracle, NistOracle) else None
     cases: dict[str, list[Case]] = {}
-    skipped, other_sets, unread = 0, set(), set()
-    for entry in entries:
-        param_set = entry.values.get("set", entry.values.get("parameterset", instance.param_set))
-        if squeezed(param_set) != squeezed(instance.param_set):
-            other_sets.add(param_set[:40])
-            found = []
-        elif reader:
-            found = reader.acvp(entry) if is_json else reader.record(entry)
+    why_skipped, unread = [], set()
+    for entry in own:
+        if reader:
+            try:
+                found = reader.acvp(entry) if is_json else reader.record(entry)
+            except _Skipped as reason:
+                why_skipped.append(str(reason))
+                continue
         else:
             found = _by_argument(instance, entry)
             unread |= _unread(entry, found[0][1])
-        skipped += not found
         for operation, case in found:
             cases.setdefault(operation, []).append(case)
     if not cases:
-        others = (
-            f" It is for {', '.join(sorted(other_sets))}: choose that with --param-set." if other_sets else ""
-        )
-        raise InputError(f"{path} has no test case that {instance.param_set} can run.{others}")
+        others = ", ".join(sorted({param_set(entry)[:40] for entry in entries}))
+        why = why_skipped[:1] or [f"It is for {others}: choose that with --param-set."] * bool(others)
+        raise InputError(" ".join([f"{path} has no test case that {instance.param_set} can run.", *why]))
     by_operation = {operation: tuple(found) for operation, found in cases.items()}
-    return VectorFile(path, by_operation, skipped, tuple(sorted(unread)))
+    return VectorFile(path, by_operation, len(entries) - len(own) + len(why_skipped), tuple(sorted(unread)))

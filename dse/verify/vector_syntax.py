@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from dse.errors import InputError
 from dse.reading import spelling
@@ -23,13 +23,16 @@ class Entry:
     where: str
     values: dict[str, str] = field(default_factory=dict)
     places: dict[str, str] = field(default_factory=dict)
+    syntax: Literal["rsp", "json", "acvp"] = "rsp"
+    """`acvp` is JSON with `testGroups`."""
 
     def error(self, key: str, message: str) -> InputError:
         return spelling.problem(self.places.get(key, self.where), message)
 
     def text(self, key: str) -> str:
         if key not in self.values:
-            raise self.error(key, f"{self.name} has no '{key}'. Is the file cut short, or of another scheme?")
+            doubt = "cut short" if self.syntax == "rsp" else "one without answers"
+            raise self.error(key, f"{self.name} has no '{key}'. Is the file {doubt}, or of another scheme?")
         return self.values[key]
 
     def hex(self, key: str) -> bytes:
@@ -73,6 +76,13 @@ def parse_rsp(text: str, name: str) -> list[Entry]:
     return entries
 
 
+def unknown_json(name: str) -> InputError:
+    return InputError(
+        f"{name} is JSON of an unknown format. Give ACVP's internalProjection.json, or an object whose "
+        "'cases' each have a 'function' and its values."
+    )
+
+
 def parse_json(text: str, name: str) -> list[Entry]:
     def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found: dict[str, Any] = {}
@@ -91,23 +101,21 @@ def parse_json(text: str, name: str) -> list[Entry]:
 
     entries: list[Entry] = []
 
-    def collect(node: Any, inherited: dict[str, str], lists: tuple[str, ...]) -> None:
+    def collect(node: Any, inherited: dict[str, str], lists: tuple[str, ...], is_acvp: bool) -> None:
         """A case has the scalars of the groups around it, as well as its own."""
         for item in node if isinstance(node, list) else [node]:
             if not isinstance(item, dict):
-                raise InputError(
-                    f"{name}: expected an object with 'cases' or 'testGroups', each a list of objects."
-                )
+                raise unknown_json(name)
             scalars = inherited | {
                 key: str(value) if isinstance(value, bool) else value
                 for key, value in item.items()
                 if isinstance(value, str | bool)
             }
             if inner := next((key for key in lists if key in item), None):
-                collect(item[inner], scalars, ("tests",) if inner == "testgroups" else ())
+                collect(item[inner], scalars, ("tests",) if inner == "testgroups" else (), inner != "cases")
             elif "acvversion" not in item:
                 label = f"tcId {scalars['tcid'][:20]}" if "tcid" in scalars else f"case {len(entries)}"
-                entries.append(Entry(label, name, scalars))
+                entries.append(Entry(label, name, scalars, syntax="acvp" if is_acvp else "json"))
 
-    collect(root, {}, ("cases", "testgroups"))
+    collect(root, {}, ("cases", "testgroups"), False)
     return entries

@@ -36,6 +36,8 @@ def test_a_limit_whose_point_could_group_thousands_is_refused(folder):
     for measure in ("area", "cycles", "lap", "lut"):
         with pytest.raises(InputError, match="could group thousands"):
             dse.front(table, limits={measure: "20.000"})
+    with pytest.raises(InputError, match="could group thousands"):
+        dse.front(table, limits={"wall_us": "1,500"})
     assert list(dse.front(table, limits={"wall_us": "1.000", "lap": 999.125}).variant) == ["quick"]
 
 

@@ -166,3 +166,18 @@ def test_bad_input_names_the_line(load, line, complaint):
 def test_no_design(load, text, complaint):
     with pytest.raises(InputError, match=rf"c\.yaml:1: .*{complaint}"):
         load(text)
+
+
+@pytest.mark.parametrize(
+    "section",
+    [
+        "cluster:\n  batch: slurm\n  hours: 1,500",
+        "vitis:\n  hls_timeout_s: 7.200",
+        "vitis:\n  retry_wait_s: 1,800 s",
+        "admission:\n  memory_gb_per_build: 1.024 GB",
+    ],
+)
+def test_a_number_with_two_readings_is_refused(tmp_path, section):
+    (tmp_path / "c.yaml").write_text(f"design: ntt\n{section}\n")
+    with pytest.raises(InputError, match=r"c\.yaml:\d: .* is ambiguous"):
+        load_config(tmp_path / "c.yaml")

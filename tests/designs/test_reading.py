@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dse.errors import InputError, unknown_choice
-from dse.reading.spelling import parse_clock_ns, parse_integer
+from dse.reading.spelling import parse_clock_ns, parse_duration_us, parse_integer, parse_number
 from dse.reading.text import MEGABYTE, decode, read_text
 from dse.reading.yaml_file import parse_yaml
 
@@ -30,6 +30,8 @@ def test_counts(text):
     [
         ("3,3", "ambiguous"),
         ("60.000", "ambiguous"),
+        ("1,500k", "ambiguous"),
+        ("1.500 M", "ambiguous"),
         ("1.5", "whole"),
         ("60kb", "whole"),
         ("1e999", "not a number"),
@@ -52,6 +54,8 @@ def test_clocks(text, period):
     [
         ("3,3", "ambiguous"),
         ("3,333", "ambiguous"),
+        ("1.200 MHz", "ambiguous"),
+        ("100,000 kHz", "ambiguous"),
         ("300", "300 MHz"),
         ("0", "above zero"),
         ("3 m", "not a clock"),
@@ -60,6 +64,27 @@ def test_clocks(text, period):
 def test_clocks_that_cannot_be_read(text, complaint):
     with pytest.raises(InputError, match=complaint):
         parse_clock_ns(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "remedy"), [("1,500", "1500 or as 1.5"), ("7.200", "7200 or as 7.2"), ("1.234", "as 1.2340")]
+)
+def test_a_fraction_or_thousands(text, remedy):
+    for read, written in ((parse_number, text), (parse_duration_us, f"{text} us")):
+        with pytest.raises(InputError, match=f"is ambiguous.*{remedy}\\.$"):
+            read(written)
+
+
+def test_numbers_with_one_reading():
+    texts = ("0.250", "1.2340", "1,500.5", "1,000,000", "1234.500", "7 200")
+    assert list(map(parse_number, texts)) == [0.25, 1.234, 1500.5, 1e6, 1234.5, 7200]
+    assert list(map(parse_clock_ns, ("3.333", "3.333 ns", "3,300 ps", "250.000 MHz"))) == [
+        3.333,
+        3.333,
+        3.3,
+        4,
+    ]
+    assert parse_duration_us("123.456 us", printed=True) == 123.456
 
 
 ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(60))

@@ -110,7 +110,7 @@ def test_damaged_files_give_cases_or_a_clear_error(read, text):
 def test_a_design_with_no_official_format(tmp_path):
     config = load_config(write_design(tmp_path), param_set="toy4")
     (tmp_path / "v.rsp").write_text(
-        "count = 0\nfunction = enc\na = 0200\nfactor = 03\nr = 0600000000000000\n"
+        "count = 0\nfunction = enc\na = 0200000000000000\nfactor = 03\nr = 0600000000000000\n"
     )
     vectors = read_vectors(tmp_path / "v.rsp", config.instance)
     assert verdicts(config, vectors)["enc"].ok
@@ -123,8 +123,63 @@ def test_a_short_input_is_refused_and_a_stray_key_is_listed(tmp_path):
     path.write_text("count = 0\nfunction = dec\na = 010002000300\nreturn = 10\n")
     with pytest.raises(InputError, match=r"v\.rsp:3: 'a' of record 0 has 6 bytes, but a holds 8"):
         read_vectors(path, instance)
-    path.write_text(f"count = 0\nfunction = enc\na = 00\nfactor = 03\nr = {'00' * 8}\nretrun = -1\n")
+    path.write_text(f"count = 0\nfunction = enc\na = {'00' * 8}\nfactor = 03\nr = {'00' * 8}\nretrun = -1\n")
     assert read_vectors(path, instance).unread == ("retrun",)
+
+
+@pytest.mark.parametrize("given", ["", "0200"])
+def test_an_input_that_a_setting_sizes_is_never_padded(tmp_path, given):
+    instance, path = load_config(write_design(tmp_path), param_set="toy4").instance, tmp_path / "v.rsp"
+    path.write_text(f"count = 0\nfunction = enc\na = {given}\nfactor = 03\nr = {'00' * 8}\n")
+    with pytest.raises(InputError, match=rf"v\.rsp:3: 'a' of record 0 has {len(given) // 2} bytes.*settings"):
+        read_vectors(path, instance)
+
+
+def acvp(mode, *tests, **group):
+    return json.dumps({"mode": mode, "testGroups": [{"parameterSet": "checksum", **group, "tests": tests}]})
+
+
+@pytest.mark.parametrize("group", [{}, {"signatureInterface": "internal", "externalMu": False}])
+def test_an_internal_message_runs_only_where_the_external_function_could_make_it(config, read, group):
+    bare = {key: value for key, value in SIGNED.items() if key != "context"}
+    others = [bare | {"message": message} for message in ("", "AB", "0002CD", "0101CDAB")]
+    vectors = read(acvp("sigGen", bare | {"message": "0001CDAB"}, *others, **group))
+    assert (len(vectors.cases["sign"]), vectors.skipped) == (1, 4) and verdicts(config, vectors)["sign"].ok
+    with pytest.raises(InputError, match="It tests the internal functions"):
+        read(acvp("sigGen", *others, **group))
+
+
+def test_a_top_with_no_context_runs_internal_messages_if_its_baseline_does(tmp_path):
+    changes = {"        ctx: {length: 255}\n        ctxlen: {type: uint32_t}\n": "", "ctx, ctxlen)": "m, 0)"}
+    config, path = load_config(toy_schemes.write_signature(tmp_path, changes)), tmp_path / "v.json"
+    bare = {key: value for key, value in SIGNED.items() if key != "context"}
+    path.write_text(acvp("sigGen", bare | {"message": "CDAB"}))
+    assert verdicts(config, read_vectors(path, config.instance))["sign"].ok
+    path.write_text(acvp("sigGen", bare))
+    with pytest.raises(InputError, match="It tests the internal functions"):
+        read_vectors(path, config.instance)
+
+
+def test_a_key_of_another_length_is_skipped_and_counted(read):
+    valid, short = SIGNED | {"testPassed": True}, SIGNED | {"pk": "010203", "testPassed": False}
+    vectors = read(acvp("sigVer", valid, short))
+    assert (len(vectors.cases["verify"]), vectors.skipped) == (1, 1)
+    with pytest.raises(InputError, match=r"no test case.*'pk' of sigVer case 0 has 3 bytes"):
+        read(acvp("sigVer", short))
+
+
+def test_missing_randomness_is_not_taken_for_zeros(read):
+    with pytest.raises(InputError, match="has no 'rnd'"):
+        read(acvp("sigGen", {key: SIGNED[key] for key in SIGNED.keys() - {"rnd"}}, deterministic=False))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [{}, {"name": "x"}, {"cases": [1]}, {"algorithm": "ML-DSA", "testGroups": [{"tests": [{"msg": "00"}]}]}],
+)
+def test_json_of_an_unknown_format_is_called_that(read, content):
+    with pytest.raises(InputError, match="JSON of an unknown format"):
+        read(json.dumps(content))
 
 
 def test_an_official_kem_file(shared):
@@ -139,7 +194,7 @@ def test_an_official_kem_file(shared):
     [(10, "'factor' of case 0 is the number 10.*in quotes"), ("0300", "has 2 bytes, but factor holds 1")],
 )
 def test_a_value_is_neither_misread_nor_skipped(tmp_path, factor, complaint):
-    case = {"function": "enc", "a": "0200", "factor": factor, "r": "00" * 8, "return": 0}
+    case = {"function": "enc", "a": "00" * 8, "factor": factor, "r": "00" * 8, "return": 0}
     (tmp_path / "v.json").write_text(json.dumps({"cases": [case]}))
     with pytest.raises(InputError, match=complaint):
         read_vectors(tmp_path / "v.json", load_config(write_design(tmp_path), param_set="toy4").instance)
