@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 Direction = Literal["in", "out", "inout"]
+_PROMISE = re.compile(r"\b(?:dependence|skip_exit_check)\b", re.IGNORECASE)
 _PUBLIC = re.compile(
     r"\s*#\s*pragma\s+DSE\s+PUBLIC\s+(?P<what>.*?)\s*(?:/[/*]\s*(?P<why>.*?)\s*(?:\*/)?\s*)?", re.IGNORECASE
 )
@@ -94,6 +95,11 @@ class Kernel:
     def timed_cases(self) -> tuple[Case, ...]:
         """The workload, or what stands in for one that is not given."""
         return self.workload or self.gate or (Case("zeros", {}, {}),)
+
+    @property
+    def makes_claims(self) -> bool:
+        """Whether it has secrets to keep out of its timing, or a pragma that promises something."""
+        return bool(self.secrets) or any(map(_PROMISE.search, self.sources.values()))
 
     @property
     def public(self) -> tuple[str, ...]:

@@ -67,7 +67,13 @@ def compile_file(
         if all(loop.counters for module in design.modules for loop in module.loops())
         else "tripcount",
         **modules[0]["resources"],
-        "warnings": design.warnings,
+        "warnings": (
+            *design.warnings,
+            *(
+                f"{each} is unproved. If it is false, the Verilog is wrong."
+                for each in design.cycle_model.promises
+            ),
+        ),
         "modules": modules,
     }
     write_folder(out, {name: text.encode() for name, text in files.items()}, "report.json", report, force)

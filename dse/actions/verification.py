@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,8 +14,9 @@ from dse.backends import select
 from dse.backends.contract import Backend, Job
 from dse.backends.evaluate import Evaluation
 from dse.config import Config
+from dse.designs.origins import template_line
 from dse.errors import InputError
-from dse.kernel import Kernel
+from dse.kernel import Case, Kernel
 from dse.search.candidate import Candidate
 from dse.search.options import backend_name, operations
 from dse.verify import FullCheck, read_vectors, verify_variant
@@ -42,20 +44,26 @@ def _c_finding(candidate: Candidate, check: FullCheck) -> Finding:
 
 
 def _schedule_finding(
-    config: Config, candidate: Candidate, kernel: Kernel, notify: Callable[[str], None]
+    config: Config,
+    candidate: Candidate,
+    kernel: Kernel,
+    cases: tuple[Case, ...],
+    notify: Callable[[str], None],
 ) -> Iterator[Finding]:
-    """The timing check, and that of DEPENDENCE pragmas. Only the built-in compiler has them at `hls`."""
-    variant, job = candidate.variant, Job(kernel, config.part, candidate.clock_ns, "hls")
+    """The flow of secrets and the pragmas' promises, which only the built-in compiler can check."""
+    variant, job = candidate.variant, Job(kernel, config.part, candidate.clock_ns, "hls", full_cases=cases)
     result = Evaluation(select.make_backend("builtin", config.vitis), job)().results[-1]
     if result.status == "failed":
         notify(
-            f"The timing check of {variant.operation} was skipped: {result.reason}. "
-            "With Vitis, --rtl --backend vitis makes it."
+            f"The timing and the pragmas of {variant.operation} were not checked: {result.reason}. "
+            "With Vitis, --rtl --backend vitis compares the cycles of a few cases."
         )
         return
-    count = sum(map(len, kernel.constant_time))
-    timing = f"the timing check passed on {count} cases" if count else "not constant_time, so no timing check"
-    detail = result.reason or f"{timing}; no DEPENDENCE pragma is false"
+    untimed = [] if kernel.constant_time else ["not constant_time, so no timing check"]
+    detail = result.reason or "; ".join((*untimed, *result.assurances)) or "the cycles agree in each group"
+    if (place := re.match(r"([^:]+):(\d+): ", result.reason or "")) and place[1] in kernel.sources:
+        line = kernel.sources[place[1]].split("\n")[int(place[2]) - 1]
+        detail = ": ".join(filter(None, (template_line(config.instance, variant, line), detail)))
     yield Finding(variant.operation, variant.id, "schedule", result.status, detail)
 
 
@@ -114,9 +122,9 @@ def verify(
         if not check.verdict.ok:
             continue
         kernel = config.kernel(candidate.variant)
-        if simulator is None:
-            yield from _schedule_finding(config, candidate, kernel, notify)
-        else:
+        scheduled = list(_schedule_finding(config, candidate, kernel, check.cases, notify))
+        yield from scheduled
+        if simulator and all(each.status == "ok" for each in scheduled):
             yield _rtl_finding(
                 config, simulator, candidate, replace(kernel, gate=check.cases) if given else kernel
             )

@@ -94,6 +94,8 @@ class StageResult(_Record):
     transient: bool = False
     """A failure that another try might not repeat, such as a timeout. It is never cached."""
     warnings: tuple[str, ...] = ()
+    assurances: tuple[str, ...] = ()
+    """What was shown of the pragmas' promises and of constant time, and on how many cases."""
     rtl_verified: bool = False
     cycles: float | None = None
     cycles_min: int | None = None

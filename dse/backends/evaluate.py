@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dse.backends.contract import Backend, Job, StageResult
+from dse.backends.select import make_backend
+from dse.backends.vitis.settings import VitisSettings
 from dse.errors import DseError, MachineFault
 from dse.verify import run_gate
 from dse.verify.native import available_sanitizers
@@ -56,7 +58,7 @@ class Evaluation:
         if verdict.ok and full_cases:
             verdict = run_gate(replace(kernel, gate=full_cases), sanitizers=available_sanitizers(kernel))
         if verdict.ok:
-            results = tuple(self.backend.build(self.job))
+            results = self._build()
             return Evaluated(results, fully_verified=bool(full_cases) and results[0].status == "ok")
         refusal = StageResult(
             stage="hls",
@@ -66,3 +68,21 @@ class Evaluation:
             transient=verdict.transient,
         )
         return Evaluated((refusal,))
+
+    def _build(self) -> tuple[StageResult, ...]:
+        """Only the built-in compiler can check promises and follow secrets, so it does for any backend."""
+        job = self.job
+        if self.backend.name == "builtin" or not job.full_cases or not job.kernel.makes_claims:
+            return tuple(self.backend.build(job))
+        (checked,) = make_backend("builtin", VitisSettings()).build(replace(job, stage="hls"))
+        if checked.status == "wrong":
+            version = self.backend.version()
+            return (StageResult(stage="hls", tool_version=version, status="wrong", reason=checked.reason),)
+        skipped = f"the pragmas' promises and the flow of secrets were not checked: {checked.reason}"
+        warnings = () if checked.status == "ok" else (skipped,)
+        return tuple(
+            each.model_copy(
+                update={"assurances": checked.assurances, "warnings": (*each.warnings, *warnings)}
+            )
+            for each in self.backend.build(job)
+        )

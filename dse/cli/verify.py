@@ -33,8 +33,8 @@ def command(
 ) -> None:
     """Check a variant against every known answer.
 
-    Its C runs under the address and undefined-behaviour sanitizers, and its cycles must not depend on a
-    secret. The exit status is 1 if a check fails.
+    Its C runs under the address and undefined-behaviour sanitizers. No secret may decide its timing,
+    and its pragmas' promises must hold. The exit status is 1 if a check fails.
     """
     from dse.actions.choice import Choice, parse_settings
     from dse.actions.verification import verify

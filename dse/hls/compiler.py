@@ -27,6 +27,7 @@ from dse.hls.passes.carry import carry_in_registers
 from dse.hls.passes.flatten import flatten
 from dse.hls.passes.merge import merge_loops
 from dse.hls.passes.operators import expand_operators
+from dse.hls.passes.outputs import forget_register_outputs, mirror_memory_outputs
 from dse.hls.passes.parallel import run_calls_in_parallel
 from dse.hls.passes.prune import drop_unused, prune
 from dse.hls.passes.ranges import narrow_ranges
@@ -50,15 +51,19 @@ def compile_c(
     include_folders: Sequence[Path] = (),
     observer: Observer | None = None,
     blackboxes: Sequence[Blackbox] = (),
+    outputs: Sequence[int] = (),
 ) -> Design:
-    """`sources` maps file names to text. Raises `CompileError` for anything outside the subset."""
+    """`sources` maps file names to text, and `outputs` has the positions of the top's `out` arguments.
+
+    Raises `CompileError` for anything outside the subset.
+    """
     with room_to_work():
         unit = parse(sources, include_folders)
         # An observer must see every pass run.
         memo = ModuleMemo() if observer else _MEMO
         try:
             program = Program(unit, top, blackboxes)
-            compiler = _Compiler(program, Fingerprints(program, top), target, memo, observer)
+            compiler = _Compiler(program, Fingerprints(program, top), target, tuple(outputs), memo, observer)
             modules = _callees_first(compiler.module(top, None), {})
         except CompileError as error:
             raise CompileError(None, unit.source_map.message(str(error))) from None
@@ -79,17 +84,19 @@ class _Compiler:
     _program: Program
     _fingerprints: Fingerprints
     _target: Target
+    _outputs: tuple[int, ...]
     _memo: ModuleMemo
     _observer: Observer | None
 
     def module(self, function: str, signature: Signature | None) -> Module:
-        key = function, signature, self._target, self._fingerprints.of(function)
+        outputs = self._outputs if signature is None else ()
+        key = function, signature, outputs, self._target, self._fingerprints.of(function)
         module = self._memo.modules.get(key)
         if module is None:
             module = self._lower(function, signature)
             if self._observer:
                 self._observer(module, "lower")
-            for name, run in self._passes():
+            for name, run in self._passes(outputs):
                 run(module)
                 if self._observer:
                     self._observer(module, name)
@@ -110,8 +117,9 @@ class _Compiler:
             pipeline_innermost(module)
         return module
 
-    def _passes(self) -> list[tuple[str, Callable[[Module], None]]]:
+    def _passes(self, outputs: tuple[int, ...]) -> list[tuple[str, Callable[[Module], None]]]:
         return [
+            ("forget_outputs", partial(forget_register_outputs, outputs=outputs)),
             ("merge", merge_loops),
             ("flatten", flatten),  # After merging, which can make a nest perfect.
             ("ranges", narrow_ranges),
@@ -128,4 +136,5 @@ class _Compiler:
             ("drop_unused", drop_unused),
             ("schedule", partial(schedule, target=self._target)),
             ("bind", bind),
+            ("mirror_outputs", partial(mirror_memory_outputs, outputs=outputs)),
         ]

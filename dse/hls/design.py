@@ -49,6 +49,17 @@ def _estimate(module: Module, target: Target, is_top: bool) -> _Estimate:
     return _Estimate(hardware.interface(), area)
 
 
+def _missed_automatic_iis(modules: list[Module]) -> list[str]:
+    """One warning for all, since reference code has dozens."""
+    missed = dict.fromkeys(
+        f"{module.function}/{loop.name} (II {loop.ii})"
+        for module in modules
+        for loop in ([] if module.blackbox else module.loops())
+        if loop.misses_ii and loop.ii_is_automatic
+    )
+    return [f"automatic pipelining misses II 1 in {', '.join(missed)}"] if missed else []
+
+
 class Design:
     def __init__(
         self, modules: list[Module], target: Target, warnings: list[str], source_map: SourceMap
@@ -56,6 +67,7 @@ class Design:
         """`modules` has callees first, and the top last."""
         self.modules, self.top, self.target, self._source_map = modules, modules[-1], target, source_map
         warnings = [*warnings, *(each for module in modules for each in module.warnings)]
+        warnings += _missed_automatic_iis(modules)
         self.warnings = tuple(dict.fromkeys(map(source_map.message, warnings)))
         names = Namespace()
         self._names = {self.top: names.unique(self.top.function)}
@@ -155,13 +167,15 @@ class Design:
                 target.address_width,
                 target.lanes,
                 tuple(
-                    MemoryPort(hardware.port_number(bank, port), port in bank.reading, port in bank.writing)
-                    for port in bank.used_ports
+                    MemoryPort(
+                        hardware.port_number(bank, port), port in bank.outside_reads, port in bank.writing
+                    )
+                    for port in bank.outside_ports
                 ),
                 tuple(target.elements[bank.number]),
             )
             for bank in target.banks
-            if bank.used_ports
+            if bank.outside_ports
         )
         return ArrayPort(name, target.size, width, banks)
 

@@ -93,7 +93,7 @@ def _steps(program, flow, folder):
     rtl = design.rtl()
     yield "count"
     trace = count_cycles(design, kernel, cases)
-    _require(not trace.false_claim and not trace.over_limit, trace.false_claim or "it never ends")
+    _require(not trace.broken_promise and not trace.over_limit, trace.broken_promise or "it never ends")
     scheduled = tuple(trace.cycles)
     limit = 2 * max(scheduled) + 100
     yield flow

@@ -10,8 +10,8 @@ from pathlib import Path
 from statistics import fmean
 
 import dse.hls
-from dse.backends.builtin import blackboxes
-from dse.backends.builtin.cycles import CYCLE_LIMIT, CountTimeout, count_cycles
+from dse.backends.builtin import blackboxes, checks
+from dse.backends.builtin.cycles import CountTimeout, count_cycles, follow_secrets
 from dse.backends.builtin.mapping import YosysError, map_design, mapper_version
 from dse.backends.builtin.simulation import ModelError, simulate_once, simulator_version, testbench_files
 from dse.backends.contract import Job, ModuleReport, Stage, StageResult, stages_through
@@ -19,6 +19,7 @@ from dse.backends.vitis.settings import VitisSettings
 from dse.backends.vivado.flow import run_vivado
 from dse.errors import InputError
 from dse.hls import CompileError, Design, Target, compile_c
+from dse.hls.cycles.model import Flow, Trace
 from dse.hls.rtl import RtlDesign
 from dse.kernel import Case
 from dse.reports.stages import carrying_cycles
@@ -89,11 +90,25 @@ class _Build:
         if self._kernel.vitis_only:
             raise CompileError(None, f"this needs the vitis backend: {'; '.join(self._kernel.vitis_only)}")
         kernel = self._kernel
-        return compile_c(kernel.sources, kernel.top, self._target, blackboxes=blackboxes.for_compiler(kernel))
+        outputs = [at for at, argument in enumerate(kernel.arguments) if argument.direction == "out"]
+        return compile_c(
+            kernel.sources,
+            kernel.top,
+            self._target,
+            blackboxes=blackboxes.for_compiler(kernel),
+            outputs=outputs,
+        )
 
     @cached_property
     def rtl(self) -> RtlDesign:
         return self.design.rtl()
+
+    @cached_property
+    def _flow(self) -> Flow:
+        return follow_secrets(self.design, self._kernel, self._kernel.gate or self._workload)
+
+    def _count(self, cases: Sequence[Case]) -> Trace:
+        return count_cycles(self.design, self._kernel, cases, self._flow)
 
     def _cached(
         self, stage: Stage, version: str, before: StageResult | None, run: Callable[[], dict[str, object]]
@@ -115,7 +130,16 @@ class _Build:
         return result
 
     def hls(self) -> StageResult:
-        return self._cached("hls", compiler_version(), None, self._schedule)
+        scheduled = self._cached("hls", compiler_version(), None, self._schedule)
+        if scheduled.status != "ok" or not self._job.full_cases or not self._kernel.makes_claims:
+            return scheduled
+        self._key = cache.content_key(self._key, self._job.full_cases)
+        return self._cached("hls", compiler_version(), scheduled, self._check_fully)
+
+    def _check_fully(self) -> dict[str, object]:
+        design, kernel, cases = self.design, self._kernel, self._job.full_cases
+        flow = self._flow if self._flow == "steady" else follow_secrets(design, kernel, cases)
+        return checks.check(design, kernel, cases, flow)
 
     def after(self, stage: Stage, before: StageResult) -> StageResult | None:
         if stage == "cosim":
@@ -135,24 +159,16 @@ class _Build:
 
     def _schedule(self) -> dict[str, object]:
         design, kernel = self.design, self._kernel
-        trace = count_cycles(design, kernel, self._workload)
-        unseen = [case for case in kernel.gate if case not in self._workload]
-        others = [*unseen, *(case for group in kernel.constant_time for case in group)]
-        checked = (
-            count_cycles(design, kernel, others) if others and design.cycle_model.reads_inputs else trace
-        )
-        for each in (trace, checked):
-            if each.false_claim or each.over_limit:
-                return {
-                    "status": "wrong",
-                    "reason": each.false_claim or f"it runs for over {CYCLE_LIMIT:,} cycles",
-                }
-        if checked is not trace and (
-            leak := _timing_leak(kernel.constant_time, checked.cycles[len(unseen) :])
-        ):
-            return {"status": "wrong", "reason": leak}
+        trace = self._count(self._workload)
+        if reason := checks.unfinished(trace, self._workload):
+            return {"status": "wrong", "reason": reason}
+        checked = checks.check(design, kernel, kernel.gate or self._workload, self._flow)
+        if "status" in checked:
+            return checked
         modules = [ModuleReport(**report) for report in design.module_reports(trace)]
-        return _cycle_figures(trace.cycles) | {
+        return {
+            **_cycle_figures(trace.cycles),
+            **checked,
             "cycles_source": "schedule",
             "warnings": design.warnings,
             "achieved_clock_ns": modules[0].achieved_clock_ns,
@@ -164,7 +180,7 @@ class _Build:
         """The gate's cases prove the answers. The workload is simulated too where cycles vary."""
         design, kernel = self.design, self._kernel
         cases = list(kernel.gate or self._workload)
-        expected = list(count_cycles(design, kernel, cases).cycles)
+        expected = list(self._count(cases).cycles)
         verified: dict[str, object] = {"rtl_verified": True}
         if max(expected) > _ONE_RECORD_CYCLES and len(cases) > 1:
             verified["warnings"] = (
@@ -172,7 +188,7 @@ class _Build:
                 f"a call is long, so only 1 of {len(cases)} cases was simulated",
             )
             cases, expected = cases[:1], expected[:1]
-        workload = count_cycles(design, kernel, self._workload).cycles
+        workload = self._count(self._workload).cycles
         varies = len({*workload, *expected}) > 1
         if varies and sum(workload) <= _WORKLOAD_CYCLES:
             extra = [at for at, case in enumerate(self._workload) if case not in cases]
@@ -214,13 +230,3 @@ class _Build:
             "logic_levels": mapped.logic_levels,
             "critical_path": mapped.critical_path,
         }
-
-
-def _timing_leak(groups: Sequence[Sequence[Case]], cycles: Sequence[int]) -> str | None:
-    counts = iter(cycles)
-    for group in groups:
-        timed = sorted((next(counts), case.name) for case in group)
-        if timed and timed[0][0] != timed[-1][0]:
-            (fast, first), (slow, second) = timed[0], timed[-1]
-            return f"timing leak: the cycles depend on a secret ({fast} for {first}, {slow} for {second})"
-    return None

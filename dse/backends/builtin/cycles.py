@@ -6,15 +6,15 @@ import platform
 import sys
 import tempfile
 from array import array
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from dse.errors import DseError, MachineFault
 from dse.hls import Design
-from dse.hls.cycles.machine import machine_source
-from dse.hls.cycles.model import Trace
-from dse.kernel import Argument, Case, Kernel
+from dse.hls.cycles.machine import counting_machine, flow_machine
+from dse.hls.cycles.model import Elements, Flow, Trace
+from dse.kernel import Case, Kernel
 from dse.process import run_tool
 from dse.store import cache
 from dse.verify.toolchain import c_compiler
@@ -28,22 +28,37 @@ class CountTimeout(DseError):
     pass
 
 
-def _elements(argument: Argument, case: Case) -> Sequence[int]:
-    given = case.inputs.get(argument.name, b"")
-    elements = array(_TYPE_CODES[argument.element_bytes], given.ljust(argument.size_bytes, b"\0"))
-    if sys.byteorder == "big":
-        elements.byteswap()
-    return elements
+def _elements(kernel: Kernel, inputs: Mapping[str, bytes]) -> Elements:
+    arguments = []
+    for argument in kernel.arguments:
+        given = inputs.get(argument.name, b"").ljust(argument.size_bytes, b"\0")
+        arguments.append(array(_TYPE_CODES[argument.element_bytes], given))
+        if sys.byteorder == "big":
+            arguments[-1].byteswap()
+    return arguments
 
 
-def count_cycles(design: Design, kernel: Kernel, cases: Sequence[Case]) -> Trace:
-    """The exact latency of each case, unless one breaks a DEPENDENCE pragma or never ends."""
+def _secret_bits(kernel: Kernel) -> Elements:
+    masks = {argument.name: bytearray(argument.size_bytes) for argument in kernel.arguments}
+    for name, start, end in kernel.secrets:
+        masks[name][start:end] = b"\xff" * (end - start)
+    return _elements(kernel, {name: bytes(mask) for name, mask in masks.items()})
+
+
+def follow_secrets(design: Design, kernel: Kernel, cases: Sequence[Case]) -> Flow:
+    model, secret_bits = design.cycle_model, _secret_bits(kernel)
+    if not model.reads_any(secret_bits):
+        return "apart" if model.reads_inputs else "steady"
+    image = model.flow_image([_elements(kernel, case.inputs) for case in cases], secret_bits)
+    return model.read_flow(_run(flow_machine(), image))
+
+
+def count_cycles(design: Design, kernel: Kernel, cases: Sequence[Case], flow: Flow = "varied") -> Trace:
+    """The exact latency of each case, unless one breaks a pragma's promise or never ends."""
     model = design.cycle_model
-    needed = cases if model.reads_inputs else cases[:1]
-    image = model.image(
-        [[_elements(each, case) for each in kernel.arguments] for case in needed], CYCLE_LIMIT
-    )
-    trace = model.read_output(_run(image))
+    needed = cases if model.reads_inputs and flow != "steady" else cases[:1]
+    image = model.image([_elements(kernel, case.inputs) for case in needed], CYCLE_LIMIT)
+    trace = model.read_output(_run(counting_machine(), image))
     copies = len(cases) // len(needed)
     tallies = {
         thing: tally._replace(runs=tally.runs * copies, cycles=tally.cycles * copies)
@@ -52,8 +67,7 @@ def count_cycles(design: Design, kernel: Kernel, cases: Sequence[Case]) -> Trace
     return replace(trace, cycles=trace.cycles * copies, tallies=tallies)
 
 
-def _run(image: bytes) -> str:
-    source = machine_source()
+def _run(source: str, image: bytes) -> str:
     key = cache.content_key(source, image)
     if (output := cache.load("cycles", key)) is not None:
         return output.decode()
@@ -77,7 +91,7 @@ def _build(source: str, executable: Path) -> None:
         executable.chmod(0o700)
         return
     executable.with_suffix(".c").write_text(source, encoding="utf-8")
-    command = [c_compiler(), "-O1", "-pipe", "-w", "-o", executable.name, f"{executable.name}.c"]
+    command = [c_compiler(), "-O2", "-pipe", "-w", "-o", executable.name, f"{executable.name}.c"]
     finished = run_tool(command, executable.parent, timeout_s=_TIMEOUT_S)
     if finished.status:
         raise MachineFault(

@@ -1,1 +1,1 @@
-"""Exact cycle counts, from a C program that runs the schedule."""
+"""Exact cycle counts, checks of promises and the flow of secrets, from a program that runs the schedule."""

@@ -1,29 +1,10 @@
-/* Runs a cycle model. machine.py puts the instructions' handlers before this text, and writes its input. */
-#include <inttypes.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-typedef uint64_t word;
-/* `to`, `a`, `b` and `c` are cells. `number` masks a result, or is a place in the code, a size or a time. */
-typedef struct { word op, to, a, b, c, sign, number; } instruction;
+/* Counts a cycle model's cycles, and checks its promises. machine.py puts image.c and HANDLERS before this text. */
 typedef struct { word runs, cycles, least_cycles, most_cycles, least_trips, most_trips; } tally;
-typedef struct {
-    word instructions, cells, initial_values, tallies, entry, first_input, inputs, cases, cycle_limit;
-} header;
-
-static FILE *image;
 
 static void refuse(const char *kind, word number, const char *detail)
 {
     printf("%s %" PRIu64 " %s\n", kind, number, detail);
     exit(1);
-}
-
-static void *take(void *place, size_t size, size_t count)
-{
-    if (!place || fread(place, size, count, image) != count) exit(2);
-    return place;
 }
 
 static void count(tally *entry, word cycles, word trips)
@@ -40,8 +21,8 @@ static void count(tally *entry, word cycles, word trips)
    history is two cells: when it was last read, and when written. */
 static inline void check(word *history, int stores, word time, word claim)
 {
-    if (history[1] >= time) refuse("claim", claim, stores ? "WAW" : "RAW");
-    if (stores && history[0] > time) refuse("claim", claim, "WAR");
+    if (history[1] >= time) refuse("broken", claim, stores ? "WAW" : "RAW");
+    if (stores && history[0] > time) refuse("broken", claim, "WAR");
     if (time > history[stores]) history[stores] = time;
 }
 
@@ -95,24 +76,17 @@ RETURN: GO(code + A);
 TALLY: count(tallies + at->number, cell[NOW] - cell[OVERLAP] - A, B); NEXT;
 CHECK_LOAD: if (B) check(cell + A, 0, cell[NOW] + at->number, C); NEXT;
 CHECK_STORE: if (B) check(cell + A, 1, cell[NOW] + at->number, C); NEXT;
+CHECK_PROMISE: if (!A) refuse("broken", at->number, "exit"); NEXT;
 CHECK_LIMIT: if (cell[NOW] > deadline) refuse("limit", 0, ""); NEXT;
+BLACKBOX: BLACKBOX_OUTPUT: NEXT;
 STOP: return;
 }
 
 int main(int argc, char **argv)
 {
-    header sizes;
-    if (argc != 2 || !(image = fopen(argv[1], "rb"))) return 2;
-    take(&sizes, sizeof sizes, 1);
-    instruction *code = take(calloc(sizes.instructions, sizeof *code), sizeof *code, sizes.instructions);
-    word *cell = calloc(sizes.cells, sizeof *cell);
-    tally *tallies = calloc(sizes.tallies, sizeof *tallies);
-    if (!cell || !tallies) return 2;
+    word *cell = open_image(argc, argv);
+    tally *tallies = zeros(sizeof *tallies, sizes.tallies);
     run(code, sizes.instructions, NULL, NULL, 0);
-    for (word left = sizes.initial_values, pair[2]; left; left--) {
-        take(pair, sizeof *pair, 2);
-        cell[pair[0]] = pair[1];
-    }
     for (word left = sizes.cases; left; left--) {
         const word start = cell[NOW] - cell[OVERLAP];
         take(cell + sizes.first_input, sizeof *cell, sizes.inputs);

@@ -1,6 +1,7 @@
 """The small machine that runs cycle models: its instructions, and a program being assembled for it.
 
-Compiling each model as C would cost more than the rest of a variant, so one interpreter runs them all.
+Compiling each model as C would cost more than the rest of a variant, so interpreters run them all:
+`machine.c` counts cycles, and `flow.c` follows secrets.
 """
 
 from __future__ import annotations
@@ -18,7 +19,8 @@ _INSTRUCTION_WORDS = 7
 Op = IntEnum(
     "Op",
     """COPY ADD SUB MUL DIV REM AND OR XOR EQ LT LT_SIGNED SHL SHR SHR_SIGNED ROTATE SELECT LOAD
-    ADDRESS STORE JUMP JUMP_UNLESS REPEAT CALL RETURN TALLY CHECK_LOAD CHECK_STORE CHECK_LIMIT STOP""",
+    ADDRESS STORE JUMP JUMP_UNLESS REPEAT CALL RETURN TALLY CHECK_LOAD CHECK_STORE CHECK_PROMISE CHECK_LIMIT
+    BLACKBOX BLACKBOX_OUTPUT STOP""",
     start=0,
 )
 """`machine.c` gives their meanings. Those before ADDRESS mask their results, and can extend a sign."""
@@ -27,11 +29,19 @@ NOW, OVERLAP = 0, 1
 """The paths of a fork run one after another, so the cell NOW never goes back and OVERLAP corrects it."""
 
 
-def machine_source() -> str:
+def _program(definitions: str, name: str) -> str:
     """A whole C program, which takes the path of a file that `Assembly.image` made."""
+    parts = (Path(__file__).with_name(each).read_text(encoding="utf-8") for each in ("image.c", name))
+    return "\n".join((definitions, *parts))
+
+
+def counting_machine() -> str:
     handlers = ", ".join(f"{{&&{op.name}, &&{op.name}{'_EXTENDED' * (op < Op.ADDRESS)}}}" for op in Op)
-    body = Path(__file__).with_name("machine.c").read_text(encoding="utf-8")
-    return f"enum {{ NOW = {NOW}, OVERLAP = {OVERLAP} }};\n#define HANDLERS {handlers}\n{body}"
+    return _program(f"enum {{ NOW = {NOW}, OVERLAP = {OVERLAP} }};\n#define HANDLERS {handlers}", "machine.c")
+
+
+def flow_machine() -> str:
+    return _program(f"enum {{ {', '.join(op.name for op in Op)} }};", "flow.c")
 
 
 class Assembly:
@@ -74,6 +84,10 @@ class Assembly:
     def land(self, jump: int) -> None:
         """Make an earlier jump lead here."""
         self._code[(jump + 1) * _INSTRUCTION_WORDS - 1] = self.here
+
+    def join(self, jump: int) -> None:
+        """The two ways from an earlier JUMP_UNLESS meet here."""
+        self._code[jump * _INSTRUCTION_WORDS + 1] = self.here
 
     def image(
         self, entry: int, tallies: int, inputs: range, cases: Sequence[array[int]], cycle_limit: int

@@ -5,11 +5,12 @@ from __future__ import annotations
 from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from dse.hls.cycles.writer import ModelWriter, words_in
+from dse.hls.errors import Location
 from dse.hls.frontend.pieces import SourceMap
-from dse.hls.ir.regions import Loop, Module
+from dse.hls.ir.regions import Claim, Loop, Module, SkippedExit
 from dse.hls.ir.storage import Bank, Memory, Registers
 from dse.hls.ir.values import Variable
 
@@ -17,6 +18,7 @@ _HAZARDS = {
     "RAW": "an element is read before an earlier write of it is done",
     "WAR": "an element is overwritten before an earlier read of it is done",
     "WAW": "two writes of an element come in the wrong order",
+    "exit": "the loop's count is no multiple of the factor",
 }
 
 
@@ -35,8 +37,29 @@ class Trace:
     """The latency of each case that finished."""
     tallies: Mapping[Module | Loop, Tally] = field(default_factory=dict)
     """Over all the cases."""
-    false_claim: str | None = None
+    broken_promise: str | None = None
+    """By the first case that did not finish."""
     over_limit: bool = False
+
+
+class Leak(NamedTuple):
+    """A secret decides a jump."""
+
+    where: Location
+    is_loop: bool
+    cause: Location | None
+    """Where the secret became a decision."""
+    case: int
+    is_supposed: bool
+    """It takes other public inputs than the case's."""
+
+
+Flow = Leak | Literal["steady", "apart", "varied"]
+"""`steady`: no input decides timing, or what a promise is checked on. `apart`: some may, but no secret has a
+path there. `varied`: none took one."""
+
+Elements = Sequence[Sequence[int]]
+"""Those of each argument of the top, unsigned, in order."""
 
 
 class CycleModel:
@@ -49,14 +72,48 @@ class CycleModel:
         """If not, every case takes the same cycles, and one run speaks for all."""
         return bool(self._writer.inputs)
 
-    def image(self, cases: Sequence[Sequence[Sequence[int]]], cycle_limit: int) -> bytes:
-        """What the machine takes. A case is the elements of each argument of the top, unsigned, in order."""
+    @property
+    def promises(self) -> list[str]:
+        """The pragmas that the schedule relies on, and that the compiler could not prove."""
+        return list(dict.fromkeys(map(self._describe, self._writer.promises)))
+
+    def _describe(self, promise: Claim | SkippedExit) -> str:
+        where = self._source_map.location(promise.where)
+        if isinstance(promise, SkippedExit):
+            return f"{where}: the skip_exit_check of the UNROLL pragma"
+        return f"{where}: the DEPENDENCE pragma on '{promise.memory.name}'"
+
+    def image(self, cases: Sequence[Elements], cycle_limit: int) -> bytes:
+        """What the counting machine takes."""
         writer, inputs = self._writer, [self._input_words(case) for case in cases]
         return writer.assembly.image(
             writer.entry, len(writer.tallies), writer.input_cells, inputs, cycle_limit
         )
 
-    def _input_words(self, case: Sequence[Sequence[int]]) -> array[int]:
+    def reads_any(self, bits: Elements) -> bool:
+        return any(self._input_words(bits))
+
+    def flow_image(self, cases: Sequence[Elements], secret_bits: Elements) -> bytes:
+        """What the flow machine takes."""
+        public = self._writer.public_cells
+        return (
+            self.image(cases, 0)
+            + (self._input_words(secret_bits) + array("Q", [len(public), *public])).tobytes()
+        )
+
+    def read_flow(self, output: str) -> Flow:
+        if not output.startswith("leak"):
+            return "steady" if output.strip() else "varied"
+        jump, case, is_supposed, cause = map(int, output.split()[1:])
+        (where, loop), (decided, _) = (
+            self._writer.decisions[jump],
+            self._writer.decisions.get(cause, (None, None)),
+        )
+        assert where is not None
+        located = self._source_map.location
+        return Leak(located(where), loop is not None, decided and located(decided), case, bool(is_supposed))
+
+    def _input_words(self, case: Elements) -> array[int]:
         values: dict[Variable | Memory, Sequence[int]] = {}
         for parameter, elements in zip(self._parameters, case, strict=True):
             if isinstance(parameter.target, Registers):
@@ -76,11 +133,9 @@ class CycleModel:
     def read_output(self, output: str) -> Trace:
         lines = [line.split() for line in output.splitlines() if line.strip()]
         cycles = tuple(int(line[1]) for line in lines if line[0] == "case")
-        if lines and lines[-1][0] == "claim":
-            claim = self._writer.claims[int(lines[-1][1])]
-            where = self._source_map.location(claim.where)
-            reason = f"{where}: the DEPENDENCE pragma on '{claim.memory.name}' is false"
-            return Trace(cycles, false_claim=f"{reason}: {_HAZARDS[lines[-1][2]]}")
+        if lines and lines[-1][0] == "broken":
+            promise = self._describe(self._writer.promises[int(lines[-1][1])])
+            return Trace(cycles, broken_promise=f"{promise} is false: {_HAZARDS[lines[-1][2]]}")
         if lines and lines[-1][0] == "limit":
             return Trace(cycles, over_limit=True)
         tallies = [Tally(*map(int, line[1:])) for line in lines if line[0] == "tally"]

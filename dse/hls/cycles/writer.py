@@ -6,12 +6,18 @@ from typing import NamedTuple
 
 from dse.hls.cycles.machine import ALL_BITS, NOW, OVERLAP, Assembly, Op
 from dse.hls.cycles.slicing import checked_accesses, control_slice
+from dse.hls.errors import Location
 from dse.hls.ir.access import predicates_of, values_of
-from dse.hls.ir.regions import Block, Branch, Call, Claim, Fork, Loop, Module, Region
+from dse.hls.ir.regions import Block, Branch, Call, Claim, Fork, Loop, Module, Region, SkippedExit
 from dse.hls.ir.storage import Bank, Memory
 from dse.hls.ir.values import Node, Variable, low_mask
 
-_OPS = {op.name.lower(): op for op in Op} | {"merge": Op.OR, "wrap": Op.COPY, "assume": Op.COPY}
+_OPS = {op.name.lower(): op for op in Op} | {
+    "merge": Op.OR,
+    "wrap": Op.COPY,
+    "assume": Op.COPY,
+    "public": Op.COPY,
+}
 
 
 def words_in(thing: Variable | Bank) -> int:
@@ -70,7 +76,10 @@ class ModelWriter:
         self._histories: dict[tuple[Block, Bank], int] = {}
         self._routines: dict[Module, _Routine] = {}
         self.tallies: list[Module | Loop] = []
-        self.claims: list[Claim] = []
+        self.promises: list[Claim | SkippedExit] = []
+        self.public_cells: list[int] = []
+        self.decisions: dict[int, tuple[Location | None, Loop | None]] = {}
+        """By instruction: where each comparison, select and jump stands, with the loop that a jump leaves."""
         for module in modules:
             self._function(module)
         top = self._routines[modules[-1]]
@@ -93,6 +102,7 @@ class ModelWriter:
             cell = self._cells[variable] = self.assembly.cells()
             is_own = variable.kind != "external" and variable.facts.lo >= 0
             self._bits[cell] = variable.live if is_own else ALL_BITS
+            self.public_cells += [cell] if variable.public else []
         return self._cells[variable]
 
     def _assign(self, variable: Variable, value: int, enable: int | None = None) -> None:
@@ -130,6 +140,9 @@ class ModelWriter:
         for bank in (bank for memory in module.memories if memory in self._slice for bank in memory.banks):
             start = code.cells(words_in(bank), bank.contents() if bank.memory.kind == "rom" else ())
             self._places[bank] = self._fixed_place(bank, start)
+            if public := bank.memory.public:
+                elements = enumerate(bank.memory.elements[bank.number], start)
+                self.public_cells += [cell for cell, at in elements if at is not None and at in public]
         views = [view for view in module.views if isinstance(view, Memory) and view in self._slice]
         banks = [bank for view in views for bank in view.banks]
         self._places |= {bank: _Place(code.cells(), code.cells()) for bank in banks}
@@ -137,13 +150,27 @@ class ModelWriter:
         routine = self._routines[module] = _Routine(code.here, code.cells(), [*scalars, *banks])
         # A module's latency is one less than its cycles.
         begun = code.compute(Op.ADD, self._elapsed(), code.constant(1))
-        self._sequence(module.body)
         if module.blackbox:
+            self._blackbox(module, banks)
             code.emit(
                 Op.SUB, OVERLAP, NOW, code.compute(Op.ADD, begun, code.constant(module.blackbox.latency))
             )
+        else:
+            self._sequence(module.body)
         self._tally(module, begun, code.constant(0))
         code.emit(Op.RETURN, 0, routine.return_address)
+
+    def _blackbox(self, module: Module, banks: list[Bank]) -> None:
+        code = self.assembly
+        code.emit(Op.BLACKBOX, number=1)
+        self._sequence(module.body)
+        for bank in banks:
+            if bank.writing:
+                code.emit(Op.BLACKBOX_OUTPUT, 0, *self._places[bank], number=bank.memory.lanes)
+        if module.result and module.result in self._slice:
+            result = code.constant(self._variable(module.result))
+            code.emit(Op.BLACKBOX_OUTPUT, 0, result, code.constant(0), number=1)
+        code.emit(Op.BLACKBOX, number=0)
 
     def _sequence(self, regions: list[Region]) -> None:
         for region in regions:
@@ -163,11 +190,13 @@ class ModelWriter:
         code = self.assembly
         assert branch.test.choice is not None
         to_otherwise = code.emit(Op.JUMP_UNLESS, 0, self._operand(branch.test.choice))
+        self.decisions[to_otherwise] = branch.where, None
         self._sequence(branch.then)
         to_end = code.emit(Op.JUMP)
         code.land(to_otherwise)
         self._sequence(branch.otherwise)
         code.land(to_end)
+        code.join(to_otherwise)
 
     def _loop(self, loop: Loop) -> None:
         code = self.assembly
@@ -182,6 +211,10 @@ class ModelWriter:
         code.emit(Op.REPEAT, trips, code.constant(0 if loop.rest else step), number=top)
         if leaving is not None:
             code.land(leaving)
+            code.join(leaving)
+            self.decisions[leaving] = loop.where, loop
+        if loop.skipped_exit:
+            self._check_exit(loop.skipped_exit, trips)
         self._spend(loop.exit_cycles)
         self._tally(loop, begun, trips)
 
@@ -248,18 +281,32 @@ class ModelWriter:
                 each, self._operand(value), self._operand(enables[each]) if each in enables else None
             )
 
+    def _check_exit(self, promise: SkippedExit, trips: int) -> None:
+        code = self.assembly
+        counter, bound = (
+            self._variable(each)
+            if each and each in self._slice
+            else code.constant(each.facts.lo if each else 0)
+            for each in (promise.counter, promise.bound)
+        )
+        last = code.compute(Op.SUB, counter, code.constant(promise.step))
+        was_within = code.compute(Op.LT_SIGNED, *((last, bound) if promise.step > 0 else (bound, last)))
+        within = code.compute(Op.SELECT, trips, was_within, code.constant(1))
+        code.emit(Op.CHECK_PROMISE, 0, within, number=len(self.promises))
+        self.promises.append(promise)
+
     def _check(self, block: Block, access: Node) -> None:
         code, bank, memory = self.assembly, access.attr.bank, access.attr.bank.memory
         if (block, bank) not in self._histories:
             self._histories[block, bank] = code.cells(2 * words_in(bank))
         claim = block.schedule.relied_on[memory]
-        if claim not in self.claims:
-            self.claims.append(claim)
+        if claim not in self.promises:
+            self.promises.append(claim)
         op = Op.CHECK_LOAD if access.op == "load" else Op.CHECK_STORE
         for lane, predicate in zip(access.attr.lanes, predicates_of(access), strict=True):
             place = self._fixed_place(bank, self._histories[block, bank] + 2 * lane)
             history = code.compute(Op.ADDRESS, self._operand(access.args[0]), *place, 2 * memory.lanes)
-            number = code.constant(self.claims.index(claim))
+            number = code.constant(self.promises.index(claim))
             code.emit(op, 0, history, self._operand(predicate), number, block.schedule.times[access])
 
     def _access(self, access: Node) -> None:
@@ -280,9 +327,14 @@ class ModelWriter:
         code, (op, operands) = self.assembly, self._instruction(node)
         a, b, c = (*operands, 0, 0)[:3]
         extends = node.facts.extends_sign(node.width) and node.width < 64
-        if op is Op.COPY and not extends and not self._bits.get(a, ALL_BITS) & ~node.live:
+        is_copy = op is Op.COPY and node.op != "public"
+        if is_copy and not extends and not self._bits.get(a, ALL_BITS) & ~node.live:
             return a
+        if node.op in ("lt", "eq", "select"):
+            self.decisions[code.here] = node.where, None
         cell = code.compute(op, a, b, c, node.live, sign=1 << node.width - 1 if extends else 0)
+        if node.op == "public":
+            self.public_cells.append(cell)
         self._bits[cell] = ALL_BITS if extends else node.live
         return cell
 

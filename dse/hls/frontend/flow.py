@@ -157,7 +157,7 @@ class Flow:
 
     def _open_branch(self, condition: Node) -> Branch:
         self._block.choice = condition
-        branch = Branch(self.close_block(), [], [])
+        branch = Branch(self.close_block(), [], [], self.where)
         self.regions.append(branch)
         return branch
 

@@ -19,7 +19,8 @@ from dse.hls.frontend.pragmas import Pragma
 from dse.hls.frontend.program import Program
 from dse.hls.frontend.statements import Exit, Statements
 from dse.hls.frontend.summaries import STEPS, summary_of
-from dse.hls.ir.regions import Counter, Loop, Module
+from dse.hls.ir.builder import BOOLEAN
+from dse.hls.ir.regions import Counter, Loop, Module, SkippedExit
 from dse.hls.ir.storage import Registers, register_variables
 from dse.hls.ir.values import Facts, Node, Variable, low_mask, trailing_zeros
 
@@ -108,17 +109,21 @@ class Loops(Statements):
         if factor > MAX_UNROLLED_TRIPS:
             raise self._too_many_trips()
         leaving.rolled = True
+        skips = pragma.where if pragma and "skip_exit_check" in pragma.words and factor > 1 else None
+        if skips and trips and trips % factor:
+            # Vitis HLS leaves such a loop rolled.
+            self.module.warn(skips, f"pragma UNROLL is not honoured: {trips} trips need the exit check")
+            factor = 1
         if count:
-            checked = not (pragma and "skip_exit_check" in pragma.words) or trips is not None
-            return self._counted(node, name, leaving, count, factor, checked)
-        return self._general(node, name, leaving, factor)
+            return self._counted(node, name, leaving, count, factor, skips if trips is None else None)
+        return self._general(node, name, leaving, factor, skips)
 
     def _annotate(self, loop: Loop, node: Ast) -> None:
         loop.source, loop.merge_scope = node, self.merge_scope
         pipeline, flatten = self.program.pragma(node, "PIPELINE"), self.program.pragma(node, "LOOP_FLATTEN")
         loop.pipeline_off = pipeline is not None and "off" in pipeline.words
         if self.is_pipelined(node):
-            loop.ii_target = (pipeline and pipeline.number("ii")) or 1
+            loop.ii_target, loop.ii_is_automatic = (pipeline and pipeline.number("ii")) or 1, not pipeline
         if flatten:
             loop.flatten = "off" not in flatten.words
         if tripcount := self.program.pragma(node, "LOOP_TRIPCOUNT"):
@@ -229,16 +234,20 @@ class Loops(Statements):
         self.move_to(location(node))
         return self.repeat_while(name, changing, test, pipelined_body if self.is_pipelined(node) else body)
 
-    def _general(self, node: Ast, name: str, leaving: Exit, factor: int) -> Loop:
+    def _general(self, node: Ast, name: str, leaving: Exit, factor: int, skips_exit: Location | None) -> Loop:
+        """It keeps its exit checks. Where Vitis HLS would skip them, a flag tells that one was needed."""
+        cut_short = self.declare("cut_short", BOOLEAN, self.builder.false)
         tests_last = isinstance(node, c_ast.DoWhile)
         plain = self._is_plain(node.cond) and not tests_last
 
         def test() -> Node:
-            staying = self.builder.not_(self.get(leaving.left))
+            staying = self.builder.not_(self.builder.or_(self.get(leaving.left), self.get(cut_short)))
             return self.builder.and_(staying, self._test(node)) if plain else staying
 
-        def go_on(guards: ExitStack) -> bool:
+        def go_on(guards: ExitStack, is_between_copies: bool) -> bool:
             going = self._test(node)
+            if skips_exit and is_between_copies:
+                self.set(cut_short, self.builder.not_(going))
             if not plain:
                 self.set(leaving.left, self.builder.not_(going))
             return self._enter(guards, going, node)
@@ -247,17 +256,21 @@ class Loops(Statements):
             self.set(leaving.left, self.builder.false)
             with ExitStack() as guards:
                 for copy in range(factor):
-                    if not tests_last and (copy or not plain) and not go_on(guards):
+                    if not tests_last and (copy or not plain) and not go_on(guards, copy > 0):
                         return
                     self._body(node, leaving)
                     if not self._enter(guards, self.builder.not_(self.get(leaving.left)), node):
                         return
                     self.statement(getattr(node, "next", None))
-                    if tests_last and not go_on(guards):
+                    if tests_last and not go_on(guards, copy < factor - 1):
                         return
 
         flags = [leaving.left] if self._can_leave(node) or not plain else []
-        return self._repeat(node, name, self._changing(node, leaving) + flags, test, body)
+        flags += [cut_short] if skips_exit else []
+        loop = self._repeat(node, name, self._changing(node, leaving) + flags, test, body)
+        loop.skipped_exit = skips_exit and SkippedExit(cut_short, None, 1, skips_exit)
+        self.forget([cut_short])
+        return loop
 
     def _as_count(self, node: Ast) -> _Count | None:
         if not isinstance(node, c_ast.For) or node.next is None or not self._is_plain(node.cond):
@@ -337,7 +350,7 @@ class Loops(Statements):
         return None if start is None or end is None else max(-((start - end) // count.step), 0)
 
     def _counted(
-        self, node: Ast, name: str, leaving: Exit, count: _Count, factor: int, checked: bool
+        self, node: Ast, name: str, leaving: Exit, count: _Count, factor: int, skips_exit: Location | None
     ) -> Loop:
         """A counter of the loop's own, exactly as wide as it needs to be, stands in for the C variable."""
         ctype, storage = count.place.ctype, count.place.references[0].storage
@@ -391,7 +404,7 @@ class Loops(Statements):
                 builder = self.builder
                 value = builder.plus(self.get(counter), copy * count.step)
                 running = (
-                    builder.and_(staying(), in_range(value) if checked else builder.true)
+                    builder.and_(staying(), builder.true if skips_exit else in_range(value))
                     if copy
                     else builder.true
                 )
@@ -418,6 +431,8 @@ class Loops(Statements):
             loop = self._repeat(
                 node, name, changing, lambda: self.builder.and_(in_range(self.get(counter)), staying()), body
             )
+        if skips_exit:
+            loop.skipped_exit = SkippedExit(counter, bound, count.step, skips_exit)
         final = self.get(counter) if factor == 1 else self.load(count.place).node
         if (most := (inside.hi - inside.lo) // abs(stride) + 1) < _TELLING_TRIPS:
             loop.tripcount = (0, most)

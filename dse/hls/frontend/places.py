@@ -230,19 +230,29 @@ class Places(Flow):
         if isinstance(storage, Registers):
             variables = storage.variables
             if not storage.dims:
-                node = self.get(variables[0])
+                node = self._held(variables[0])
             elif (flat := self._flat(reference)).op == "const":
-                node = self.get(variables[flat.attr]) if 0 <= flat.attr < len(variables) else builder.false
+                node = self._held(variables[flat.attr]) if 0 <= flat.attr < len(variables) else builder.false
             else:
                 self.spend(len(variables))
-                node = builder.choose(flat, len(variables), lambda position: self.get(variables[position]))
+                node = builder.choose(flat, len(variables), lambda position: self._held(variables[position]))
         elif storage.kind == "rom" and (
             storage.style == "logic" or all(each.op == "const" for each in indices)
         ):
             node = self._table_entry(storage, reference)
         else:
             node = builder.access("get", (self.predicate, *indices), storage, storage.facts)
+            # The load may yet be replaced by the value that was stored.
+            if storage.public and storage.public.issuperset(self._reach(reference)):
+                node = builder.public(node)
         return Integer(builder.wrap(node, place.ctype.width, place.ctype.signed), place.ctype)
+
+    def _held(self, variable: Variable) -> Node:
+        return self.builder.public(self.get(variable)) if variable.public else self.get(variable)
+
+    def _reach(self, reference: Reference) -> range:
+        flat = self._flat(reference).facts
+        return range(flat.lo, flat.hi + 1)
 
     def _table_entry(self, table: Memory, reference: Reference) -> Node:
         contents, builder = table.contents, self.builder

@@ -1,8 +1,9 @@
-"""Reads `#pragma HLS` lines, in the spellings of Vitis HLS 2020.2 and later."""
+"""Reads `#pragma HLS` lines, in the spellings of Vitis HLS 2020.2 and later, and `#pragma DSE PUBLIC`."""
 
 from __future__ import annotations
 
 import ast
+import contextlib
 import operator
 import re
 from collections.abc import Callable
@@ -86,16 +87,25 @@ class Pragma:
 
 
 def read_pragma(text: str, where: Location) -> Pragma | None:
-    """None for a pragma that is not HLS's."""
-    found = re.fullmatch(r"\s*HLS(?:\s+(\w*)(.*))?", text.rstrip(), re.IGNORECASE | re.DOTALL)
+    """None for a pragma that is another tool's."""
+    found = re.fullmatch(r"\s*(HLS|DSE)(?:\s+(\w*)(.*))?", text.rstrip(), re.IGNORECASE | re.DOTALL)
     if not found:
         return None
-    name, rest = (found[1] or "").upper(), found[2] or ""
+    name, rest = (found[2] or "").upper(), found[3] or ""
+    if found[1].upper() == "DSE":
+        with contextlib.suppress(UnsupportedPragma):
+            if name == "PUBLIC":
+                return _read_options(name, rest, ({"variable", "first", "count"}, set()), where)
+        raise CompileError(where, "write this pragma as: DSE PUBLIC variable=NAME [first=N] [count=N]")
     if name not in _GRAMMAR:
         raise UnsupportedPragma(f"pragma {name} is not honoured: the built-in compiler does not know it")
+    return _read_options(name, rest, _GRAMMAR[name], where)
+
+
+def _read_options(name: str, rest: str, grammar: tuple[set[str], set[str]], where: Location) -> Pragma:
     if len(rest) > _MAX_LENGTH:
         raise CompileError(where, f"a pragma can have at most {_MAX_LENGTH} characters")
-    keys, allowed = _GRAMMAR[name]
+    keys, allowed = grammar
     words, values, position = set(), {}, 0
     while position < len(rest):
         item = _ITEM.match(rest, position)

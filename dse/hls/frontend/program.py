@@ -18,7 +18,7 @@ LIBRARY = ("memcpy", "memset")
 _HEAP = ("malloc", "calloc", "realloc", "free", "alloca", "aligned_alloc")
 _ON_VARIABLES = ("ARRAY_PARTITION", "ARRAY_RESHAPE", "BIND_OP", "BIND_STORAGE")
 _ONLY_ON_LOOPS = ("UNROLL", "LOOP_FLATTEN", "LOOP_TRIPCOUNT")
-_REPEATABLE = ("ALLOCATION", "DEPENDENCE", "INTERFACE")
+_REPEATABLE = ("ALLOCATION", "DEPENDENCE", "INTERFACE", "PUBLIC")
 _PASSED_OVER = (
     *(c_ast.ID, c_ast.Constant, c_ast.UnaryOp, c_ast.BinaryOp, c_ast.TernaryOp, c_ast.Assignment, c_ast.Cast),
     *(c_ast.ArrayRef, c_ast.StructRef, c_ast.ExprList, c_ast.InitList),
@@ -221,6 +221,10 @@ class Program:
         if pragma is None:
             return
         if "variable" in pragma.values and not isinstance(scope.get(pragma.variable[0]), c_ast.Decl):
+            if pragma.name == "PUBLIC":
+                raise CompileError(
+                    where, f"'{pragma.variable[0]}' is not declared here. Move the pragma after it."
+                )
             self.warn(
                 where, f"pragma {pragma.name} is not honoured: '{pragma.variable[0]}' is not declared here"
             )

@@ -17,6 +17,7 @@ from dse.hls.frontend.parse import Ast, location
 from dse.hls.frontend.places import Integer, Object, Place, PointerVariable
 from dse.hls.frontend.pragmas import Pragma
 from dse.hls.frontend.program import Program
+from dse.hls.frontend.public import declare_public
 from dse.hls.frontend.summaries import LOOPS, summary_of
 from dse.hls.ir.builder import BOOLEAN
 from dse.hls.ir.regions import Claim, Module
@@ -169,11 +170,13 @@ class Statements(Copies):
                     self.declaration(item)
 
     def _pragma(self, node: Ast) -> None:
-        """DEPENDENCE acts from where it stands, since it names a variable. The others were read ahead."""
+        """DEPENDENCE and PUBLIC act from where they stand, since they name a variable."""
         enclosing = next(each for each in reversed(self.exits) if not isinstance(each.owner, c_ast.Switch))
         for pragma in self.program.pragmas.get(enclosing.owner, ()):
             if pragma.name == "DEPENDENCE" and pragma.where == location(node):
                 self._claim(pragma, enclosing)
+            elif pragma.name == "PUBLIC" and pragma.where == location(node):
+                declare_public(pragma, self.find_local(pragma.variable[0]))
 
     def _claim(self, pragma: Pragma, enclosing: Exit) -> None:
         between_iterations, in_loop = "intra" not in pragma.words, isinstance(enclosing.owner, LOOPS)

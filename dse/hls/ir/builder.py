@@ -85,6 +85,9 @@ class Builder:
             return a
         return self._node("assume", (a.args[0] if a.op == "assume" else a,), narrowed, narrowed)
 
+    def public(self, a: Node) -> Node:
+        return a if a.op == "public" else self._node("public", (a,), a.facts)
+
     def add(self, a: Node, b: Node) -> Node:
         a, b = _ordered(a, b)
         if b.op == "const":
@@ -393,4 +396,5 @@ _PLAIN: dict[str, Callable[..., Node]] = {
     "lt": Builder.lt,
     "eq": Builder.eq,
     "select": Builder.select,
+    "public": Builder.public,
 }

@@ -25,6 +25,15 @@ class Claim(NamedTuple):
     where: Location
 
 
+class SkippedExit(NamedTuple):
+    """`skip_exit_check`: the loop ends with `counter` less than a `step` past `bound`, or past 0."""
+
+    counter: Variable
+    bound: Variable | None
+    step: int
+    where: Location
+
+
 @dataclass
 class Schedule:
     length: int = 1
@@ -110,11 +119,14 @@ class Loop:
     """Where the trip count is fixed: one, or those of a flattened nest from the inside out."""
     tripcount: tuple[int, int] | None = None
     ii_target: int | None = None
+    ii_is_automatic: bool = False
+    """No pragma asked for `ii_target`."""
     ii: int | None = None
     ii_reason: str | None = None
     pipeline_off: bool = False
     flatten: bool | None = None
     merge_scope: Location | None = None
+    skipped_exit: SkippedExit | None = None
 
     @property
     def trips(self) -> int | None:
@@ -122,6 +134,10 @@ class Loop:
         for counter in self.counters:
             total *= counter.trips
         return total if self.counters else None
+
+    @property
+    def misses_ii(self) -> bool:
+        return self.ii != self.ii_target
 
     @property
     def exit_cycles(self) -> int:
@@ -137,6 +153,7 @@ class Branch:
     test: Block
     then: list[Region]
     otherwise: list[Region]
+    where: Location
 
 
 class PointerArgument(NamedTuple):

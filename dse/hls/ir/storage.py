@@ -64,6 +64,10 @@ class Memory:
     stored: Facts | None = None
     live: int = 0
     """The bits of an element that are read."""
+    public: frozenset[int] = frozenset()
+    """The elements, of the flattened array, that the C declares to be no secret."""
+    is_mirrored: bool = False
+    """An output of the top that the C reads back. The core reads a copy of its own, not the port."""
 
     @property
     def facts(self) -> Facts:
@@ -147,6 +151,15 @@ class Bank:
     @property
     def used_ports(self) -> list[int]:
         return sorted(self.reading | self.writing)
+
+    @property
+    def outside_reads(self) -> set[int]:
+        """Of an argument: those of `reading` that reach the caller's memory."""
+        return set() if self.memory.is_mirrored else self.reading
+
+    @property
+    def outside_ports(self) -> list[int]:
+        return sorted(self.outside_reads | self.writing)
 
     @property
     def style(self) -> str:

@@ -9,6 +9,7 @@ that it changes nothing, and the widths pass decides how many of the bits exist 
     shl shr shlv shrv               by `attr`, or by the second argument; right shifts floor
     lt eq select                    conditions are 0 or 1
     wrap assume                     `attr` is (width, signed), or Facts that hold wherever the value is used
+    public                          its argument, which the C declares to be no secret
     get put                         (predicate, [value,] indices...) on the Memory `attr`, before banking
     load lane store                 (address, predicates...), (load), (address, predicate, value, ...) after
 """
@@ -104,6 +105,8 @@ class Variable:
     """A write to it is made even if nothing reads it afterwards."""
     stored: Facts | None = None
     live: int = 0
+    public: bool = False
+    """The C declares that it holds no secret."""
 
     @property
     def facts(self) -> Facts:
@@ -118,7 +121,7 @@ class MultiplierChoice(NamedTuple):
 
 
 _ids = itertools.count()
-WIRING = frozenset({"shl", "shr", "wrap", "assume", "merge"})
+WIRING = frozenset({"shl", "shr", "wrap", "assume", "merge", "public"})
 
 
 class Node:

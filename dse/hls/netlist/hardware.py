@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from dse.hls.ir.products import DSP_LATENCY, Operand, multiplier_operands
 from dse.hls.ir.regions import Module
@@ -96,7 +98,7 @@ class Hardware:
 
     def port_number(self, bank: Bank, port: int) -> int:
         """The top's only port of a memory is its port 0, as with Vitis."""
-        return bank.used_ports.index(port) if self._is_top else port
+        return bank.outside_ports.index(port) if self._is_top else port
 
     def port_name(self, bank: Bank, role: str, port: int) -> str:
         return f"{self.bank_names[bank]}_{role}{self.port_number(bank, port)}"
@@ -140,7 +142,7 @@ class Hardware:
         memory = bank.memory
         if not memory.width:
             return []
-        if memory.kind == "argument":
+        if memory.kind == "argument" and not memory.is_mirrored:
             return self.netlist.input(self.port_name(bank, "q", port), memory.lanes * memory.width)
         if (bank, port) not in self._data:
             self._data[bank, port] = self.netlist.signal(f"{bank.name}_q{port}", memory.lanes * memory.width)
@@ -196,15 +198,19 @@ class Hardware:
             enable, netlist.outputs[name] = self._written(variable)
             netlist.outputs[f"{name}_ap_vld"] = [enable]
         for bank in self.bank_names:
+            driven = {}
             for port in bank.used_ports:
                 if port in bank.reading:
                     self.read_data(bank, port)
-                for role, bits in self._drive(bank, port).items():
+                driven[port] = self._drive(bank, port)
+                for role, bits in driven[port].items() if port in bank.outside_ports else ():
                     netlist.outputs[self.port_name(bank, role, port)] = bits
+            if bank.memory.is_mirrored and bank.reading:
+                self._instantiate(bank, driven.__getitem__)
         for memory in self.module.memories:
             for bank in memory.banks:
                 if any((bank, port) in self._data for port in bank.reading):
-                    self._instantiate(bank)
+                    self._instantiate(bank, partial(self._drive, bank))
 
     def _drive(self, bank: Bank, port: int) -> dict[str, Bits]:
         netlist, memory, uses = self.netlist, bank.memory, self._uses[bank, port]
@@ -229,10 +235,10 @@ class Hardware:
                 )
         return signals
 
-    def _instantiate(self, bank: Bank) -> None:
+    def _instantiate(self, bank: Bank, drive: Callable[[int], dict[str, Bits]]) -> None:
         cell = Cell(self._units.memory(bank), self.netlist.names.unique(f"{bank.name}_memory"))
         for port in bank.used_ports:
-            cell.inputs |= {f"{role}{port}": bits for role, bits in self._drive(bank, port).items()}
+            cell.inputs |= {f"{role}{port}": bits for role, bits in drive(port).items()}
             if port in bank.reading:
                 cell.outputs[f"q{port}"] = self._data.get((bank, port))
         self.netlist.cells.append(cell)

@@ -39,4 +39,4 @@ def parents_to_pipeline(module: Module) -> set[object]:
 def pipeline_innermost(module: Module) -> None:
     for loop in module.loops():
         if _is_free(loop) and not loop.rest:
-            loop.ii_target = 1
+            loop.ii_target, loop.ii_is_automatic = 1, True

@@ -70,4 +70,4 @@ def _flatten(before: Block, outer: Loop, inner: Loop, after: Block) -> None:
     outer.rest, outer.counters = [], (*inner.counters, *outer.counters)
     outer.name, outer.where = f"{outer.name}_{inner.name}", inner.where
     outer.ii_target, outer.flatten = inner.ii_target, outer.flatten or inner.flatten
-    outer.tripcount = None
+    outer.ii_is_automatic, outer.tripcount = inner.ii_is_automatic, None

@@ -32,6 +32,10 @@ def schedule(module: Module, target: Target) -> None:
             relied_on=graph.dependences.relied_on,
         )
     _fold_short_blocks(module)
+    for loop in loops.values():
+        if loop.misses_ii and not loop.ii_is_automatic:
+            missed = f"II {loop.ii}, not the {loop.ii_target} asked for: {loop.ii_reason}"
+            module.warn(loop.where, f"{module.function}/{loop.name}: {missed}")
 
 
 def _add_boundary_states(module: Module) -> None:

@@ -16,7 +16,7 @@ _ALL = -1
 def _argument_demands(node: Node) -> tuple[int, ...]:
     """For its arguments in order. It demands nothing of any that are left over."""
     op, live = node.op, node.live
-    if op in ("and", "xor", "merge", "wrap", "assume"):
+    if op in ("and", "xor", "merge", "wrap", "assume", "public"):
         return live, live
     if op in ("shl", "shr"):
         return (live >> node.attr if op == "shl" else live << node.attr,)
