@@ -269,8 +269,10 @@ def read_vectors(path: Path, instance: Instance) -> VectorFile:
         for operation, case in found:
             cases.setdefault(operation, []).append(case)
     if not cases:
-        others = ", ".join(sorted({param_set(entry)[:40] for entry in entries}))
-        why = why_skipped[:1] or [f"It is for {others}: choose that with --param-set."] * bool(others)
+        others = ", ".join(sorted({param_set(e)[:40] for e in entries} - {param_set(e)[:40] for e in own}))
+        why = why_skipped[:1]
+        if others:
+            why.append(f"{'The rest' if why else 'It'} is for {others}: choose that with --param-set.")
         raise InputError(" ".join([f"{path} has no test case that {instance.param_set} can run.", *why]))
     by_operation = {operation: tuple(found) for operation, found in cases.items()}
     return VectorFile(path, by_operation, len(entries) - len(own) + len(why_skipped), tuple(sorted(unread)))
