@@ -15,9 +15,11 @@ from dse.backends.builtin.cycles import count_cycles
 from dse.backends.builtin.mapping import map_design
 from dse.backends.builtin.simulation import simulate
 from dse.backends.contract import Job
-from dse.hls import Target, compile_c
+from dse.hls import CompileError, Target, compile_c
 from dse.parts import find_part
 from dse.process import run_tool
+from tests.fuzz.faults import spoilt
+from tests.fuzz.generator import TOP
 from tests.fuzz.oracle import InvalidProgram, answered_cases
 from tests.rtl.gate_level import mapped_rtl
 from tests.rtl.icarus import run_icarus, write_modules
@@ -72,6 +74,15 @@ def _lint(rtl, folder):
     _require(finished.status == 0 and not re.search("%Warning", finished.output), finished.output)
 
 
+def _require_refusal(source, pattern, target):
+    try:
+        compile_c({f"{TOP}.c": source}, top=TOP, target=target)
+    except CompileError as error:
+        _require(re.match(pattern, str(error)), f"a fault was refused as '{error}', not as '{pattern}'")
+    else:
+        raise _Failed(f"a fault was accepted, and not refused as '{pattern}'")
+
+
 def _through_backend(kernel, part, clock_ns):
     results = BuiltinBackend().build(Job(kernel, part, clock_ns, "cosim"))
     _require(results[-1].status == "ok", f"{results[-1].stage} is {results[-1].status}: {results[-1].reason}")
@@ -111,6 +122,8 @@ def _steps(program, flow, folder):
         _require(run.cycles == scheduled, f"cycles differ: scheduled {scheduled}, simulated {run.cycles}")
     yield "lint"
     _lint(rtl, folder)
+    yield "refuse"
+    _require_refusal(*spoilt(program), target)
 
 
 def check(program, flow="icarus", folder=None):

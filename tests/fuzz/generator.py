@@ -7,8 +7,8 @@ import random
 from dataclasses import asdict, dataclass, replace
 
 from dse.kernel import Argument, Case, Kernel
+from tests.fuzz.corners import Corners
 from tests.fuzz.expressions import literal
-from tests.fuzz.loops import Loops
 from tests.fuzz.model import (
     INT,
     MAY_ALIAS,
@@ -81,7 +81,7 @@ class Program:
         return Program(source=source, arguments=arguments, **settings)
 
 
-class _Writer(Loops):
+class _Writer(Corners):
     def __init__(self, dice):
         super().__init__(dice)
         self.tables = []
@@ -113,19 +113,22 @@ class _Writer(Loops):
             self._declare_struct_type()
         for _ in range(self.pick({0: 5, 1: 4, 2: 1})):
             self._declare_table()
+        if self.chance(0.2):
+            self.tables.append(self.joined_string())
 
     def _declare_struct_type(self):
         fields = tuple(
-            (self.fresh("m"), self.random.choice(self.element_types), (self.random.randint(2, 5),))
+            (self.fresh("m"), self.random.choice(self.element_types), self._member_shape())
             if self.chance(0.5)
             else (self.fresh("m"), self.random.choice(STDINT), ())
             for _ in range(self.random.randint(1, 3))
         )
-        name = self.fresh("record")
-        body = " ".join(f"{type_.name} {field}{subscripts(dims)};" for field, type_, dims in fields)
-        tagged = self.chance(0.3)
-        self.emit(f"struct {name} {{ {body} }};" if tagged else f"typedef struct {{ {body} }} {name};")
-        self.struct_types.append(StructType(f"struct {name}" if tagged else name, fields))
+        members = [f"{type_.name} {field}{subscripts(dims)}" for field, type_, dims in fields]
+        name = self.define_struct(self.fresh("record"), members, tagged=self.chance(0.3))
+        self.struct_types.append(StructType(name, fields))
+
+    def _member_shape(self):
+        return (2, self.random.randint(2, 3)) if self.chance(0.3) else (self.random.randint(2, 5),)
 
     def _declare_table(self):
         type_, name = self.random.choice(self.element_types), self.fresh("table")
@@ -246,6 +249,8 @@ class _Writer(Loops):
         self.random.shuffle(steps)
         if self.chance(0.5):
             self.declare_array(scope)
+        if self.chance(0.3):
+            self.flat_pointer(scope)
         for step in steps:
             step(scope)
         self.fold_all(scope, scope.scalars[scalars:], scope.arrays[arrays:])

@@ -47,7 +47,7 @@ def _first_error(output):
 def answered_cases(program, folder):
     cases = program.unanswered_cases()
     (folder / "oracle.c").write_text(program.source + _PRINTER + _main(program, cases))
-    command = [c_compiler(), "-std=c99", "-O0", "-pipe", *_SANITIZERS, *_STRICT, "oracle.c", "-o", "oracle"]
+    command = [c_compiler(), "-std=c11", "-O0", "-pipe", *_SANITIZERS, *_STRICT, "oracle.c", "-o", "oracle"]
     built = run_tool(command, folder, timeout_s=120)
     if built.status != 0:
         raise InvalidProgram(_first_error(built.output))

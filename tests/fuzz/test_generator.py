@@ -36,6 +36,16 @@ FEATURES = [
         " / ",
         " % ",
     ),
+    *(
+        r"flat\d+ = &",
+        r"f\d+\(.*flat\d+",
+        r"memcpy\(.*flat\d+",
+        r'\\x1" "',
+        "pragma pack",
+        "packed",
+        "_Alignas",
+    ),
+    *("aligned", r"volatile \w+ v", r"volatile \w+ \*", "_Static_assert", r"\] = \{s\d+, "),
     r"f\d+\((\w+), \1[,)]",
 ]
 

@@ -2,13 +2,14 @@
 
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from tests.fuzz import differential
-from tests.fuzz.generator import generate
+from tests.fuzz.generator import Program, generate
 
-ONCE_FAILED = (77, 642, 1491)
+ONCE_FAILED = sorted(Path(__file__).with_name("once_failed").glob("*.c"))
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("verilator") and shutil.which("iverilog")),
@@ -19,7 +20,7 @@ pytestmark = pytest.mark.skipif(
 @pytest.mark.parametrize(
     ("seed", "flow"),
     [
-        *((seed, "icarus") for seed in (*range(32), *ONCE_FAILED)),
+        *((seed, "icarus") for seed in range(32)),
         (32, "backend"),
         (33, "backend"),
         (5, "cxxrtl"),
@@ -28,6 +29,11 @@ pytestmark = pytest.mark.skipif(
 )
 def test_the_verilog_agrees_with_the_c_compiler(seed, flow):
     assert differential.check(generate(seed), flow) is None
+
+
+@pytest.mark.parametrize("path", ONCE_FAILED, ids=lambda path: path.stem)
+def test_a_program_that_once_failed_agrees(path):
+    assert differential.check(Program.from_text(path.read_text())) is None
 
 
 def test_a_miscompilation_is_reported(monkeypatch):

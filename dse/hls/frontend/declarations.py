@@ -112,9 +112,10 @@ class Declarations(Expressions):
         if isinstance(ctype, ArrayType) and ctype.length is None and initials:
             ctype = ArrayType(ctype.element, max(each.indices[0] for each in initials) + 1)
         self.check_size(node.name, ctype)
-        tables = self._tables(ctype, initials) if listed and is_const(ctype) else None
+        is_table = listed and is_const(ctype) and not _names_itself(node)
+        tables = self._tables(ctype, initials) if is_table else None
         if lasting and tables is None:
-            raise self.error(f"the values of '{node.name}' must be constants")
+            raise self.error(f"the values of '{node.name}' must be constants that do not name it")
         layouts = LayoutReader(self.program, self.module, self.parameter_type).layouts(node, ctype)
         references = tuple(
             Reference(
@@ -250,6 +251,20 @@ class Declarations(Expressions):
         if name not in fields:
             raise self.no_member(name)
         return fields.index(name)
+
+
+def _names_itself(declaration: Ast) -> bool:
+    """Its values are then worked out once it is in scope."""
+    pending = [declaration.init]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, c_ast.ID) and node.name == declaration.name:
+            return True
+        if isinstance(node, c_ast.NamedInitializer | c_ast.StructRef):  # A member may have the same name.
+            pending.append(node.name if isinstance(node, c_ast.StructRef) else node.expr)
+        else:
+            pending.extend(node)
+    return False
 
 
 def _is_text(ctype: CType, value: Ast) -> bool:

@@ -156,8 +156,9 @@ class Expressions(Types):
         if kind is c_ast.BinaryOp:
             if node.op in ("&&", "||"):
                 return self._logical(node)
-            value = self.binary(node.op, self.value(node.left), self.value(node.right))
-            if isinstance(value, Pointer) or (node.op == "-" and isinstance(node.left, c_ast.Cast)):
+            left = self.value(node.left)
+            value = self.binary(node.op, left, self.value(node.right))
+            if type(value) is Pointer or (type(left) is Pointer and node.op == "-"):
                 self._refuse_void_steps(node)
             if node.right in self._literals and node.left in self._literals and isinstance(value, Integer):
                 assert value.node.constant is not None

@@ -3,6 +3,8 @@
 _INTEGERS = {8: "char", 16: "short", 32: "int", 64: "long"}
 _SUFFIXES = {8: ("", ""), 16: ("", ""), 32: ("", "U"), 64: ("L", "UL")}
 _STDDEF = "typedef unsigned long size_t;\ntypedef long ptrdiff_t;\n#define NULL 0\n"
+_ALIASES = {"ptr": 64, "max": 64, "_fast8": 8, "_fast16": 64, "_fast32": 64, "_fast64": 64}
+_ALIASES |= {f"_least{bits}": bits for bits in _INTEGERS}
 _STDINT = "".join(
     f"typedef signed {name} int{bits}_t;\ntypedef unsigned {name} uint{bits}_t;\n"
     f"#define INT{bits}_C(x) x{'##' * bool(signed)}{signed}\n"
@@ -12,9 +14,10 @@ _STDINT = "".join(
     for bits, name in _INTEGERS.items()
     for signed, unsigned in [_SUFFIXES[bits]]
 ) + "".join(
-    f"typedef {u}int64_t {u}int{kind}_t;\n#define {u.upper()}INT{kind.upper()}_MAX {u.upper()}INT64_MAX\n"
-    for u in ("", "u")
-    for kind in ("ptr", "max")
+    f"typedef int{bits}_t int{kind}_t; typedef uint{bits}_t uint{kind}_t;\n"
+    f"#define INT{kind.upper()}_MIN INT{bits}_MIN\n#define INT{kind.upper()}_MAX INT{bits}_MAX\n"
+    f"#define UINT{kind.upper()}_MAX UINT{bits}_MAX\n"
+    for kind, bits in _ALIASES.items()
 )
 _LONG_LIMITS = "".join(
     f"#define {name}_MAX {2**63 - 1}L\n#define {name}_MIN (-{name}_MAX - 1)\n"
@@ -34,7 +37,8 @@ HEADERS = {
     "stdalign.h": "#define alignas _Alignas\n#define alignof _Alignof\n",
     "stdbool.h": "#define bool _Bool\n#define true 1\n#define false 0\n",
     "stddef.h": _STDDEF,
-    "stdint.h": _STDINT + "#define SIZE_MAX UINT64_MAX\n",
+    "stdint.h": _STDINT + "#define SIZE_MAX UINT64_MAX\n"
+    "#define PTRDIFF_MIN INT64_MIN\n#define PTRDIFF_MAX INT64_MAX\n",
     "stdio.h": "#include <stddef.h>\n",
     "stdlib.h": "#include <stddef.h>\n",
     "string.h": "#include <stddef.h>\n",

@@ -22,6 +22,7 @@ from dse.hls.frontend.places import (
     scalar_place,
 )
 from dse.hls.frontend.program import Program, parameters
+from dse.hls.frontend.rows import join_indices
 from dse.hls.frontend.summaries import summary_of
 from dse.hls.ir.regions import Module, Parameter
 from dse.hls.ir.signature import Member, Number, Signature, View
@@ -70,6 +71,10 @@ class _Function(Calls):
             self.set(output, self.get(shadow))
         self.close_block()
         self.module.body = self.regions
+        if any(
+            isinstance(each, Memory) and each.is_flat for each in (*self.module.memories, *self.module.views)
+        ):
+            join_indices(self.module)
 
     def _check_declaration(self, function: Ast, blackbox: Blackbox) -> None:
         def shape(parameter: Ast) -> tuple[str, int, bool]:

@@ -19,7 +19,7 @@ from dse.hls.frontend.ctypes import (
     size_of,
 )
 from dse.hls.frontend.flow import Flow
-from dse.hls.frontend.rows import carried, is_within, value_outside
+from dse.hls.frontend.rows import carried, flat_position, is_within, value_outside
 from dse.hls.ir.linear import EXACT, linear
 from dse.hls.ir.regions import Module
 from dse.hls.ir.storage import Memory, Registers, Storage, flat_index
@@ -167,10 +167,15 @@ class Places(Flow):
         reference = place.references[0]
         if reference.indices and self.is_certain and (reason := self.overrun(place)):
             self.module.note_overrun(self.where, reason)
-        if isinstance(reference.storage, Registers):
+        memory, indices = reference
+        if isinstance(memory, Registers):
             return reference
-        reference.storage.volatile |= place.ctype.volatile and reference.storage.kind != "rom"
-        return self.settled(place, may_end=False)[0]
+        memory.volatile |= place.ctype.volatile and memory.kind != "rom"
+        if not place.strays or len(indices) - place.floor < 2 or is_within(indices[-1], memory.dims[-1]):
+            return reference
+        # In one piece, its addresses already run on across the rows, which spares a division.
+        memory.is_flat = all(split.factor == 1 for split in memory.layout)
+        return reference if memory.is_flat else self.settled(place, may_end=False)[0]
 
     def keep_const(self, place: Place, target: CType) -> None:
         """What is known of a register is kept across all that sees it only as `const`."""
@@ -216,9 +221,7 @@ class Places(Flow):
 
     def _flat(self, reference: Reference) -> Node:
         storage, builder = reference.storage, self.builder
-        flat = builder.false
-        for index, size in zip(reference.indices, storage.dims, strict=True):
-            flat = index if flat is builder.false else builder.add(builder.times(flat, size), index)
+        flat = flat_position(builder, reference.indices, storage.dims)
         if isinstance(storage, Registers) and storage.unsized and flat.facts.hi >= len(storage.variables):
             raise self.not_an_array(storage)
         return builder.assume(flat, Facts.of(0, math.prod(storage.dims) - 1))

@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 
 from dse.hls.ir.builder import Builder
 from dse.hls.ir.linear import EXACT, linear
+from dse.hls.ir.regions import Module
+from dse.hls.ir.rewrite import Rewriter
 from dse.hls.ir.storage import flat_index
 from dse.hls.ir.values import Facts, Node, Variable
 
@@ -29,6 +31,30 @@ def carried(builder: Builder, indices: Sequence[Node], dims: Sequence[int], may_
     index, length = builder.plus(index, borrowed * size), builder.const(size)
     outer[-1] = builder.add(outer[-1], builder.plus(builder.div(index, length), -borrowed))
     return [*carried(builder, outer, dims, may_end), builder.rem(index, length)]
+
+
+def flat_position(builder: Builder, indices: Sequence[Node], dims: Sequence[int]) -> Node:
+    flat = builder.false
+    for index, size in zip(indices, dims, strict=True):
+        flat = index if flat is builder.false else builder.add(builder.times(flat, size), index)
+    return flat
+
+
+def join_indices(module: Module) -> None:
+    """For each flat memory, also in the accesses that were lowered before it was found to be one."""
+    for block in module.blocks():
+        if any(memory.is_flat for memory in block.memories()):
+            _Joiner().rewrite(block)
+
+
+class _Joiner(Rewriter):
+    def new_args(self, node: Node) -> list[Node]:
+        args = super().new_args(node)
+        if node.op in ("get", "put") and node.attr.is_flat:
+            rank = len(node.attr.dims)
+            flat = flat_position(self.builder, args[-rank:], node.attr.dims)
+            args[-rank:] = [*[self.builder.false] * (rank - 1), flat]
+        return args
 
 
 def value_outside(

@@ -10,7 +10,7 @@ from functools import partial
 
 from pycparser import c_ast
 
-from dse.hls.errors import Location
+from dse.hls.errors import CompileError, Location
 from dse.hls.frontend.copies import Copies
 from dse.hls.frontend.ctypes import leaves, promoted
 from dse.hls.frontend.parse import Ast, location
@@ -36,6 +36,14 @@ class Exit:
     """Nor is another iteration."""
     result: Place | None = None
     rolled: bool = False
+
+
+def _labels_in(node: Ast) -> Iterator[Ast]:
+    """Those of one switch."""
+    if isinstance(node, c_ast.Case | c_ast.Default):
+        yield node
+    for child in () if isinstance(node, c_ast.Switch) else node:
+        yield from _labels_in(child)
 
 
 class Statements(Copies):
@@ -90,8 +98,6 @@ class Statements(Copies):
             self._jump(node)
         elif kind is c_ast.Pragma:
             self._pragma(node)
-        elif kind in (c_ast.Case, c_ast.Default):
-            raise self.error("a case label must stand directly in its switch's braces")
         else:
             self.evaluate(node)
 
@@ -129,6 +135,9 @@ class Statements(Copies):
         ctype = promoted(selector.ctype)
         items = node.stmt.block_items or [] if isinstance(node.stmt, c_ast.Compound) else [node.stmt]
         cases = [item for item in items if isinstance(item, c_ast.Case | c_ast.Default)]
+        for label in _labels_in(node.stmt):
+            if label not in cases:
+                raise CompileError(location(label), "a case label must stand directly in its switch's braces")
         labels = {
             case: self.convert(
                 Integer(self.builder.const(self.constant(case.expr, "a case")), ctype), ctype

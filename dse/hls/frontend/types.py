@@ -6,6 +6,7 @@ from abc import abstractmethod
 
 from pycparser import c_ast
 
+from dse.hls.errors import CompileError
 from dse.hls.frontend.attributes import ALIGNED, PACK, PACKED
 from dse.hls.frontend.ctypes import (
     BOOL,
@@ -29,10 +30,10 @@ from dse.hls.frontend.ctypes import (
 )
 from dse.hls.frontend.literals import enumerator_type, read_number, string_bytes
 from dse.hls.frontend.names import Names, TypeName
-from dse.hls.frontend.parse import Ast
+from dse.hls.frontend.parse import Ast, location
 from dse.hls.frontend.places import Object, PointerVariable
 from dse.hls.frontend.program import NO_FUNCTION_POINTERS, Program
-from dse.hls.frontend.summaries import STEPS
+from dse.hls.frontend.summaries import STEPS, summary_of
 from dse.hls.ir.regions import Module
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
@@ -75,7 +76,7 @@ class Types(Names):
             ctype = self._resolve(node)
             # An array's size may differ between inlined copies, and the others also declare names.
             is_plain = isinstance(node, _WRAPPERS) and node.type in self._types
-            if not (is_plain or isinstance(node, c_ast.IdentifierType)):
+            if not (is_plain or (isinstance(node, c_ast.IdentifierType) and isinstance(ctype, IntType))):
                 return ctype
             self._types[node] = ctype
         return self._types[node]
@@ -173,12 +174,22 @@ class Types(Names):
             value += 1
         narrow, wide = (INT, LONG) if least < 0 else (UNSIGNED, UNSIGNED_LONG)
         ctype = narrow if narrow.facts.lo <= least and most <= narrow.facts.hi else wide
+        for member in node.values.enumerators if ctype is wide else ():
+            if isinstance(each := self.scopes[-1][member.name], int) and enumerator_type(each) not in (
+                INT,
+                wide,
+            ):
+                raise self.error(f"'{member.name}' is too large for an enumeration. Make it a macro.")
         if node.name:
             self.scopes[-1][f"enum {node.name}"] = TypeName(ctype)
         return ctype
 
     def parameter_type(self, parameter: Ast) -> CType:
         if isinstance(parameter.type, c_ast.ArrayDecl):
+            if (size := summary_of(parameter.type.dim)).has_effects or size.calls:
+                raise CompileError(
+                    location(parameter), "a parameter's size cannot hold a call or an assignment"
+                )
             return PointerType(self._data_type(parameter.type.type))
         return _decayed(self.resolve(parameter))
 

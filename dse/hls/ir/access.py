@@ -27,8 +27,9 @@ def values_of(store: Node) -> tuple[Node, ...]:
 
 def address_key(memory: Memory, indices: tuple[Node, ...]) -> tuple[tuple[object, ...], tuple[int, ...]]:
     """The run-time and the constant parts. With the first equal, the second tells whether elements are."""
-    forms = [index_form(index, size) for index, size in zip(indices, memory.dims, strict=True)]
-    offsets = (form.offset % (2 << size.bit_length()) for form, size in zip(forms, memory.dims, strict=True))
+    limits = memory.index_limits
+    forms = [index_form(index, size) for index, size in zip(indices, limits, strict=True)]
+    offsets = (form.offset % (2 << size.bit_length()) for form, size in zip(forms, limits, strict=True))
     return tuple(form.terms for form in forms), tuple(offsets)
 
 
@@ -45,7 +46,7 @@ class Footprint:
 
     @staticmethod
     def of(accesses: list[Node], evolution: Evolution) -> Footprint:
-        dims = accesses[0].attr.dims
+        dims = accesses[0].attr.index_limits
         indices = [indices_of(access) for access in accesses]
         each = [
             [

@@ -61,6 +61,8 @@ class Memory:
     """A callee can write it."""
     volatile: bool = False
     """This module's accesses to it are neither spared nor joined."""
+    is_flat: bool = False
+    """It is in one piece, and this module's accesses give the whole position as their last index."""
     stored: Facts | None = None
     live: int = 0
     """The bits of an element that are read."""
@@ -76,6 +78,10 @@ class Memory:
     @property
     def size(self) -> int:
         return math.prod(self.dims)
+
+    @property
+    def index_limits(self) -> tuple[int, ...]:
+        return (*self.dims[:-1], self.size) if self.is_flat else self.dims
 
     @property
     def width(self) -> int:

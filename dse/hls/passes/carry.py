@@ -44,7 +44,7 @@ def _carried_pairs(loop: Loop) -> dict[Node, Node]:
 
 
 def _loads_next(load: Node, store: Node, evolution: Evolution) -> bool:
-    for read, written, size in zip(indices_of(load), indices_of(store), load.attr.dims, strict=True):
+    for read, written, size in zip(indices_of(load), indices_of(store), load.attr.index_limits, strict=True):
         a, b = index_form(read, size), index_form(written, size)
         moved = evolution.shift(a.terms, 1, {})
         if read.loaded or a.terms != b.terms or moved is None or a.offset + moved[0] != b.offset:

@@ -85,7 +85,7 @@ def _can_merge(first: Loop, between: Block, second: Loop) -> bool:
 
 def _stays_ahead(first: Loop, early: Node, second: Loop, late: Node) -> bool:
     """Whether `late` touches no element before the iteration in which `early` does."""
-    for x, y, size in zip(indices_of(early), indices_of(late), early.attr.dims, strict=True):
+    for x, y, size in zip(indices_of(early), indices_of(late), early.attr.index_limits, strict=True):
         if x.facts.hi < y.facts.lo or y.facts.hi < x.facts.lo:
             return True
         a, b = _progress(first, x, size), _progress(second, y, size)

@@ -197,10 +197,10 @@ class Placement:
             )
             late[later] = time, reason, distance
         for memory, accesses in self._graph.volatile.items():
-            first, time = accesses[0], self.times[accesses[-1]] - ii
-            if time > self.times[first] and first not in late:
+            opening, time = accesses[0], self.times[accesses[-1]] - ii
+            if time > self.times[opening] and opening not in late:
                 reason = f"dependence: '{memory.name}' is volatile, so its accesses keep their order"
-                late[first] = time, reason, 1
+                late[opening] = time, reason, 1
         return late
 
     def _ripple(self, nodes: list[Node]) -> list[Node]:
