@@ -12,7 +12,9 @@ HEADING = "## Measured effects"
 METHOD = """Each row is `{param_set}`'s `paper` preset with one switch set, on the `builtin` backend at stage
 `hls` ({part}, {clock:g} ns): exact cycles and estimated resources.
 "With" lists what else was changed, for the switch to apply or to have an effect. LAP is relative to the
-switch's first row, so below 1 is better. `make switch-effects` rewrites this table."""
+switch's first row, so below 1 is better. In a row with an asterisk a unit is built more than once
+despite its `ALLOCATION` ([why](common.md#sharing)). `make switch-effects` rewrites this table."""
+CLONED = "pragma ALLOCATION is not honoured"
 COMPANIONS = {
     "coefficient_lanes": {
         "pipeline": False,
@@ -55,8 +57,9 @@ def table(config: Config, jobs: int) -> str:
     first_laps = {}
     for switch, value, variant in entries:
         (result,) = built[variant]
-        if result.status != "ok" or result.warnings:
-            raise SystemExit(f"{described(config, variant)}: {result.reason or result.warnings}")
+        unexpected = [warning for warning in result.warnings if CLONED not in warning]
+        if result.status != "ok" or unexpected:
+            raise SystemExit(f"{described(config, variant)}: {result.reason or unexpected}")
         paper = config.variant(variant.operation, "paper").values
         others = [
             f"`{name}={value_text(other)}`"
@@ -65,7 +68,8 @@ def table(config: Config, jobs: int) -> str:
         ]
         own_lap = lap(config, result)
         figures = [result.cycles, *(count for name, count in result.resources if name != "uram")]
-        cells = [f"`{switch.name}={value_text(value)}`", variant.operation, " ".join(others)]
+        mark = " \\*" if result.warnings else ""
+        cells = [f"`{switch.name}={value_text(value)}`", variant.operation + mark, " ".join(others)]
         cells += [
             *(f"{figure:,.0f}" for figure in figures),
             f"{own_lap / first_laps.setdefault(switch.name, own_lap):.3g}",

@@ -19,7 +19,7 @@ switches:
     when: ntt_independent
   ntt_memory:
     description: >-
-      What the flat NTT works in: the polynomial's own memory (II 2), that and a second one in turn (II 1), or banks
+      What the flat NTT works in: the polynomial's own memory (II 2), two of its own in turn (II 1), or banks
       that are each read and written once per cycle (II 1).
     kind: code
     values: [in_place, second, partitioned]

@@ -102,15 +102,15 @@ switches:
   buffers:
     description: >-
       An array for each vector and polynomial, or three arrays for them all, with each row finished before the next
-      begins.
+      begins. Only those three let `arithmetic` share every unit.
     kind: code
     values: [separate, reused]
     default: separate
     when: architecture == "sequential"
   copies:
     description: >-
-      Copy the public key into the secret key and each seed next to its index, or write the bytes where they are
-      needed in the first place.
+      Copy the public key and the ciphertext to the outputs and each seed next to its index, or write the bytes where
+      they are needed in the first place.
     kind: code
     values: [kept, removed]
     default: kept

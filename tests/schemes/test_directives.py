@@ -28,7 +28,6 @@ def test_pragmas_alone_give_kyber_one_permutation_and_flat_layers():
         keccak_allocation="shared",
         stream_partition=True,
         keccak_storage="lutram",
-        arithmetic="shared",
         ntt_independent=True,
         ntt_unroll=True,
     )

@@ -88,11 +88,15 @@ def built(operation, switches):
 
 @pytest.mark.parametrize("state", ["ram", "registers"])
 @pytest.mark.parametrize("operation", ["hashes", "pieces"])
-def test_a_shared_core_is_one_instance_that_moves_a_byte_per_cycle(operation, state):
+def test_a_shared_core_is_one_instance_for_arrays_of_any_size(operation, state):
     result = built(operation, {"keccak_core": "shared", "keccak_state": state, "keccak_rounds": 1})
     (core,) = [module for module in result.modules if any(loop.name == "rounds" for loop in module.loops)]
     assert core.instances == 1
-    assert {loop.name: loop.ii for loop in core.loops}.items() >= {"rounds": 1, "bytes": 1}.items()
+    assert {loop.name: loop.ii for loop in core.loops}.items() >= {"rounds": 1, "move_lanes": 1}.items()
+    movers = [
+        module for module in result.modules if module.function.startswith(("keccak_put", "keccak_take"))
+    ]
+    assert {loop.ii for module in movers for loop in module.loops} == {1}
     assert 1600 < result.resources.ff < 2 * 1600
 
 

@@ -132,7 +132,7 @@ def test_parallel_generation_hides_the_secret_at_the_price_of_a_core():
 def test_sharing_and_reuse_save_what_they_say():
     shared, apart = build("dec", paper()), build("dec", paper(multiplier="per_caller", buffers="separate"))
     assert apart.resources.dsp == 3 * shared.resources.dsp
-    assert build("dec", paper(buffers="separate")).resources.bram_18k > shared.resources.bram_18k
+    assert apart.resources.bram_18k > build("dec", paper(multiplier="per_caller")).resources.bram_18k
 
 
 def test_interchanged_karatsuba_is_one_pipeline_and_can_be_one_unit():
