@@ -14,7 +14,9 @@ METHOD = """Each row is `{param_set}`'s `paper` preset with one switch set, on t
 "With" lists what else was changed, for the switch to apply or to have an effect. LAP is relative to the
 switch's first row, so below 1 is better. In a row with an asterisk a unit is built more than once
 despite its `ALLOCATION` ([why](common.md#sharing)). `make switch-effects` rewrites this table."""
-CLONED = "pragma ALLOCATION is not honoured"
+CLONED = re.compile(r"ALLOCATION is not honoured: '\w+' is built")
+SLOWER = re.compile(r": II \d+, not the \d+ asked for")
+"""The warnings whose cost the table is there to show."""
 COMPANIONS = {
     "coefficient_lanes": {
         "pipeline": False,
@@ -57,7 +59,7 @@ def table(config: Config, jobs: int) -> str:
     first_laps = {}
     for switch, value, variant in entries:
         (result,) = built[variant]
-        unexpected = [warning for warning in result.warnings if CLONED not in warning]
+        unexpected = [each for each in result.warnings if not (CLONED.search(each) or SLOWER.search(each))]
         if result.status != "ok" or unexpected:
             raise SystemExit(f"{described(config, variant)}: {result.reason or unexpected}")
         paper = config.variant(variant.operation, "paper").values
@@ -68,7 +70,7 @@ def table(config: Config, jobs: int) -> str:
         ]
         own_lap = lap(config, result)
         figures = [result.cycles, *(count for name, count in result.resources if name != "uram")]
-        mark = " \\*" if result.warnings else ""
+        mark = " \\*" if any(map(CLONED.search, result.warnings)) else ""
         cells = [f"`{switch.name}={value_text(value)}`", variant.operation + mark, " ".join(others)]
         cells += [
             *(f"{figure:,.0f}" for figure in figures),

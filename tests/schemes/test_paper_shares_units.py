@@ -8,6 +8,7 @@ from dse.backends.builtin import blackboxes
 from dse.config import load_config
 from dse.designs import render
 from dse.hls import Target, compile_c
+from tests.schemes.harness import besides_intervals
 from tests.schemes.test_best_shares_units import outputs_read
 
 KYBER = {"ntt", "inverse_ntt", "multiply_add", "noise_2_from_bytes"}
@@ -49,7 +50,7 @@ def instances_below(module):
 def test_paper_has_one_permutation_and_one_of_each_unit(name, param_set, operation):
     kernel, design = compiled(name, param_set, operation, "paper")
     counts = instances_below(design.top)
-    assert design.warnings == ()
+    assert besides_intervals(design.warnings) == ()
     assert outputs_read(kernel, design) == []
     # Saber's secret has a core of its own, as in the paper, and NTRU's keygen hashes nothing.
     cores = 2 if name == "saber" else 0 if (name, operation) == ("ntru", "keygen") else 1
@@ -73,7 +74,7 @@ def test_paper_has_one_permutation_and_one_of_each_unit(name, param_set, operati
 )
 def test_sharing_survives_the_other_switches(name, operation, switches, unit):
     _, design = compiled(name, None, operation, "paper", switches)
-    assert design.warnings == ()
+    assert besides_intervals(design.warnings) == ()
     assert instances_below(design.top)[unit] == 1
 
 
