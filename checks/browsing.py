@@ -98,7 +98,7 @@ class Clicker:
         cells = self.root.locator(".points tbody tr").evaluate_all(
             "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
         )
-        return sorted([row[0], row[5]] for row in cells if "front" in row[2])
+        return sorted([row[0], row[6]] for row in cells if "front" in row[2])
 
     def expect_front(self, **view: object) -> pd.DataFrame:
         front = dse.front(self._table, **view)

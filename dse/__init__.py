@@ -73,7 +73,8 @@ def load(folder: str | Path, *more: str | Path, stale: bool = False) -> pd.DataF
     """A sweep's results, with the columns of `results.csv`. Even a running sweep can be read.
 
     Several sweeps, or a folder of them, give one table whose column `sweep` keeps their fronts apart.
-    With `stale`, outdated rows are included, and the column `stale` says why they are.
+    The column `stale` says why a row no longer describes its design. With `stale`, the rows that a sweep
+    has set aside for that are included too.
     """
     from dse.analysis import folders, table
     from dse.reading.text import with_home
@@ -82,8 +83,8 @@ def load(folder: str | Path, *more: str | Path, stale: bool = False) -> pd.DataF
 
     path = with_home(folder)
     if not more and list(folders.find_results([path]).values()) == [path] and folders.is_sweep(path):
-        whole = table.load(path, stale=stale)
-        if edited := edits.notice(path):
+        whole, edited = edits.reviewed(table.load(path, stale=stale), path)
+        if edited:
             notify(edited)
         return whole
 

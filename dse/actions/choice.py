@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from dse.analysis.captions import describe_settings
 from dse.analysis.metrics import settings_cell
 from dse.config import Config
-from dse.designs import BASELINE, Value, Variant
+from dse.designs import BASELINE, Design, Value, Variant, value_text
 from dse.errors import InputError, unknown_choice
 from dse.reading.spelling import find_name
-from dse.search import edits
 from dse.search.candidate import Candidate
 from dse.search.options import default_folder
 from dse.store import variant_ids
@@ -23,10 +22,25 @@ KNEE = "knee"
 _ID = re.compile(r"v[0-9a-f]{10}")
 
 
-def parse_settings(texts: Iterable[str] | None) -> dict[str, Value]:
+def _single_settings(text: str, design: Design) -> Iterator[str]:
+    """A comma that is followed by `NAME=` starts the next, unless it is part of the switch's value."""
+    pieces = re.split(r",(?=[^,=]+=)", text)
+    while pieces:
+        name, _, first = pieces[0].partition("=")
+        switch = find_name(name.strip(), design.switches)
+        values = {value_text(value).lower() for value in design.switches[switch].values} if switch else set()
+        counts = range(len(pieces), 1, -1)
+        count = next(
+            (each for each in counts if ",".join([first, *pieces[1:each]]).strip().lower() in values), 1
+        )
+        yield ",".join(pieces[:count])
+        pieces = pieces[count:]
+
+
+def parse_settings(texts: Iterable[str] | None, design: Design) -> dict[str, Value]:
     """Reads each `SWITCH=VALUE` of --set. Commas may join several."""
     values: dict[str, Value] = {}
-    for setting in (part for text in texts or () for part in re.split(r",(?=[^,=]+=)", text)):
+    for setting in (part for text in texts or () for part in _single_settings(text, design)):
         name, equals, value = (word.strip() for word in setting.partition("="))
         if not (name and equals and value):
             raise InputError(
@@ -90,6 +104,7 @@ class Choice:
         """Its switches and its target clock."""
         from dse.analysis.knee import knee  # pandas is slow to import.
         from dse.analysis.table import load
+        from dse.search import edits
 
         folder = self.folder or default_folder(config)
         if not (folder / RECORD_NAME).is_file():
@@ -97,7 +112,8 @@ class Choice:
                 f"{self.flag} {KNEE} needs a sweep, and {folder} holds none. "
                 "Run one, or name one with --from DIR."
             )
-        row = knee(load(folder), operation)
+        table, edited = edits.reviewed(load(folder), folder)
+        row = knee(table, operation)
         if row is None:
             raise InputError(
                 f"{folder} has no front of {operation}, and so no knee. "
@@ -111,7 +127,7 @@ class Choice:
         notify(
             f"The knee of {operation} in {folder} is {row['variant']}, by {row['backend']} at {row['stage']}."
         )
-        if edited := edits.notice(folder):
+        if edited:
             notify(edited)
         if row["part"] != config.part.name:
             notify(f"It was found for {row['part']}, not for {config.part.name}. Add --part to keep to that.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from dse.actions.folders import check_can_be_folder, write_folder
+from dse.actions.folders import check_folder, write_folder
 from dse.backends.builtin.backend import compiler_version
 from dse.errors import InputError
 from dse.hls import CompileError, Target, compile_c
@@ -31,7 +31,7 @@ def compile_file(
     force: bool,
 ) -> dict[str, Any]:
     """Writes `out/rtl` and `out/report.json`, and returns the report."""
-    check_can_be_folder(out)
+    check_folder(out, "report.json", force)
     files: dict[str, str] = {}
 
     def observe(module: Module, name: str) -> None:

@@ -2,76 +2,99 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
 from dse.actions.choice import Choice
-from dse.actions.folders import check_can_be_folder, write_folder
-from dse.actions.wrapping import Wrapping, wrap
+from dse.actions.clearance import (
+    Built,
+    check_not_recorded_wrong,
+    recorded_builds,
+    refusal,
+    synthesize_and_simulate,
+)
+from dse.actions.folders import check_folder, write_folder
+from dse.actions.wrapping import Wrapped, Wrapping, wrap
 from dse.analysis.metrics import RESOURCE_HEADERS, borrows_delays
 from dse.analysis.numbers import readable
 from dse.backends import select
-from dse.backends.contract import Job, StageResult
+from dse.backends.contract import Job
 from dse.backends.vitis.script import CSIM_VECTORS, bench_file
 from dse.config import Config
-from dse.errors import DseError, MachineFault
+from dse.designs import Variant
 from dse.kernel import Kernel
+from dse.reading.text import read_text
 from dse.search.candidate import Candidate
+from dse.search.options import backend_name, default_folder
 from dse.search.setup import code_hash
 from dse.store import variant_ids
-from dse.store.record import RECORD_NAME, read_record
 from dse.templating import template
-from dse.verify import Verdict, run_gate
+from dse.verify import FullCheck, run_gate, verify_variant
 from dse.verify.bench import bench_source, vector_text
 
 MANIFEST = "variant.json"
 README = "REBUILD.md"
 """Not README.md, which a folder that is exported into may well have."""
+ASSUMPTIONS = "assumptions.md"
+"""In a design's folder: what its operations take on trust of their secret inputs."""
 _FORMAT = 1
+_OVER_BUDGET = "a call takes more cycles than the config's cosim_budget"
 
 
-def _checked(config: Config, job: Job) -> tuple[Verdict, StageResult | None]:
-    """The gate, then the schedule, which checks DEPENDENCE pragmas and constant time."""
-    verdict = run_gate(job.kernel)
-    if not verdict.ok or job.kernel.vitis_only:
-        return verdict, None
-    (scheduled,) = select.make_backend("builtin", config.vitis).build(replace(job, stage="hls"))
-    return Verdict("wrong", scheduled.reason) if scheduled.status == "wrong" else verdict, scheduled
-
-
-def _files(config: Config, job: Job, verdict: Verdict, notify: Callable[[str], None]) -> dict[str, bytes]:
+def _files(config: Config, job: Job, has_rtl: bool) -> dict[str, bytes]:
     kernel = job.kernel
     files: dict[str, str | bytes] = {
         **{f"src/{name}": text for name, text in kernel.sources.items()},
         bench_file(kernel): bench_source(kernel),
         CSIM_VECTORS: vector_text(kernel, kernel.gate),
     }
-    if verdict.ok:
-        files |= select.make_backend("vitis", config.vitis).export_files(job)
-        try:
-            builtin = select.make_backend("builtin", config.vitis)
-            select.check_buildable(builtin, kernel)
-            files |= builtin.export_files(job)
-        except MachineFault:
-            raise
-        except DseError as error:
-            notify(f"rtl/ is left out, and run.tcl makes the RTL instead: {error}")
+    for name in ("vitis", *["builtin"] * has_rtl):
+        files |= select.make_backend(name, config.vitis).export_files(job)
     return {
         name: content.encode() if isinstance(content, str) else content for name, content in files.items()
     }
 
 
-def _has_changed(folder: Path, candidate: Candidate, job: Job) -> bool:
+def _has_changed(folder: Path, config: Config, variant: Variant, kernel: Kernel) -> bool:
     """Whether that sweep measured the variant, but never with this C."""
-    if not (folder / RECORD_NAME).is_file():
-        return False
-    with read_record(folder) as record:
-        builds = record.builds()
-    wanted = candidate.variant.operation, candidate.variant.id
-    measured = {each.code_hash for each in builds if (each.operation, each.variant) == wanted} - {""}
-    return bool(measured) and code_hash(job.kernel) not in measured
+    measured = {each.code_hash for each in recorded_builds(folder, config, variant)} - {""}
+    return bool(measured) and code_hash(kernel) not in measured
+
+
+def _simulation(built: Built) -> dict[str, object]:
+    if built.simulation is None:
+        return {"simulated": False, "reason": _OVER_BUDGET}
+    return {"simulated": True, "tool": built.simulation.tool_version, "remarks": built.remarks}
+
+
+def _simulations(own: Built | None, wrapped: Wrapped | None) -> dict[str, dict[str, object]]:
+    """For each folder of Verilog, what was simulated or why it was not."""
+    found = {"rtl": _simulation(own)} if own else {}
+    if wrapped:
+        found[wrapped.core_folder] = _simulation(wrapped.core)
+        cases, how = wrapped.wrapper
+        remark = f"around its core, on {cases} case{'s' * (cases != 1)}"
+        found["axis"] = (
+            {"simulated": True, "tool": how, "remarks": [remark]}
+            if cases
+            else {"simulated": False, "reason": how}
+        )
+    return found
+
+
+def _checks(check: FullCheck, kernel: Kernel, own: Built | None) -> dict[str, object]:
+    return {
+        "full_check": {"cases": len(check.cases), "of": check.source, "sanitizers": list(check.sanitizers)},
+        "assurances": list(own.synthesis.assurances) if own else [],
+        "declared_public": list(kernel.public),
+    }
+
+
+def _assumptions(config: Config) -> str:
+    paths = (folder / ASSUMPTIONS for folder in config.design.folders[:-1])
+    return next((read_text(path).strip() for path in paths if path.is_file()), "")
 
 
 def _description(config: Config, candidate: Candidate) -> dict[str, object]:
@@ -91,12 +114,15 @@ def _description(config: Config, candidate: Candidate) -> dict[str, object]:
 
 
 def _readme(
-    kernel: Kernel, scheduled: StageResult | None, description: Mapping[str, object], files: Iterable[str]
+    config: Config, variant: Variant, kernel: Kernel, own: Built | None, description: Mapping[str, object]
 ) -> bytes:
+    arguments = config.design.operations[variant.operation].arguments
     text = template(Path(__file__).with_name("export_readme.md.j2")).render(
         description,
         kernel=kernel,
-        scheduled=scheduled if scheduled and scheduled.status == "ok" else None,
+        scheduled=own and own.synthesis,
+        secret_inputs=[each.name for each in arguments if each.secret and each.direction != "out"],
+        assumptions=_assumptions(config),
         resources=RESOURCE_HEADERS,
         readable=readable,
         borrows_delays=borrows_delays,
@@ -104,9 +130,19 @@ def _readme(
         sources=[f"src/{name}" for name in kernel.sources],
         bench=bench_file(kernel),
         vectors=CSIM_VECTORS,
-        has_rtl=any(name.startswith("rtl/") for name in files),
     )
     return text.encode()
+
+
+def _own_verilog(config: Config, variant: Variant, job: Job, notify: Callable[[str], None]) -> Built | None:
+    """The built-in compiler's, if it can take this C."""
+    built = "; ".join(job.kernel.vitis_only) or synthesize_and_simulate(
+        select.make_backend("builtin", config.vitis), job, variant
+    )
+    if isinstance(built, str):
+        notify(f"rtl/ is left out, and run.tcl makes the RTL instead: {built}")
+        return None
+    return built
 
 
 def export_variant(
@@ -119,28 +155,41 @@ def export_variant(
     notify: Callable[[str], None],
     wrapping: Wrapping | None = None,
 ) -> tuple[Candidate, list[str]]:
-    """The variant, and the files written. Of a wrong one, the C and the bench are written for debugging."""
-    check_can_be_folder(folder)
+    """The variant, and the files written. Of a variant that fails a check, nothing is."""
+    check_folder(folder, MANIFEST, force)
     candidate = choice.resolve(config, operation, notify)
-    job = Job(config.kernel(candidate.variant), config.part, candidate.clock_ns, "cosim", config.cosim_budget)
-    if choice.folder and _has_changed(choice.folder, candidate, job):
+    variant, kernel = candidate.variant, config.kernel(candidate.variant)
+    backend = (
+        select.select_backend(backend_name(config, wrapping.backend), config.vitis) if wrapping else None
+    )
+    sweeps = filter(
+        None, (choice.folder, default_folder(config), default_folder(config, directives_only=True))
+    )
+    check_not_recorded_wrong(sweeps, config, variant, kernel)
+    if choice.folder and _has_changed(choice.folder, config, variant, kernel):
         notify(
             f"today's templates no longer render the C that {choice.folder} measured for "
-            f"{candidate.variant.id}, so its figures do not apply to this export."
+            f"{variant.id}, so its figures do not apply to this export."
         )
-    verdict, scheduled = _checked(config, job)
-    files = _files(config, job, verdict, notify)
-    description = _description(config, candidate)
-    if wrapping and verdict.ok:
-        wrapped = wrap(config, candidate.variant.operation, job, wrapping, notify)
-        files, description = files | wrapped.files, description | wrapped.description
-    if verdict.ok:
-        files[README] = _readme(job.kernel, scheduled, description, files)
+    verdict = run_gate(kernel)
+    check = verify_variant(config.instance, variant) if verdict.ok else None
+    if check is None or not check.verdict.ok:
+        raise refusal(variant, f"its C fails the full check: {(check.verdict if check else verdict).reason}")
+
+    job = Job(kernel, config.part, candidate.clock_ns, "cosim", config.cosim_budget, check.cases)
+    own = _own_verilog(config, variant, job, notify)
+    wrapped = wrap(config, variant, job, backend, wrapping.board, notify) if wrapping and backend else None
+    simulations = _simulations(own, wrapped)
+    for name, each in simulations.items():
+        if not each["simulated"]:
+            notify(f"{name}/ was not simulated, since {each['reason']}.")
+
+    files = _files(config, job, own is not None) | (wrapped.files if wrapped else {})
+    description = _description(config, candidate) | (wrapped.description if wrapped else {})
+    # Trip counts for Vitis have moved the lines.
+    exported = replace(kernel, sources={name: files[f"src/{name}"].decode() for name in kernel.sources})
+    description |= _checks(check, exported, own) | {"verilog": simulations}
+    files[README] = _readme(config, variant, kernel, own, description)
+    variant_ids.remember(config.design.name, variant.id, variant.changed)
     write_folder(folder, files, MANIFEST, description, force)
-    variant_ids.remember(config.design.name, candidate.variant.id, candidate.variant.changed)
-    if not verdict.ok:
-        raise DseError(
-            f"{candidate.variant.id} does not pass the gate: {verdict.reason}. "
-            f"Only its C and test bench were written to {folder}."
-        )
     return candidate, [*files, MANIFEST]

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from dse.actions.folders import check_can_be_folder
 from dse.analysis import documents
 from dse.analysis.front_sheet import front_sheet
 from dse.analysis.fronts import Comparison
@@ -19,7 +18,7 @@ from dse.analysis.sheet import Sheet
 from dse.analysis.table import csv_text
 from dse.errors import InputError
 from dse.store import cache
-from dse.store.files import replace_file
+from dse.store.output import Origin, Output
 
 _PLOTS = (".pdf", ".svg", ".png")
 _TABLES = (".tex", ".md", ".csv")
@@ -27,13 +26,13 @@ _WRITTEN = "written-file"
 
 
 def parse_limit_flags(texts: Iterable[str] | None) -> dict[str, float]:
-    limits = {}
+    limits: dict[str, float] = {}
     for text in texts or ():
         name, equals, most = text.partition("=")
         if not equals:
             raise InputError(f"--limit takes MEASURE=MOST, such as lut=20k, not '{text}'.")
         measure = parse_measure(name.strip(), "--limit")
-        limits[measure] = parse_limit(measure, most.strip(), "--limit")
+        limits[measure] = min(parse_limit(measure, most.strip(), "--limit"), limits.get(measure, math.inf))
     return limits
 
 
@@ -69,17 +68,11 @@ class Fronts:
     def write(self, paths: Iterable[Path], *, force: bool) -> None:
         """All or none. A file that is as an earlier call left it is replaced; the cache remembers those."""
         files = {path: self._content(path) for path in paths}
-        for path, content in files.items():
-            check_can_be_folder(path.parent)
-            if path.is_dir():
-                raise InputError(f"--out: {path} is a folder. Name a file.")
-            if os.path.lexists(path) and not force:
-                there = path.read_bytes() if path.is_file() else b""
-                if there != content and cache.load(_WRITTEN, cache.content_key(there)) is None:
-                    raise InputError(
-                        f"{path} would be overwritten, and it is not as pqc-dse left it. "
-                        "Choose another name with --out, or add --force."
-                    )
-        for path, content in files.items():
-            replace_file(path, content)
+        # The cache comes first: without it, the next call could not tell these files from a user's.
+        for content in files.values():
             cache.save(_WRITTEN, cache.content_key(content), b"")
+        Output(_origin_of, "Choose another name with --out, or add --force.", force=force).write(files)
+
+
+def _origin_of(_: Path, content: bytes) -> Origin:
+    return Origin.USERS if cache.load(_WRITTEN, cache.content_key(content)) is None else Origin.OURS

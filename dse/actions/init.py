@@ -10,9 +10,10 @@ from pathlib import Path
 from dse.config import bundled_configs
 from dse.designs import Design, bundled_designs, load_design
 from dse.designs.manifest import MANIFEST, PRESETS, presets_file
-from dse.errors import InputError, MachineFault
+from dse.errors import InputError
 from dse.reading.spelling import find_name, match_name
 from dse.resources import data_folder
+from dse.store.output import Origin, Output
 
 _STARTER = Path(__file__).with_name("starter")
 _BUNDLED = ("configs", "notebooks", "results/reference")
@@ -119,31 +120,6 @@ def _differs(path: Path, content: bytes) -> bool:
     return os.path.lexists(path) and not (path.is_file() and path.read_bytes() == content)
 
 
-def _check_room(folder: Path, files: Files) -> None:
-    for parent in sorted({parent for name in files for parent in (folder / name).parents}):
-        if os.path.lexists(parent) and not parent.is_dir():
-            raise InputError(
-                f"{parent} is in the way, since it is no folder. Move it, or choose another DIR."
-            )
-
-
-def _create(path: Path, content: bytes) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("xb") as file:
-            try:
-                file.write(content)
-                file.flush()
-            except BaseException:
-                path.unlink()  # The next run would take half a file for the user's.
-                raise
-    except OSError as error:
-        raise MachineFault(
-            f"cannot write {path}: {error.strerror}. "
-            "Check the folder's free space and permissions, then repeat the command."
-        ) from error
-
-
 def init_folder(folder: Path, name: str | None = None, source: str | None = None) -> WorkingFolder:
     """Adds what the folder lacks, and changes nothing that it has.
 
@@ -161,9 +137,8 @@ def init_folder(folder: Path, name: str | None = None, source: str | None = None
             )
     for each in _BUNDLED:
         files |= _under(each, _files_in(data_folder(each)))
-    _check_room(folder, files)
     kept = [path for path, content in files.items() if _differs(folder / path, content)]
     missing = [path for path in files if not os.path.lexists(folder / path)]
-    for path in missing:
-        _create(folder / path, files[path])
+    output = Output(lambda *_: Origin.USERS, "Choose another DIR.")
+    output.write({folder / path: files[path] for path in missing})
     return WorkingFolder(missing, kept, design, config)

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from dse.actions.choice import Choice
-from dse.actions.folders import check_can_be_folder, write_folder
+from dse.actions.folders import check_folder, write_folder
 from dse.analysis import metrics
 from dse.analysis.profile import make_profile
 from dse.backends import select
@@ -101,7 +101,7 @@ def write_profiler(
     force: bool,
     notify: Notify,
 ) -> None:
-    check_can_be_folder(folder)
+    check_folder(folder, "profiler.json", force)
     chosen = _software(config, operation, software, notify)
     names = _names(functions, chosen.kernel, chosen.kernel)
     files = {

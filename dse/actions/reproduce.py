@@ -62,7 +62,7 @@ def _files(rows: Sequence[Row], tried: Sequence[Row], sheet: Sheet, request: Req
 
 
 def _build(request: Request, site: Site, reporter: Reporter) -> list[tuple[Setup, Mapping[str, FmaxSearch]]]:
-    setups = set_up(request, site)
+    setups = set_up(request, site, MANIFEST)
     groups: list[tuple[Setup, Mapping[str, FmaxSearch]]] = [
         (setup, _searches(setup, operation, request))
         for setup in setups

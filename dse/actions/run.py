@@ -59,7 +59,7 @@ def run_variant(
     chosen = select.select_backend(backend_name(config, backend), config.vitis)
     select.check_stage(chosen, last, config.vitis)
     setup = Setup(config, chosen, preset_clocks=choice.preset_clock)
-    search = FmaxSearch(setup, candidate, last, tries)
+    search = FmaxSearch(setup, candidate, last, tries, full_check=False)
     while task := search.next_task():
         if tries > 1:
             notify(f"building at {task.candidate.clock_ns:g} ns")

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 
-from dse.actions.folders import check_can_be_folder, write_folder
+from dse.actions.folders import check_folder, write_folder
 from dse.analysis.metrics import Row
 from dse.backends.contract import Stage
 from dse.config import Config
@@ -56,10 +56,10 @@ def _operations(request: Request) -> list[tuple[str, ...]]:
     return [tuple(dict.fromkeys(own.values())) for own in found]
 
 
-def set_up(request: Request, site: Site) -> list[Setup]:
+def set_up(request: Request, site: Site, manifest: str) -> list[Setup]:
     """Checks all that can be checked before anything is built. Each config keeps the requested operations."""
     operations = _operations(request)
-    check_can_be_folder(request.folder)
+    check_folder(request.folder, manifest, request.force)
     c_compiler()
     setups = []
     for config, own in zip(request.configs, operations, strict=True):

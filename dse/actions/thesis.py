@@ -50,6 +50,7 @@ from dse.store.record import read_record
 
 MANIFEST = "thesis.json"
 _PAPER_PRAGMAS = "paper-pragmas"
+_PLOTTED_SIZES = ("area", "lut")
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ def _plan(setup: Setup, request: Request, budget: Budget) -> dict[str, tuple[Con
     )
     sweeps, stem = request.folder / "sweeps", _stem(setup.config.param_set)
     return {
-        name: (config, replace(options, folder=sweeps / f"{stem}-{name}"))
+        name: (config, replace(options, folder=sweeps / f"{stem}-{name}", front_sizes=_PLOTTED_SIZES))
         for name, config in _search_configs(setup.config).items()
     }
 
@@ -271,7 +272,7 @@ def examine(request: Request, budget: Budget, reporter: Reporter) -> Examined:
     swept: list[Swept] = []
     first = request.configs[0]
     with contextlib.closing(open_site(first, request.scheduler, request.jobs, reporter.notice)) as site:
-        plans = {setup: _plan(setup, request, budget) for setup in set_up(request, site)}
+        plans = {setup: _plan(setup, request, budget) for setup in set_up(request, site, MANIFEST)}
         for setup, plan in plans.items():
             sweeps = {}
             for name, (config, options) in plan.items():

@@ -2,28 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
+from dse.actions.clearance import Built, refusal, synthesize_and_simulate
 from dse.backends import select
 from dse.backends.builtin.backend import BuiltinBackend
-from dse.backends.contract import Backend, Job, StageResult
+from dse.backends.contract import Backend, Job
 from dse.backends.vitis.backend import VitisBackend
 from dse.board.axis import axis_files
 from dse.board.boards import Board, board_clock_mhz, find_board
 from dse.board.builtin_ports import builtin_core
 from dse.board.core import Core, cannot_wrap
 from dse.board.overlay import board_files
+from dse.board.simulation import Simulated, WrapperFails, simulate_builtin, simulate_foreign
 from dse.board.vitis_ports import vitis_core
 from dse.board.wrapper import wrapper_name
 from dse.config import Config
+from dse.designs import Variant
 from dse.errors import DseError, InputError
 from dse.parts import find_part
 from dse.reading.spelling import match_name
-from dse.search.options import backend_name
 from dse.verify.kernels import oracle_of
 
 _VITIS_FOLDER = "vitis_rtl"
+_ONE_CASE_CYCLES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,9 @@ class Wrapping:
 class Wrapped:
     files: dict[str, bytes]
     description: dict[str, object]
+    core: Built
+    core_folder: str
+    wrapper: Simulated
 
 
 def parse_wrapping(interface: str | None, board: str | None, backend: str | None) -> Wrapping | None:
@@ -60,32 +66,46 @@ def parse_wrapping(interface: str | None, board: str | None, backend: str | None
     return None
 
 
-def _ok(result: StageResult) -> StageResult:
-    if result.status != "ok":
-        raise DseError(f"there is no Verilog to wrap: {result.reason}")
-    return result
-
-
-def _core(backend: Backend, job: Job) -> tuple[Core, StageResult, dict[str, bytes]]:
-    """With the result of its synthesis, and its files by their paths in the export."""
+def _core(backend: Backend, job: Job) -> tuple[Core, dict[str, bytes]]:
+    """With its files, by their paths in the export."""
     if isinstance(backend, VitisBackend):
         outcome = backend.synthesize(job)
-        top = _ok(outcome.result).modules[0].name
+        top = outcome.result.modules[0].name
         verilog = outcome.rtl.get(f"{top}.v", b"").decode(errors="replace")
         files = {f"{_VITIS_FOLDER}/{name}": content for name, content in outcome.rtl.items()}
-        return vitis_core(verilog, top, job.kernel), outcome.result, files
+        return vitis_core(verilog, top, job.kernel), files
     assert isinstance(backend, BuiltinBackend)
-    select.check_buildable(backend, job.kernel)
-    result, design = _ok(backend.build(replace(job, stage="hls"))[0]), backend.rtl(job)
+    design = backend.rtl(job)
     files = {name: text.encode() for name, text in design.files("rtl/").items()}
-    return builtin_core(design, job.kernel), result, files
+    return builtin_core(design, job.kernel), files
+
+
+def _simulate(backend: Backend, job: Job, built: Built, core: Core, files: Mapping[str, bytes]) -> Simulated:
+    if built.simulation is None:
+        return Simulated(0, "its core was not")
+    cycles = built.simulation.cycles_max or built.synthesis.cycles_max or 0
+    cases = job.kernel.gate[: 1 if cycles > _ONE_CASE_CYCLES else None]
+    if isinstance(backend, BuiltinBackend):
+        return simulate_builtin(backend.rtl(job), core, job.kernel, cases, cycles)
+    by_name = {path.partition("/")[2]: content for path, content in files.items()}
+    return simulate_foreign(by_name, core, job.kernel, cases, cycles)
 
 
 def wrap(
-    config: Config, operation: str, job: Job, wrapping: Wrapping, notify: Callable[[str], None]
+    config: Config,
+    variant: Variant,
+    job: Job,
+    backend: Backend,
+    board: Board | None,
+    notify: Callable[[str], None],
 ) -> Wrapped:
-    backend = select.select_backend(backend_name(config, wrapping.backend), config.vitis)
-    (core, result, core_files), kernel = _core(backend, job), job.kernel
+    """Only a core that passes in simulation, bare and wrapped, or is over the cycle budget."""
+    select.check_buildable(backend, job.kernel)
+    built = synthesize_and_simulate(backend, job, variant)
+    if isinstance(built, str):
+        raise DseError(f"there is no Verilog to wrap: {built}")
+    (core, core_files), kernel = _core(backend, job), job.kernel
+    result, operation = built.synthesis, variant.operation
     oracle = oracle_of(config.instance)
     ranges = {
         each.name: oracle.value_range(operation, each) for each in kernel.arguments if each.direction != "out"
@@ -100,7 +120,7 @@ def wrap(
         "wrapped_backend": backend.name,
         "wrapped_tool_version": result.tool_version,
     }
-    if board := wrapping.board:
+    if board:
         clock_mhz = board_clock_mhz(max(job.clock_ns, result.achieved_clock_ns or 0))
         files |= board_files(board, core, kernel, ranges, core_files, clock_mhz)
         description |= {"board": board.name, "board_clock_mhz": round(clock_mhz, 3)}
@@ -108,4 +128,9 @@ def wrap(
         for resource, used in result.resources:
             if (used or 0) > (room := getattr(job.part, resource)):
                 notify(f"the core is estimated at {used:,} {resource}, and the {board.name} has {room:,}.")
-    return Wrapped(core_files | {name: text.encode() for name, text in files.items()}, description)
+    try:
+        simulated = _simulate(backend, job, built, core, core_files)
+    except WrapperFails as error:
+        raise refusal(variant, f"behind its AXI-Stream wrapper it fails in simulation: {error}") from error
+    every = core_files | {name: text.encode() for name, text in files.items()}
+    return Wrapped(every, description, built, next(iter(core_files)).partition("/")[0], simulated)

@@ -15,9 +15,11 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from dse.analysis.captions import describe_routing, describe_scope, describe_targets
+from dse.analysis.checks import Cells, stale_reason
 from dse.analysis.fronts import Comparison
 from dse.analysis.numbers import compact
 from dse.store.files import replace_file
@@ -33,6 +35,14 @@ OVER_A_LIMIT: dict[str, Any] = {
     "zorder": 5,
 }
 """Drawn over a named point."""
+_CHECK_MARKS: dict[str, tuple[Callable[[Cells], object], dict[str, Any]]] = {
+    "RTL simulated": (lambda row: row["rtl_simulated"], {"marker": "o", "ms": 10.5, "mew": 0.6}),
+    "no full check": (
+        lambda row: not row["fully_verified"],
+        {"marker": "s", "ms": 9, "mew": 0.5, "mec": "0.5"},
+    ),
+    "stale": (stale_reason, {"marker": (2, 2, -45), "ms": 9, "mew": 0.7}),
+}
 STYLE: dict[Any, Any] = {
     "font.size": 8,
     "axes.axisbelow": True,
@@ -66,13 +76,25 @@ class Plot(Figure):
         return content.getvalue()
 
 
-def add_heading(axes: Axes, comparison: Comparison, *, is_limited: bool = True) -> None:
+def mark_checks(axes: Axes, points: Iterable[tuple[Cells, float, float]], scale: float = 1) -> list[Line2D]:
+    """Over points (row, x, y) that are drawn, how far each was checked. Gives the legend's entries."""
+    placed, drawn = list(points), []
+    for label, (applies, look) in _CHECK_MARKS.items():
+        if places := [(x, y) for row, x, y in placed if applies(row)]:
+            style = {"linestyle": "none", "mfc": "none", "mec": "black", "zorder": 4.5, **look}
+            style["ms"] *= scale
+            drawn += axes.plot(*zip(*places, strict=True), label=label, **style)
+    return drawn
+
+
+def add_heading(axes: Axes, comparison: Comparison, checks: str = "", *, is_limited: bool = True) -> None:
     """What was built and how, so that the plot can stand alone."""
     basis = comparison.basis
     title = f"{basis.param_set} {basis.operation}, target clock {describe_targets(comparison.rows)}"
     tools = textwrap.shorten(comparison.tools, 55, placeholder=" ...")
     lines = [basis.describe(), f"{tools}; {describe_routing(basis.stage)}"]
     lines += textwrap.wrap(describe_scope(comparison, is_limited=is_limited), 85)
+    lines += textwrap.wrap(checks, 90)
     axes.set_title(title, loc="left", y=1, pad=10 + 8.5 * len(lines), fontsize=10, parse_math=False)
     where: dict[str, Any] = {
         "xy": (0, 1),

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from dse.analysis.captions import describe_area, describe_scope, describe_stage, describe_targets
+from dse.analysis.checks import CHECKS_KEY, checks_cell, stale_notes
 from dse.analysis.fronts import Comparison
 from dse.analysis.measures import HEADERS
 from dse.analysis.numbers import compact, readable
@@ -32,8 +33,8 @@ def _line(section: Section, row: pd.Series[Any], knee: Hashable, recipes: Recipe
         notes.append(("variant", f"{recipe}."))
     if row["status"] != "ok":
         notes.append(("variant", "Over a limit."))
-    if row["stage"] != "hls" and not row["rtl_verified"]:
-        notes.append(("variant", "Its RTL was not simulated."))
+    texts["checked"] = checks_cell(row)
+    notes += [("checked", note) for note in stale_notes(row)]
     if pd.notna(row["timing_met"]) and not row["timing_met"]:
         notes.append(("clock_ns", "It misses the target clock."))
     return section.line(texts, notes, is_printed=False)
@@ -62,6 +63,7 @@ def _section(comparison: Comparison, distinctions: Sequence[str], x: str, y: str
     figures = {name: header for name, header in HEADERS.items() if name != "uram" or shown[name].any()}
     target = {"target_clock_ns": "Target ns"} if comparison.has_several_targets else {}
     names = {"variant": "Variant"} | ({"preset": "Preset"} if shown["preset"].notna().any() else {})
+    names["checked"] = "Checked"
     title = f"{basis.param_set} {basis.operation}"
     title += f" ({', '.join(distinctions)}): " if distinctions else ": "
     title += (
@@ -74,7 +76,7 @@ def _section(comparison: Comparison, distinctions: Sequence[str], x: str, y: str
         title,
         f"From the {basis.describe()}, target {describe_targets(comparison.rows)}. "
         f"{describe_stage(basis.stage)} {describe_scope(comparison)}".rstrip(),
-        f"{describe_area(basis.area_metric)} LAP is time times area. Tools: {comparison.tools}.",
+        f"{describe_area(basis.area_metric)} LAP is time times area. {CHECKS_KEY} Tools: {comparison.tools}.",
         names | target | figures,
         len(names),
         label="-".join([*(getattr(basis, name) for name in _IN_LABEL), *distinctions]),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -14,6 +14,8 @@ from dse.backends.contract import STAGES
 
 SWEEP = "sweep"
 """The column that keeps the rows of several folders apart."""
+SET_ASIDE = "set_aside"
+"""The column that tells which stale rows a sweep has taken off its fronts."""
 _SEARCH = ["design", "param_set", "operation", "backend", "part"]
 _VARIANT_ON_BACKEND = ["design", "param_set", "operation", "backend", "variant"]
 
@@ -111,8 +113,8 @@ class Comparison:
 
 def comparisons(table: pd.DataFrame) -> Iterator[Comparison]:
     """Split a table of results, in the order of its operations and then of the stages."""
-    if "stale" in table:
-        table = table[table["stale"].isna()]
+    if SET_ASIDE in table:
+        table = table[~table[SET_ASIDE].fillna(False).astype(bool)]
     apart = [SWEEP] if SWEEP in table else []
     variants = pd.MultiIndex.from_frame(table[_VARIANT_ON_BACKEND + apart])
     found_wrong = variants.isin(variants[(table["status"] == "wrong").to_numpy(dtype=bool)])
@@ -135,6 +137,12 @@ def comparisons(table: pd.DataFrame) -> Iterator[Comparison]:
             stages.index(group.basis.stage),
         ),
     )
+
+
+def front_rows(table: pd.DataFrame, sizes: Sequence[str] = ("area",)) -> pd.DataFrame:
+    """The rows on any front of wall time against one of those measures."""
+    fronts = (each.front_over(size, "wall_us") for each in comparisons(table) for size in sizes)
+    return table.loc[list(dict.fromkeys(index for front in fronts for index in front.index))]
 
 
 def mark_fronts(table: pd.DataFrame) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from dse.analysis.selection import key_of
 from dse.designs import BASELINE
 
 _FIGURES = ("target_clock_ns", "cycles", "wall_us", "area", "lap")
-_OF_THE_BEST = ("variant", "preset", *_FIGURES, "warnings")
+_OF_THE_BEST = ("variant", "preset", *_FIGURES, "warnings", "fully_verified", "rtl_simulated", "stale")
 
 
 def lowest_lap_row(comparison: Comparison) -> dict[str, Any]:

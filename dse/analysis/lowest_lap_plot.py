@@ -19,6 +19,7 @@ from dse.analysis.captions import (
     describe_settings,
     describe_targets,
 )
+from dse.analysis.checks import Cells, describe_checks
 from dse.analysis.drawing import (
     BLUE,
     GREEN,
@@ -29,6 +30,7 @@ from dse.analysis.drawing import (
     Plot,
     freeze_layout,
     log_range,
+    mark_checks,
     tick_log_axis,
 )
 from dse.analysis.fronts import Comparison
@@ -79,6 +81,7 @@ def _caption(found: Sequence[Comparison]) -> list[str]:
         *_terms("Settings", [describe_settings(each.rows["settings"]) for each in found], found),
         *_terms("Limits", [describe_limits(each.rows["limits"]) for each in found], found),
         describe_coverage(found),
+        describe_checks((each.best for each in found if each.best is not None), "of lowest LAP"),
     ]
     return [part for line in lines for part in textwrap.wrap(line, _CAPTION_WIDTH)]
 
@@ -102,18 +105,21 @@ def lowest_lap_chart(found: Sequence[Comparison]) -> Figure:
             raise InputError(f"a chart shows one {name}. Choose it with {name}=, from: {', '.join(values)}.")
     with mpl.rc_context(STYLE):
         caption = _caption(found)
-        figure = Plot(6.4, 1.1 + 0.125 * len(caption) + 0.22 * max(len(found), 2))
+        figure = Plot(6.4, 1.25 + 0.125 * len(caption) + 0.22 * max(len(found), 2))
         axes = figure.subplots()
         figure.suptitle("\n".join(caption), x=0.01, ha="left", fontsize=7, color="0.3", parse_math=False)
         axes.set_xlabel(measure_titles(found[0].basis.area_metric)["lap"])
         drawn: dict[str, list[float]] = {name: [] for name in _LOOKS}
         over: list[tuple[float, int]] = []
+        checked: list[tuple[Cells, float, float]] = []
         for height, comparison in enumerate(found):
             row = lowest_lap_row(comparison)
             presets = _presets(comparison, row)
             over += [(each["lap"], height) for each in presets.values() if each["status"] != "ok"]
             laps = {name: each["lap"] for name, each in presets.items()}
             laps |= {_LOWEST: row["lap"]} if row["lap"] else {}
+            shown: list[Cells] = [*presets.values(), *([row] if row["lap"] else [])]
+            checked += [(each, each["lap"], height) for each in shown]
             axes.plot(list(laps.values()), [height] * len(laps), color="0.75", lw=1)
             for name, lap in laps.items():
                 axes.plot(lap, height, **_LOOKS[name])
@@ -129,7 +135,8 @@ def lowest_lap_chart(found: Sequence[Comparison]) -> Figure:
             tick_log_axis(axes.xaxis)
             handles = [Line2D([], [], ls="none", label=name, **_LOOKS[name]) for name in drawn if drawn[name]]
             handles += axes.plot(*zip(*over, strict=True), **OVER_A_LIMIT) if over else []
-            figure.legend(handles=handles, loc="outside lower center", ncols=5, handletextpad=0.2)
+            handles += mark_checks(axes, checked)
+            figure.legend(handles=handles, loc="outside lower center", ncols=4, handletextpad=0.2)
         axes.grid(axis="x")
         freeze_layout(figure)
     return figure

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import json
 import re
 from collections import Counter
+from collections.abc import Collection, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
@@ -15,15 +17,27 @@ import pandas as pd
 from dse.analysis.agreement import AGREEMENT_NAME, agreement
 from dse.analysis.captions import describe_scope
 from dse.analysis.fronts import Comparison, comparisons
-from dse.analysis.table import write_csv
+from dse.analysis.sweep_folder import PLOT_SUFFIXES, PLOTS_NOTE, STUDY_NAME, STUDY_NOTE, write_own
+from dse.analysis.table import CSV_NAME, csv_text
+from dse.backends.contract import Stage, stages_through
 from dse.store.cache import content_key
-from dse.store.files import replace_file
 from dse.store.record import Record
 
-STUDY_NAME = "study.log"
+_DRAWN_COLUMNS = [
+    *("variant", "preset", "status", "part", "target_clock_ns", "wall_us", "area"),
+    *("fully_verified", "rtl_simulated"),
+]
 
-_SUFFIXES = [f"-{kind}.{extension}" for kind in ("front", "lap") for extension in ("png", "pdf")]
-_DRAWN_COLUMNS = ["variant", "preset", "status", "part", "target_clock_ns", "wall_us", "area"]
+
+def _stem(*words: str) -> str:
+    return re.sub(r"[^\w-]", "_", "-".join(words))
+
+
+def output_names(operations: Iterable[str], backends: Collection[str], last: Stage) -> list[str]:
+    """What such a sweep can be expected to write."""
+    stems = itertools.starmap(_stem, itertools.product(operations, backends, stages_through(last)))
+    plots = [stem + suffix for stem in stems for suffix in PLOT_SUFFIXES]
+    return [CSV_NAME, STUDY_NAME, *[AGREEMENT_NAME] * (len(backends) > 1), *plots]
 
 
 def _stems(table: pd.DataFrame) -> dict[str, Comparison]:
@@ -32,13 +46,13 @@ def _stems(table: pd.DataFrame) -> dict[str, Comparison]:
     short = [f"{each.basis.operation}-{each.basis.backend}-{each.basis.stage}" for each in drawn]
     uses = Counter(short)
     return {
-        re.sub(r"[^\w-]", "_", stem if uses[stem] == 1 else f"{stem}-{each.basis.cycles_source}"): each
+        _stem(stem) if uses[stem] == 1 else _stem(stem, each.basis.cycles_source): each
         for stem, each in zip(short, drawn, strict=True)
     }
 
 
 def _drawn_before(record: Record) -> dict[str, str]:
-    return dict(json.loads(record.note("plots") or "{}"))
+    return dict(json.loads(record.note(PLOTS_NOTE) or "{}"))
 
 
 def _digests(stems: dict[str, Comparison]) -> dict[str, str]:
@@ -55,13 +69,11 @@ def _digests(stems: dict[str, Comparison]) -> dict[str, str]:
     }
 
 
-def remove_outdated_plots(table: pd.DataFrame, folder: Path, record: Record) -> None:
-    """Remove the plots that this folder's sweeps drew from other rows than the table's."""
+def _outdated_plots(table: pd.DataFrame, record: Record) -> list[str]:
+    """Those that this folder's sweeps drew from other rows than the table's."""
     digests = _digests(_stems(table))
-    for stem, digest in _drawn_before(record).items():
-        if digests.get(stem) != digest:
-            for suffix in _SUFFIXES:
-                (folder / Path(stem + suffix).name).unlink(missing_ok=True)
+    stems = (stem for stem, digest in _drawn_before(record).items() if digests.get(stem) != digest)
+    return [stem + suffix for stem in stems for suffix in PLOT_SUFFIXES]
 
 
 def _drawn(comparison: Comparison) -> dict[str, bytes]:
@@ -71,7 +83,7 @@ def _drawn(comparison: Comparison) -> dict[str, bytes]:
     from dse.analysis.plots import front_plot, lap_chart
 
     figures = {"-front": front_plot(comparison), "-lap": lap_chart(comparison)}
-    return {suffix: figure_bytes(figures[suffix[:-4]], suffix[-3:]) for suffix in _SUFFIXES}
+    return {suffix: figure_bytes(figures[suffix[:-4]], suffix[-3:]) for suffix in PLOT_SUFFIXES}
 
 
 class Drawings:
@@ -85,7 +97,8 @@ class Drawings:
         """By stem, those that the folder lacks."""
         stems, before, started = _stems(table), _drawn_before(record), {}
         for stem, digest in _digests(stems).items():
-            if before.get(stem) != digest or not all((folder / (stem + each)).exists() for each in _SUFFIXES):
+            is_whole = all((folder / (stem + each)).exists() for each in PLOT_SUFFIXES)
+            if before.get(stem) != digest or not is_whole:
                 if digest not in self._by_digest:
                     self._by_digest[digest] = self._thread.submit(_drawn, stems[stem])
                 started[stem] = self._by_digest[digest]
@@ -99,30 +112,30 @@ def write_plots(
     table: pd.DataFrame, folder: Path, record: Record, ahead: Drawings | None = None
 ) -> list[Path]:
     """Bring the plots up to date, and list them. Those whose rows did not change are not drawn again."""
-    remove_outdated_plots(table, folder, record)
+    files: dict[str, bytes | None] = dict.fromkeys(_outdated_plots(table, record))
     with contextlib.closing(ahead or Drawings()) as drawings:
-        for stem, files in drawings.start(table, folder, record).items():
-            for suffix, content in files.result().items():
-                replace_file(folder / (stem + suffix), content)
+        for stem, drawn in drawings.start(table, folder, record).items():
+            files |= {stem + suffix: content for suffix, content in drawn.result().items()}
+    write_own(folder, record, files)
     digests = _digests(_stems(table))
-    record.set_note("plots", json.dumps(digests))
-    return [folder / (stem + suffix) for stem in digests for suffix in _SUFFIXES]
+    record.set_note(PLOTS_NOTE, json.dumps(digests))
+    return [folder / (stem + suffix) for stem in digests for suffix in PLOT_SUFFIXES]
 
 
-def write_study(table: pd.DataFrame, folder: Path, record: Record) -> None:
+def write_tables(table: pd.DataFrame, folder: Path, record: Record) -> list[str]:
+    """Bring the CSV files and the study up to date, and name what was written. Outdated plots go."""
+    files: dict[str, bytes | None] = dict.fromkeys([*_outdated_plots(table, record), AGREEMENT_NAME])
+    files[CSV_NAME] = csv_text(table).encode()
+    if table["backend"].nunique() > 1 and not (rows := agreement(table)).empty:
+        files[AGREEMENT_NAME] = csv_text(rows).encode()
     digest = content_key(pd.util.hash_pandas_object(table).to_numpy().tobytes())
     if table.empty:
-        (folder / STUDY_NAME).unlink(missing_ok=True)
-    elif record.note("study") != digest or not (folder / STUDY_NAME).exists():
+        files[STUDY_NAME] = None
+    elif record.note(STUDY_NOTE) != digest or not (folder / STUDY_NAME).exists():
         # Optuna is slow to import, and a finished sweep has no use for it.
         from dse.analysis.study import journal_text
 
-        replace_file(folder / STUDY_NAME, journal_text(table))
-        record.set_note("study", digest)
-
-
-def write_agreement(table: pd.DataFrame, folder: Path) -> None:
-    if table["backend"].nunique() > 1 and not (rows := agreement(table)).empty:
-        write_csv(rows, folder / AGREEMENT_NAME)
-    else:
-        (folder / AGREEMENT_NAME).unlink(missing_ok=True)
+        files[STUDY_NAME] = journal_text(table).encode()
+    write_own(folder, record, files)
+    record.set_note(STUDY_NOTE, digest)
+    return [name for name, content in files.items() if content is not None]

@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from dse.analysis.checks import describe_checks
 from dse.analysis.drawing import (
     BLUE,
     GREEN,
@@ -26,6 +27,7 @@ from dse.analysis.drawing import (
     add_page_heading,
     freeze_layout,
     log_range,
+    mark_checks,
     tick_log_axis,
 )
 from dse.analysis.metrics import Row
@@ -37,6 +39,7 @@ from dse.designs import BASELINE
 _COLOURS = dict(zip(PRESETS, (ORANGE, BLUE, GREEN, VERMILION), strict=True))
 _MARKERS = "os^DvP"
 _SOURCES = ("", PREFIX)
+_KEYS_IN_A_ROW = 7
 _WALL_TIME = "Wall time (µs)"
 
 
@@ -47,6 +50,7 @@ def _panels(rows: Sequence[Row], title: str, basis: str) -> tuple[Figure, list[t
     figure = Figure(figsize=(7.1, 1 + 2.5 * down), dpi=120, layout="constrained")
     FigureCanvasAgg(figure)
     lines = [f"{title}. Ours: {basis}."]
+    lines.append(describe_checks((row for row in rows if row["wall_us"]), "of ours"))
     if any(row[PREFIX + "source"] for row in rows):
         lines.append(f"Printed: Table 5 of Guerrieri et al., errata included; {printed().method}.")
     add_page_heading(figure, lines)
@@ -70,9 +74,11 @@ def _legend(figure: Figure, rows: Sequence[Row]) -> None:
     if any(row[PREFIX + "source"] for row in rows):
         for source, label in zip(_SOURCES, ("filled: ours", "hollow: printed"), strict=True):
             handles.append(Patch(facecolor=_fill("0.3", source), edgecolor="0.3", label=label))
-    if any(row["status"] == "infeasible" for row in rows):
-        handles.append(Line2D([], [], **OVER_A_LIMIT))
-    figure.legend(handles=handles, loc="outside lower center", ncols=len(handles), columnspacing=1)
+    handles += {
+        each.get_label(): each for axes in figure.axes for each in axes.get_legend_handles_labels()[0]
+    }.values()
+    across = len(handles) if len(handles) <= _KEYS_IN_A_ROW else math.ceil(len(handles) / 2)
+    figure.legend(handles=handles, loc="outside lower center", ncols=across, columnspacing=1)
 
 
 def _operations(rows: Sequence[Row]) -> list[str]:
@@ -95,7 +101,9 @@ def _draw_bars(axes: Axes, rows: Sequence[Row]) -> None:
         place = operations.index(row["operation"]) + offset * width
         bar = axes.bar(place, wall, 0.84 * width, facecolor=_fill(colour, source), edgecolor=colour, lw=0.9)
         is_over = source != PREFIX and row["status"] == "infeasible"
-        axes.bar_label(bar, [compact(wall)], padding=5 if is_over else 2, rotation=90, fontsize=6.5)
+        is_marked = source != PREFIX and bool(mark_checks(axes, [(row, place, wall)], scale=0.6))
+        padding = 5 if is_over or is_marked else 2
+        axes.bar_label(bar, [compact(wall)], padding=padding, rotation=90, fontsize=6.5)
         if is_over:
             axes.plot(place, wall, **OVER_A_LIMIT)
     walls = pd.Series([row[source + "wall_us"] for row, source in bars])
@@ -135,8 +143,10 @@ def _draw_points(axes: Axes, rows: Sequence[Row]) -> None:
             style = ":" if source == PREFIX else "-"
             axes.plot([start[0], lut], [start[1], wall], color="0.6", lw=0.7, linestyle=style, zorder=1)
     for row in rows:
-        if row["status"] == "infeasible" and (point := points.get((row["operation"], row["preset"], ""))):
-            axes.plot(*point, **OVER_A_LIMIT)
+        if point := points.get((row["operation"], row["preset"], "")):
+            mark_checks(axes, [(row, *point)])
+            if row["status"] == "infeasible":
+                axes.plot(*point, **OVER_A_LIMIT)
     luts, walls = (pd.Series(values) for values in zip(*points.values(), strict=True))
     # The key of the operations has the top of the panel to itself.
     axes.set(xscale="log", xlim=log_range(luts, 0.1, 0.1), yscale="log", ylim=log_range(walls, 0.1, 0.25))

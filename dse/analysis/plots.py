@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from numpy.typing import NDArray
 
+from dse.analysis.checks import describe_checks
 from dse.analysis.drawing import (
     BLUE,
     GREY,
@@ -23,6 +24,7 @@ from dse.analysis.drawing import (
     add_heading,
     freeze_layout,
     log_range,
+    mark_checks,
     tick_log_axis,
 )
 from dse.analysis.fronts import Comparison
@@ -36,10 +38,10 @@ _MAX_CHART_ROWS = 14
 _RASTER_ABOVE = 2000
 
 
-def _figure(comparison: Comparison, height_in: float) -> tuple[Figure, Axes]:
+def _figure(comparison: Comparison, height_in: float, checks: str) -> tuple[Figure, Axes]:
     figure = Plot(_WIDTH_IN, height_in)
     axes = figure.subplots()
-    add_heading(axes, comparison)
+    add_heading(axes, comparison, checks)
     return figure, axes
 
 
@@ -83,7 +85,7 @@ def front_plot(comparison: Comparison, x: str = "area", y: str = "wall_us") -> F
         return points[[x, y]].to_numpy(dtype=float)
 
     with mpl.rc_context(STYLE):
-        figure, axes = _figure(comparison, 4)
+        figure, axes = _figure(comparison, 4.2, describe_checks(front.to_dict("records"), "on the front"))
 
         def mark(points: pd.DataFrame, label: str, **style: Any) -> None:
             if not points.empty:
@@ -105,6 +107,10 @@ def front_plot(comparison: Comparison, x: str = "area", y: str = "wall_us") -> F
                 rows.loc[[best.name]], "lowest LAP", marker="*", ms=10, color=VERMILION, mec="white", mew=0.4
             )
             names.setdefault((best[x], best[y]), [_name(best)])
+        # A sweep gives the full check to its front and its presets, so only there is the lack of it news.
+        named = rows.index.isin([*front.index, *presets.index])
+        marked = rows.assign(fully_verified=rows["fully_verified"] | ~named).to_dict("records")
+        mark_checks(axes, ((row, row[x], row[y]) for row in marked))
 
         titles = measure_titles(comparison.basis.area_metric)
         axes.set(xlabel=titles[x], ylabel=titles[y])
@@ -113,7 +119,7 @@ def front_plot(comparison: Comparison, x: str = "area", y: str = "wall_us") -> F
         _scale(axes, axes.xaxis, rows[x])
         _scale(axes, axes.yaxis, rows[y])
         axes.grid()
-        figure.legend(loc="outside lower center", ncols=5, columnspacing=1.2, handletextpad=0.4)
+        figure.legend(loc="outside lower center", ncols=4, columnspacing=1.2, handletextpad=0.4)
         freeze_layout(figure)
         obstacles = np.vstack([places(rows), _along_steps(axes, places(front))])
         place_labels(axes, [(", ".join(texts), *at) for at, texts in names.items()], obstacles)
@@ -128,7 +134,8 @@ def lap_chart(comparison: Comparison) -> Figure:
     unnamed = front[front["preset"].isna()].nsmallest(max(_MAX_CHART_ROWS - len(presets), 1), "lap")
     shown = pd.concat([presets, unnamed]).sort_values("lap")
     with mpl.rc_context(STYLE):
-        figure, axes = _figure(comparison, 1.4 + 0.2 * max(len(shown), 3))
+        records = shown.to_dict("records")
+        figure, axes = _figure(comparison, 1.7 + 0.2 * max(len(shown), 3), describe_checks(records, "shown"))
         axes.set_xlabel(measure_titles(comparison.basis.area_metric)["lap"])
         if shown.empty:
             return figure
@@ -158,6 +165,8 @@ def lap_chart(comparison: Comparison) -> Figure:
             )
             clock = f" ({row['target_clock_ns']:g} ns)" if rows["target_clock_ns"].nunique() > 1 else ""
             names.append(_name(row) + clock)
+        if marks := mark_checks(axes, ((row, row["lap"], at) for at, row in enumerate(records))):
+            figure.legend(handles=marks, loc="outside lower center", ncols=len(marks), handletextpad=0.4)
         axes.set(xscale="log", xlim=(left, right), ylim=(-0.7, len(shown) - 0.3))
         axes.set_yticks(range(len(shown)), names, parse_math=False)
         tick_log_axis(axes.xaxis)

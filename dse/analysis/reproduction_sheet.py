@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from dse.analysis.captions import describe_area, describe_stage, describe_terms
+from dse.analysis.checks import UNMARKED_ROWS, check_notes
 from dse.analysis.metrics import SWITCH_PREFIX, Row
 from dse.analysis.numbers import UNKNOWN, compact, factor_text, readable, rounded_text
 from dse.analysis.printed import PREFIX, printed
@@ -62,8 +63,7 @@ def _our_notes(row: Row, stage: str) -> Iterator[tuple[str, str]]:
         return
     if row["stage"] != stage:
         yield "source", "From the hls stage, since cosim was skipped for a design of this operation."
-    if stage != "hls" and not row["rtl_verified"]:
-        yield "source", "Cosim was skipped, so this RTL is unverified."
+    yield from (("source", note) for note in check_notes(row))
     if row["warnings"]:
         yield "source", "The build gave warnings, which table5.csv holds."
     if row["uram"]:
@@ -110,7 +110,7 @@ def _section(title: str, rows: Sequence[Row], stage: str, fmax_tries: int) -> Se
     credit = f"Printed: {paper.credit}; {paper.method}."
     section = Section(
         title,
-        f"{basis} {describe_stage(stage)}",
+        f"{basis} {describe_stage(stage)} {UNMARKED_ROWS}",
         credit if any(row[PREFIX + "source"] for row in rows) else None,
         _HEADERS,
         3,

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from dse.analysis import metrics
-from dse.analysis.fronts import SWEEP, mark_fronts
+from dse.analysis.fronts import SET_ASIDE, SWEEP, mark_fronts
 from dse.analysis.limits import limits_in, read_limits
 from dse.analysis.measures import HEADERS
 from dse.backends.contract import STAGES
 from dse.errors import InputError
 from dse.store.builds import Build, Context
-from dse.store.files import replace_file
-from dse.store.record import RECORD_NAME, read_record
+from dse.store.record import has_record, read_record
 
 CSV_NAME = "results.csv"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
@@ -48,14 +49,14 @@ def joined(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def results_table(builds: Iterable[Build], context: Context, *, stale: bool = False) -> pd.DataFrame:
-    """A row per build and stage. With `stale`, outdated rows are kept, and a column says why they are."""
+    """A row per build and stage. With `stale`, those that a sweep has set aside are kept, off the fronts."""
     rows = [
-        row | {"stale": build.stale}
+        row | {SET_ASIDE: build.stale is not None}
         for build in builds
         if stale or build.stale is None
         for row in metrics.rows(build, context)
     ]
-    columns = metrics.columns(context.switches) + (["stale"] if stale else [])
+    columns = metrics.columns(context.switches) + ([SET_ASIDE] if stale else [])
     return mark_fronts(typed(pd.DataFrame(rows, columns=columns, dtype=object)))
 
 
@@ -68,10 +69,6 @@ def csv_text(table: pd.DataFrame) -> str:
     texts = [name for name, kind in table.dtypes.items() if not pd.api.types.is_numeric_dtype(kind)]
     safe = table.assign(**{str(name): table[name].astype(object).map(_defused) for name in texts})
     return safe.to_csv(index=False, float_format="%.12g", lineterminator="\n")
-
-
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    replace_file(path, csv_text(table))
 
 
 def _check_rows(table: pd.DataFrame) -> None:
@@ -89,14 +86,33 @@ def _check_rows(table: pd.DataFrame) -> None:
         raise ValueError("a row is incomplete")
 
 
+def _switch_values(cells: pd.Series[str]) -> pd.Series[Any]:
+    """Only what was written from a truth value or an integer is one: `007` and `inf` are words."""
+    texts = set(cells.dropna())
+    values: dict[str, object] = {
+        text: int(text) if re.fullmatch(r"0|-?[1-9][0-9]*", text) else text for text in texts
+    }
+    if texts <= {"True", "False"}:
+        values = {"True": True, "False": False}
+    return pd.Series([values.get(cell) for cell in cells], cells.index, dtype=object)
+
+
 def read_csv(path: Path) -> pd.DataFrame:
     texts = [name for name, kind in metrics.COLUMN_TYPES.items() if kind == "string"]
     try:
         # A switch's value may be the word "none" or "null", so only an empty cell is unknown.
+        texts += _switch_columns(pd.read_csv(path, nrows=0))
         table = pd.read_csv(path, dtype=dict.fromkeys(texts, "string"), keep_default_na=False, na_values=[""])
         table = table.replace(r"^'", "", regex=True)
+        table = table.assign(**{name: _switch_values(table[name]) for name in _switch_columns(table)})
         table = table if "limits" in table else table.assign(limits=limits_in(table["reason"].dropna()))
         table = table if "settings" in table else table.assign(settings=None)
+        table = table if "stale" in table else table.assign(stale=None)
+        if "rtl_simulated" not in table:
+            stages = table.groupby(
+                ["design", "param_set", "operation", "backend", "variant", "target_clock_ns"]
+            )
+            table = table.assign(rtl_simulated=stages["rtl_verified"].transform("any"))
         # The ablation of `thesis` is written without its fronts.
         table = typed(table) if "pareto" in table else mark_fronts(typed(table.assign(pareto=None)))
         _check_rows(table)
@@ -111,7 +127,7 @@ def load(source: Path, *, stale: bool = False) -> pd.DataFrame:
     """The results in a sweep's folder: from its record, or from its CSV where only that was kept."""
     if source.is_file() and source.suffix == ".csv":
         return read_csv(source)
-    if not (source / RECORD_NAME).exists() and (source / CSV_NAME).is_file():
+    if not has_record(source) and (source / CSV_NAME).is_file():
         return read_csv(source / CSV_NAME)
     with read_record(source) as record:
         context = record.context()

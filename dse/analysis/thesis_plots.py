@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
 
 from dse.analysis.captions import describe_routing
+from dse.analysis.checks import describe_checks
 from dse.analysis.drawing import (
     BLUE,
     GREEN,
@@ -23,6 +24,7 @@ from dse.analysis.drawing import (
     add_page_heading,
     freeze_layout,
     log_range,
+    mark_checks,
     tick_log_axis,
 )
 from dse.analysis.metrics import AREA_UNITS, Row
@@ -68,6 +70,7 @@ def _staircase(points: Sequence[tuple[float, float]]) -> list[tuple[float, float
 def _draw_fronts(axes: Axes, evidence: Evidence, size: str) -> None:
     """Over `size`. The published points have no area by our metric, so they go with the LUTs."""
     drawn: list[tuple[float, float]] = []
+    ours: list[Row] = []
 
     def mark(points: Sequence[tuple[float, float]], **style: Any) -> None:
         if points:
@@ -77,11 +80,13 @@ def _draw_fronts(axes: Axes, evidence: Evidence, size: str) -> None:
         return [(row[size], row["wall_us"]) for row in rows if row[size] and row["wall_us"]]
 
     for name, (label, colour, marker) in _SEARCHES.items():
-        points = places([row for row in evidence.searches[name].rows if row["status"] == "ok"])
+        feasible = [row for row in evidence.searches[name].rows if row["status"] == "ok"]
+        points = places(feasible)
         mark(points, marker=marker, ms=2.2, color=colour, mew=0, alpha=0.3)
         line: dict[str, Any] = {"linestyle": "-", "lw": 1, "ds": "steps-post", "zorder": 3}
         mark(_staircase(points), label=label, marker=marker, ms=3.5, color=colour, **line)
-        drawn += _staircase(points)
+        drawn += (steps := _staircase(points))
+        ours += [row for row in feasible if (row[size], row["wall_us"]) in steps]
     compared = next((row for search in evidence.searches.values() for row in search.rows), None)
     for name, row in ((BASELINE, evidence.baseline), (PAPER, evidence.paper)):
         if row and ratio(row, compared or row, "lap"):
@@ -91,6 +96,8 @@ def _draw_fronts(axes: Axes, evidence: Evidence, size: str) -> None:
             )
             mark(places([row] if row["status"] == "infeasible" else []), **OVER_A_LIMIT)
             drawn += places([row])
+            ours.append(row)
+    mark_checks(axes, ((row, *place) for row in ours for place in places([row])))
     for point in printed().points(evidence.baseline) if size == "lut" else ():
         colour, marker = _PRESETS.get(point.preset or "", ("black", "*"))
         hollow: dict[str, Any] = {"mec": colour, "mfc": "white", "mew": 1, "zorder": 4}
@@ -115,6 +122,8 @@ def fronts_plot(members: Sequence[Evidence]) -> Figure:
     published = [point for each in members for point in printed().points(each.baseline)]
     sources = "; ".join(dict.fromkeys(point.origin for point in published))
     more = [f"Hollow: published figures from other tools, at their own clocks. {sources}."] * bool(published)
+    fronts = (row for each in members for search in each.searches.values() for row in search.front)
+    more.append(describe_checks(fronts, "on the fronts over area"))
     metric = members[0].baseline["area_metric"]
     sizes = {"area": f"Area ({AREA_UNITS[metric]})", "lut": "LUTs"}
     if metric == "lut" or not published:
@@ -147,6 +156,7 @@ def _draw_ablation(axes: Axes, evidence: Evidence, names: Sequence[str]) -> list
         written: dict[str, Any] = {"transform": axes.get_yaxis_transform(), "va": "center", "size": 6.5}
         text = factor_text(lap) + "*" * bool(each.others) + _OVER * (each.row["status"] == "infeasible")
         axes.text(0.82, height, text, **written)
+        mark_checks(axes, [(each.row, lap, height)])
         factors += [time, area, lap]
     return factors
 
@@ -164,6 +174,7 @@ def ablation_plot(members: Sequence[Evidence]) -> Figure:
         more = ["* Other switches of paper go with this one."] * entangled
         if any(each.row["status"] == "infeasible" for evidence in members for each in evidence.ablations):
             more.append(f"{_OVER} Over a limit.")
+        more.append(describe_checks((each.row for one in members for each in one.ablations), "here"))
         title = "the preset paper with one switch back at its default. Above 1, the switch pays."
         figure = _figure(members, title, 1.6 + 0.21 * max(len(names), 2), *more)
         (row,) = figure.subplots(1, len(members), sharex=True, sharey=True, squeeze=False)

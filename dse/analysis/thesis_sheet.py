@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from dse.analysis.captions import describe_area, describe_stage, describe_terms
+from dse.analysis.checks import UNMARKED_ROWS, check_notes
 from dse.analysis.metrics import Row
 from dse.analysis.numbers import UNKNOWN, compact, factor_text, megahertz, readable, rounded_text
 from dse.analysis.printed import Published, UnitClaim, printed
@@ -113,8 +114,7 @@ def _notes(row: Row | None, basis: Row | None = None) -> Iterator[tuple[str, str
         return
     if basis and is_scored(row) and is_scored(basis) and ratio(row, basis, "lap") is None:
         yield "cycles", f"Not comparable: from {row['stage']}, with cycles from {row['cycles_source']}."
-    if row["stage"] != "hls" and not row["rtl_verified"]:
-        yield "design", "Cosim was skipped, so this RTL is unverified."
+    yield from (("design", note) for note in check_notes(row))
     if (row["uram"] or 0) > 0:
         yield "design", f"It also takes {readable(row['uram'])} URAM, which its area counts."
     if row["warnings"]:
@@ -130,6 +130,8 @@ def _summary_notes(evidence: Evidence) -> Iterator[tuple[str, str]]:
                 name,
                 f"{search.left_out} of its variants are left out, as their cycles have another source.",
             )
+        if best := search.least("lap"):
+            yield from ((name, note) for note in check_notes(best))
     if evidence.paper and evidence.paper["status"] == "infeasible":
         yield PAPER, "The preset paper is over a limit."
 
@@ -140,7 +142,7 @@ def _summary(evidence: Sequence[Evidence]) -> Section:
         "switches, so above 1 the code wins; each of the three may compare other variants. The last column "
         f"sets the directives' lowest LAP over that of the preset paper. Ours: {describe_ours(evidence)}."
     )
-    section = Section("Summary", basis, None, _SUMMARY, 2)
+    section = Section("Summary", f"{basis} {UNMARKED_ROWS}", None, _SUMMARY, 2)
     for (_, param_set), members in by_scheme(evidence).items():
         lines: list[Line] = []
         for each in members:
@@ -172,7 +174,7 @@ def _seeds(members: Sequence[Evidence], name: str) -> str:
 def _points(members: Sequence[Evidence]) -> Section:
     basis = (
         f"Ours: {describe_ours(members)}. The directives search was seeded with "
-        f"{_seeds(members, DIRECTIVES)}, and the code search with {_seeds(members, CODE)}."
+        f"{_seeds(members, DIRECTIVES)}, and the code search with {_seeds(members, CODE)}. {UNMARKED_ROWS}"
     )
     section = Section(f"{members[0].baseline['param_set']}: the fronts' ends", basis, None, _POINTS, 3)
     for each in members:
@@ -198,7 +200,8 @@ def _points(members: Sequence[Evidence]) -> Section:
 def _ablation(members: Sequence[Evidence]) -> Section:
     basis = (
         "The preset paper with one switch back at its default. A ratio is to paper itself, so above 1 the "
-        f"switch pays. Switches interact, and the ratios do not multiply. Ours: {describe_ours(members)}."
+        f"switch pays. Switches interact, and the ratios do not multiply. Ours: {describe_ours(members)}. "
+        f"{UNMARKED_ROWS}"
     )
     section = Section(f"{members[0].baseline['param_set']}: ablation", basis, None, _ABLATION, 2)
     for each in members:
@@ -222,7 +225,7 @@ def _over(figure: float | None, to: float | None) -> str:
 def _units(members: Sequence[Evidence], claim: UnitClaim) -> Section:
     basis = (
         f"One call of {claim.function}, and the DSPs of one instance, from the hls stage of our designs. "
-        "A ratio is to the preset paper."
+        f"A ratio is to the preset paper. {UNMARKED_ROWS}"
     )
     title = f"{members[0].baseline['param_set']}: {claim.title}"
     section = Section(title, basis, f"Published: {claim.credit}", _UNIT, 2)
@@ -238,7 +241,8 @@ def _units(members: Sequence[Evidence], claim: UnitClaim) -> Section:
                 "time_ratio": _over(unit.wall_us, own[PAPER].wall_us),
                 "dsp_ratio": _over(unit.dsp, own[PAPER].dsp),
             }
-            lines.append(section.line(texts, [], is_printed=False))
+            notes = [("design", note) for note in check_notes(unit.row)]
+            lines.append(section.line(texts, notes, is_printed=False))
         section.groups.append(lines)
     published = [
         {"operation": "published", "design": name, "time_ratio": f"{time:g}", "dsp_ratio": readable(dsp)}

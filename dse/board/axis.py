@@ -61,15 +61,21 @@ def _beats(packet: Packet, content: bytearray) -> list[int]:
     return [*(0xF << 32 | word for word in others), (0x10 | packet.last_keep) << 32 | last]
 
 
+def response_to(kernel: Kernel, case: Case) -> tuple[bytearray, bytearray]:
+    """The response, and a mask of the bits of it that are known."""
+    response, expected = packets.response(kernel), packets.expected(kernel, case)
+    wanted = response.filled(expected)
+    known = response.filled({field: b"\xff" * len(value) for field, value in expected.items()})
+    wanted[:BEAT_BYTES] = (signature_of(kernel) << 8).to_bytes(BEAT_BYTES, "little")
+    known[:BEAT_BYTES] = b"\xff" * BEAT_BYTES
+    return wanted, known
+
+
 def bench_files(core: Core, kernel: Kernel, cases: Sequence[Case]) -> dict[str, str]:
     name, request, response = wrapper_name(core), packets.request(kernel), packets.response(kernel)
     requests, responses = [], []
     for case in cases:
-        expected = packets.expected(kernel, case)
-        wanted = response.filled(expected)
-        known = response.filled({field: b"\xff" * len(value) for field, value in expected.items()})
-        wanted[:BEAT_BYTES] = (signature_of(kernel) << 8).to_bytes(BEAT_BYTES, "little")
-        known[:BEAT_BYTES] = b"\xff" * BEAT_BYTES
+        wanted, known = response_to(kernel, case)
         requests += [f"{beat:010x}\n" for beat in _beats(request, request.filled(case.inputs))]
         pairs = zip(_words(known), _beats(response, wanted), strict=True)
         responses += [f"{mask << 37 | beat:018x}\n" for mask, beat in pairs]

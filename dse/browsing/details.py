@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from dse.analysis.checks import checks_cell, stale_notes
 from dse.analysis.measures import HEADERS
 from dse.analysis.metrics import Row
 from dse.analysis.numbers import percent, readable, span
@@ -104,7 +105,8 @@ class Details:
         return "\n".join([f"{title}: {self._caption}", *self.notes, self.export_command])
 
     def _repr_html_(self) -> str:
-        figures = _table(self._caption, [*HEADERS.values()], [[readable(self.row[n]) for n in HEADERS]], [])
+        cells = [checks_cell(self.row), *(readable(self.row[name]) for name in HEADERS)]
+        figures = _table(self._caption, ["Checked", *HEADERS.values()], [cells], [0])
         settings = self.switches.reset_index().fillna("-")
         headers = [name.capitalize() for name in settings.columns]
         switches = _table("", headers, settings.to_numpy().tolist(), list(range(len(headers))))
@@ -153,6 +155,7 @@ def look_into(front: Front, position: int) -> Details:
         notes = _notes_on_code(front, point, as_measured)
         sources = kernel.sources if as_measured else {}
 
+    notes += stale_notes(point)
     profile = None
     if build := front.build(point):
         try:

@@ -14,6 +14,7 @@ from markupsafe import Markup
 from dse.analysis.folders import manifest_in
 from dse.browsing.markup import fill
 from dse.errors import InputError
+from dse.search.edits import is_other_compiler
 
 # No raw HTML, links or images: the folder may be a stranger's, and the page must load nothing.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "link", "autolink"])
@@ -48,6 +49,8 @@ def read_document(folder: Path, pattern: str = "*") -> Document:
         described = json.loads(manifest.read_bytes())
         names = [name for name in described["sha256"] if name.endswith((".md", ".png"))]
         made_by = f"From: {described['command']} ({'; '.join(described['tools'])})"
+        if any(map(is_other_compiler, described["tools"])):
+            made_by += ". Its figures are stale, since the built-in compiler has changed"
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{manifest} is damaged. Run the command that wrote it again.") from error
     chosen = [folder / name for name in names if Path(name).match(pattern or "*")]

@@ -14,6 +14,7 @@ import pandas as pd
 
 from dse.analysis.captions import describe_scope, describe_stage, describe_targets
 from dse.analysis.causes import causes
+from dse.analysis.checks import CHECKS_KEY, checks_cell
 from dse.analysis.fronts import Comparison, comparisons
 from dse.analysis.measures import HEADERS, measure_titles
 from dse.analysis.metrics import SWITCH_PREFIX, Row
@@ -28,7 +29,8 @@ from dse.errors import InputError
 from dse.reading.spelling import find_name
 from dse.store.builds import Build
 
-_SHOWN = ("variant", "preset", "status", "reason", "warnings", "rtl_verified", "target_clock_ns", *HEADERS)
+_SHOWN = ("variant", "preset", "status", "reason", "warnings", "target_clock_ns", *HEADERS)
+_CHECKS = ("fully_verified", "rtl_simulated", "stale")
 _MOST_CAUSES = 5
 
 
@@ -194,6 +196,7 @@ def for_browser(results: Results, fronts: list[Front]) -> dict[str, Any]:
     """What `assets/browser.js` draws."""
     return {
         "headers": HEADERS,
+        "checks_key": CHECKS_KEY,
         "notices": list(notices(results, fronts)),
         "fronts": [
             {
@@ -201,10 +204,11 @@ def for_browser(results: Results, fronts: list[Front]) -> dict[str, Any]:
                 "caption": front.caption(),
                 "titles": measure_titles(front.comparison.basis.area_metric),
                 "switches": [each._asdict() for each in front.switches],
-                "columns": [*_SHOWN, "values", "command"],
+                "columns": [*_SHOWN, *_CHECKS, "checked", "values", "command"],
                 "points": [
                     [
-                        *(point[name] for name in _SHOWN),
+                        *(point[name] for name in (*_SHOWN, *_CHECKS)),
+                        checks_cell(point),
                         [switch_text(point, each.name) for each in front.switches],
                         front.export_command(point),
                     ]

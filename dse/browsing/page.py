@@ -13,8 +13,8 @@ from pathlib import Path
 import pandas as pd
 from markupsafe import Markup
 
-from dse.actions.folders import check_can_be_folder
 from dse.analysis.captions import describe_terms
+from dse.analysis.checks import checks_cell
 from dse.analysis.lowest_lap import lowest_lap_row
 from dse.analysis.metrics import AREA_UNITS
 from dse.analysis.numbers import UNKNOWN, compact, readable, times
@@ -23,16 +23,17 @@ from dse.browsing.documents import read_document
 from dse.browsing.fronts import Front, find_fronts, for_browser
 from dse.browsing.markup import asset, fill, plotly, script
 from dse.browsing.results import Results, read_results
-from dse.errors import DseError, InputError
+from dse.errors import DseError
 from dse.reading.spelling import match_name
-from dse.store.files import replace_file
+from dse.store.output import Origin, Output, digest
 
 DETAILS = ("front", "all", "none")
 _MOST_OF_A_FRONT = 30
 _SIGNATURE = b'<meta name="generator" content="pqc-dse'
+_SEAL = b"\n<!-- pqc-dse wrote all above, with the SHA-256 "
 _OVERVIEW = (
     *("Scheme", "Operation", "Backend", "Stage", "Cycles from", "Part", "Variants", "Lowest LAP"),
-    *("Wall µs", "Area", "Area in", "LAP", "Against the baseline"),
+    *("Wall µs", "Area", "Area in", "LAP", "Against the baseline", "Checked"),
 )
 
 
@@ -60,17 +61,20 @@ def _overview_line(front: Front, scheme: str) -> list[str]:
         *(readable(row["wall_us"]), readable(row["area"]), AREA_UNITS[row["area_metric"]]),
         UNKNOWN if row["lap"] is None else compact(row["lap"]),
         UNKNOWN if gain is None else "the same" if gain == 1 else times(gain),
+        UNKNOWN if row["variant"] is None else checks_cell(row),
     ]
 
 
-def _check_can_write(out: Path, force: bool) -> None:
-    check_can_be_folder(out.parent)
-    if out.is_dir():
-        raise InputError(f"{out} is a folder. Give --out a file's name, such as {out / 'report.html'}.")
-    if out.exists() and not force:
-        with out.open("rb") as file:
-            if _SIGNATURE not in file.read(500):
-                raise InputError(f"{out} is not a report. Choose another file with --out, or add --force.")
+def _sealed(page: bytes) -> bytes:
+    """It ends with its own digest, so that an edit shows wherever the page has been."""
+    return page + _SEAL + f"{digest(page)} -->\n".encode()
+
+
+def _origin_of(_: Path, content: bytes) -> Origin:
+    page, seal, _rest = content.rpartition(_SEAL)
+    if seal:
+        return Origin.OURS if content == _sealed(page) else Origin.USERS
+    return Origin.UNPROVED if _SIGNATURE in content[:500] else Origin.USERS
 
 
 def _documents(results: Results) -> dict[str, Markup]:
@@ -96,7 +100,8 @@ def write_page(
     notify: Callable[[str], None],
 ) -> None:
     details = match_name("choice", details, DETAILS, "--details")
-    _check_can_write(out, force)
+    output = Output(_origin_of, "Choose another file with --out, or add --force.", force=force)
+    output.check(out)
     results = read_results(folders)
     documents = _documents(results)
     fronts = find_fronts(results, config)
@@ -125,7 +130,7 @@ def write_page(
         script_digest=base64.b64encode(hashlib.sha256(code.encode()).digest()).decode(),
         data=_packed(data),
         details={key: _packed(each.for_browser()) for key, each in looked.items()},
-        overview={"title": "", "headers": _OVERVIEW, "rows": lines, "texts": [0, 1, 2, 3, 4, 5, 7, 10]},
+        overview={"title": "", "headers": _OVERVIEW, "rows": lines, "texts": [0, 1, 2, 3, 4, 5, 7, 10, 13]},
         documents=documents,
     )
-    replace_file(out, html.encode(errors="replace"))
+    output.write({out: _sealed(html.encode(errors="replace"))})

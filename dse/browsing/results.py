@@ -14,7 +14,7 @@ from dse.backends.contract import STAGES, StageResult
 from dse.errors import DseError, InputError
 from dse.search import edits, origin
 from dse.store.builds import Build
-from dse.store.record import RECORD_NAME, read_record
+from dse.store.record import has_record, read_record
 
 BuildKey = tuple[str, str, str, float]
 """Operation, backend, variant and target clock."""
@@ -27,6 +27,8 @@ class Sweep:
     builds: dict[BuildKey, Build] = field(default_factory=dict)
     """Empty where only the CSV was kept."""
     config: str | Path | None = None
+    notice: str | None = None
+    """Of what has changed since it ran."""
 
     def stages(self, build: Build, last: str) -> list[StageResult]:
         """A build's results through that stage, with their module reports."""
@@ -38,8 +40,9 @@ class Sweep:
 
 
 def read_sweep(folder: Path, *, stale: bool = False) -> Sweep:
-    if not (folder / RECORD_NAME).is_file():
-        return Sweep(folder, load(folder))
+    if not has_record(folder):
+        table, notice = edits.reviewed(load(folder), folder)
+        return Sweep(folder, table, notice=notice)
     with read_record(folder) as record:
         context, builds, config = record.context(), record.builds(), origin.recall(record, folder)
     if context is None:
@@ -49,7 +52,8 @@ def read_sweep(folder: Path, *, stale: bool = False) -> Sweep:
         for each in builds
         if each.stale is None
     }
-    return Sweep(folder.absolute(), results_table(builds, context, stale=stale), current, config)
+    table, notice = edits.reviewed(results_table(builds, context, stale=stale), folder)
+    return Sweep(folder.absolute(), table, current, config, notice)
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,7 @@ class Results:
 
     def notices(self) -> list[str]:
         left_out = [f"{name} is left out: {error}" for name, error in self.unreadable.items()]
-        return [*left_out, *filter(None, (edits.notice(sweep.folder) for sweep in self.sweeps.values()))]
+        return [*left_out, *filter(None, (sweep.notice for sweep in self.sweeps.values()))]
 
 
 def read_results(folders: Iterable[str | Path], *, stale: bool = False) -> Results:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from dse.config import Config, bundled_configs, load_config
+from dse.config import Config, load_config
 from dse.designs import BASELINE, Value, bundled_designs, render
 from dse.errors import DseError, InputError
 from dse.kernel import Kernel
@@ -47,11 +47,7 @@ def find_templates(
     design: str, param_set: str, recorded: str | Path | None, given: Config | None
 ) -> Templates:
     """From the user's config if it is of this design, else the sweep's own, else the bundled design."""
-    own = origin.source_of(given) if given and given.design.name == design else None
-    if own is None and isinstance(recorded, Path) and origin.was_swept_here(recorded):
-        own = recorded
-    if own is None and recorded in (*bundled_configs(), *bundled_designs()):
-        own = recorded
+    own = origin.source_of(given) if given and given.design.name == design else origin.trusted(recorded)
 
     if own is not None:
         try:

@@ -14,14 +14,16 @@ import io
 import os
 import signal
 import sys
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import FrameType
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
-from dse.errors import DseError
+from dse.errors import DseError, InputError
 from dse.reading.text import with_home
 
 COMMANDS: tuple[str, ...] = (
@@ -89,6 +91,21 @@ def _expanding_paths(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
+class _Command(TyperCommand):
+    """Refuses an option of one value that is repeated, where Click would keep the last and say nothing."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        *_, given = self.make_parser(ctx).parse_args(args=list(args))
+        for option, count in Counter(given).items():
+            is_single = not (option.multiple or getattr(option, "is_flag", False))
+            if count > 1 and is_single and not ctx.resilient_parsing:
+                raise InputError(
+                    f"{option.opts[0]} is given {count} times, but '{self.name}' takes one. "
+                    "Give it once, and repeat the command for another value."
+                )
+        return super().parse_args(ctx, args)
+
+
 def build_app() -> typer.Typer:
     app = typer.Typer(
         name="pqc-dse",
@@ -102,7 +119,7 @@ def build_app() -> typer.Typer:
     )
     for name in COMMANDS:
         module = importlib.import_module(f"{__name__}.{name}")
-        app.command(name, epilog=_epilog(module.EXAMPLES))(_expanding_paths(module.command))
+        app.command(name, cls=_Command, epilog=_epilog(module.EXAMPLES))(_expanding_paths(module.command))
     return app
 
 

@@ -43,6 +43,6 @@ def command(
     operation = loaded.one_operation(operation)
     before, after = (
         Choice(against, folder=source, flag="--against"),
-        Choice(variant, parse_settings(settings), source),
+        Choice(variant, parse_settings(settings, loaded.design), source),
     )
     print_diff(console(), diff_variants(loaded, operation, before, after, notify))

@@ -42,7 +42,10 @@ def command(
     part: shared.Part = None,
     clock: shared.Clock = None,
 ) -> None:
-    """Write a variant's C, test bench, Verilog and Vitis script."""
+    """Write a variant's C, test bench, Verilog and Vitis script.
+
+    It runs the full check and simulates the Verilog first, and writes nothing of a variant that fails.
+    """
     from dse.actions.choice import Choice, parse_settings
     from dse.actions.export import export_variant
     from dse.actions.wrapping import parse_wrapping
@@ -53,7 +56,7 @@ def command(
     part = wrapping.part(part) if wrapping else part
     loaded = load_config(config, param_set=param_set, part=part, clock=clock)
     operation = loaded.one_operation(operation)
-    choice = Choice(variant, parse_settings(settings), source, preset_clock=clock is None)
+    choice = Choice(variant, parse_settings(settings, loaded.design), source, preset_clock=clock is None)
     candidate, files = export_variant(
         loaded, operation, choice, out, force=force, notify=notify, wrapping=wrapping
     )

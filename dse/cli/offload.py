@@ -79,7 +79,7 @@ def command(
         operation,
         functions or (),
         in_software,
-        Choice(variant, parse_settings(settings), source, preset_clock=clock is None),
+        Choice(variant, parse_settings(settings, loaded.design), source, preset_clock=clock is None),
         bus=parse_bus(bus_width, bus_clock, bus_overhead),
         times_file=times,
         backend=backend,

@@ -39,7 +39,7 @@ def command(
 
     loaded = load_config(config, param_set=param_set, part=part, clock=clock)
     operation = loaded.one_operation(operation)
-    choice = Choice(variant, parse_settings(settings), source, preset_clock=clock is None)
+    choice = Choice(variant, parse_settings(settings, loaded.design), source, preset_clock=clock is None)
     ran = run_variant(
         loaded,
         operation,

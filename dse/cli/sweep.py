@@ -41,7 +41,7 @@ def command(
         str,
         typer.Option(
             metavar="none|best|front",
-            help="Which variants are verified and go on to --stage.",
+            help="Which variants go on to --stage. All but none also check every point of a front.",
             autocompletion=complete.one_of("none", "best", "front"),
         ),
     ] = "best",

@@ -42,7 +42,7 @@ def command(
     from dse.terminal.consoles import notify
 
     loaded = load_config(config, param_set=param_set, part=part, clock=clock)
-    choice = Choice(variant, parse_settings(settings), source, preset_clock=clock is None)
+    choice = Choice(variant, parse_settings(settings, loaded.design), source, preset_clock=clock is None)
     findings = []
     for found in verify(
         loaded, choice, operation=operation, vectors=vectors, rtl=rtl, backend=backend, notify=notify

@@ -1,16 +1,31 @@
-"""Tells a reader that a sweep's sources have changed since it ran. Only a sweep can say which rows have."""
+"""Tells a reader which of a sweep's rows have become stale since it ran, as far as a reader can know."""
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import hashlib
 import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from dse.resources import data_folder
-from dse.store.record import RECORD_NAME, Record, read_record
+import pandas as pd
 
+from dse.config import Config, load_config
+from dse.designs import Variant, render
+from dse.errors import InputError
+from dse.resources import data_folder
+from dse.search import origin, staleness
+from dse.search.setup import code_hash, design_hash
+from dse.store import cache
+from dse.store.builds import Build
+from dse.store.record import Record, has_record, read_record
+
+_Key = tuple[str, ...]
+"""The operation, the variant and the source hash."""
+_UNKNOWN = "its design's files have changed, and its C cannot be rendered here"
+_RENDERED = "code-hash"
 _NOTE = "sources"
 _BUNDLED = "bundled:"
 _SUFFIXES = (".j2", ".yaml", ".yml", ".py", ".c", ".cpp", ".h", ".hpp", ".v")
@@ -39,30 +54,91 @@ def remember(files: Iterable[Path], record: Record, folder: Path) -> None:
     record.set_note(_NOTE, json.dumps(digests))
 
 
-def _is_other_compiler(versions: Iterable[str]) -> bool:
-    if not (builtin := {version for version in versions if version.startswith("builtin ")}):
-        return False
-    from dse.backends.builtin.backend import compiler_version
-
-    return builtin != {compiler_version()}
-
-
-def notice(folder: Path) -> str | None:
+def _changed_files(record: Record, folder: Path) -> list[str]:
     """A file that is absent counts as unchanged, since results are often published without their design."""
-    if not (folder / RECORD_NAME).is_file():
-        return None
-    with read_record(folder) as record:
-        digests, versions = json.loads(record.note(_NOTE) or "{}"), record.current_versions()
     changed = []
-    for name, digest in digests.items():
+    for name, digest in json.loads(record.note(_NOTE) or "{}").items():
         base = data_folder("templates").parent if name.startswith(_BUNDLED) else folder.resolve()
         if _digest(path := base / name.removeprefix(_BUNDLED)) not in (digest, None):
             changed.append(path.name)
-    changed = ["the built-in compiler"] * _is_other_compiler(versions) + changed
-    if not changed:
-        return None
+    return changed
+
+
+def is_other_compiler(tool_version: str) -> bool:
+    if not tool_version.startswith("builtin "):
+        return False
+    from dse.backends.builtin.backend import compiler_version
+
+    return tool_version.partition(",")[0] != compiler_version()
+
+
+def _todays_code_hash(config: Config, variant: Variant, design: str) -> str:
+    """Under a `design_hash` that is not empty, the cache keeps it."""
+    key = cache.content_key(design, variant.operation, variant.id)
+    if design and (known := cache.load(_RENDERED, key)):
+        return known.decode()
+    rendered = code_hash(render(config.instance, variant))
+    if design:
+        with cache.deferred_faults():
+            cache.save(_RENDERED, key, rendered.encode())
+    return rendered
+
+
+def _rendered_otherwise(builds: Iterable[Build], config: Config) -> dict[_Key, str | None]:
+    """For each variant that can be told, why it is stale or else None."""
+    design, space_of = design_hash(config), functools.cache(config.space)
+    reasons: dict[_Key, str | None] = {}
+    for build in builds:
+        key = build.operation, build.variant, build.source_hash
+        if key in reasons or not build.code_hash:
+            continue
+        if design and build.design_hash == design:
+            reasons[key] = None
+        elif (variant := staleness.variant_of(build, config, space_of)) is None:
+            reasons[key] = staleness.GONE
+        else:
+            try:
+                is_same = _todays_code_hash(config, variant, design) == build.code_hash
+            except InputError:
+                is_same = False
+            reasons[key] = None if is_same else staleness.SOURCES
+    return reasons
+
+
+def _review_sources(folder: Path) -> tuple[list[str], dict[_Key, str | None]]:
+    """The files that have changed, and the verdict on each variant."""
+    with read_record(folder) as record:
+        changed, source = _changed_files(record, folder), origin.trusted(origin.recall(record, folder))
+        context, builds = record.context(), [build for build in record.builds() if not build.stale]
+    unknown = _UNKNOWN if changed else None
+    reasons: dict[_Key, str | None] = {
+        (build.operation, build.variant, build.source_hash): unknown for build in builds
+    }
+    if source and context:
+        with contextlib.suppress(InputError):
+            config = load_config(source, param_set=context.param_set)
+            if config.design.name == context.design:
+                reasons |= _rendered_otherwise(builds, config)
+    return changed, reasons
+
+
+def reviewed(table: pd.DataFrame, folder: Path) -> tuple[pd.DataFrame, str | None]:
+    """The table of that sweep with its column `stale` as of today, and a notice if anything has changed."""
+    changed, reasons = _review_sources(folder) if has_record(folder) else ([], {})
+    old_tools = {each for each in table["tool_version"].dropna().unique() if is_other_compiler(each)}
+    current = table.loc[table["stale"].isna(), ["tool_version", "operation", "variant", "source_hash"]]
+    found = {
+        index: reason
+        for index, tool, *key in current.itertuples()
+        if (reason := reasons.get(tuple(key)) or (staleness.TOOL if tool in old_tools else None))
+    }
+    changed = ["the built-in compiler"] * bool(current["tool_version"].isin(old_tools).any()) + changed
+    if not changed and not found:
+        return table, None
     named = ", ".join(changed[:3]) + f" and {len(changed) - 3} more" * (len(changed) > 3)
-    return (
-        f"{folder.resolve().name} was swept before a change to {named}, so its results may be outdated. "
-        "Run the sweep again to review them."
+    effect = f"{len(found)} of its {len(current)} rows are stale" if found else "its results may be outdated"
+    notice = (
+        f"{folder.resolve().name} was swept before a change to {named or 'what its design renders'}, "
+        f"so {effect}. Run the sweep again to review them."
     )
+    return table.assign(stale=table["stale"].fillna(pd.Series(found, dtype="string"))), notice

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from dse.analysis import metrics
-from dse.analysis.fronts import comparisons
+from dse.analysis.fronts import comparisons, front_rows
 from dse.analysis.table import results_table
 from dse.backends.contract import Stage, StageResult, stages_through
 from dse.backends.evaluate import Evaluated, Evaluation
@@ -28,6 +27,13 @@ from dse.store.record import Record
 
 if TYPE_CHECKING:
     from dse.search.proposer import Proposer
+
+
+class _Confirmation(NamedTuple):
+    """The full check of a point, and then the stages through `stage`."""
+
+    point: Point
+    stage: Stage
 
 
 class Exploration:
@@ -50,7 +56,7 @@ class Exploration:
         self._setup, self._options, self._notify = setup, options, notify
         self._space = setup.space(operation)
         own: list[Build] = []
-        self._refuted: list[Build] = []
+        self._tries: dict[Point, Build] = {}
         for build in stored:
             if build.operation != operation:
                 continue
@@ -58,18 +64,18 @@ class Exploration:
                 if options.screen and not (build.stale or build.wrong or build.fmax_from_ns):
                     self._screened.append(build)
                 continue
-            # The targets of an Fmax search are no trials, but a wrong answer at one of them counts.
+            # The targets of an Fmax search are no trials, but they can be on a front, or prove wrong.
             if build.fmax_from_ns is None or setup.is_searched(operation, build.point):
                 own.append(build)
-            elif build.wrong and not build.stale:
-                self._refuted.append(build)
+            elif not build.stale:
+                self._tries[build.point] = build
         self._builds = {
             build.point: build for build in own if not build.stale and not build.results[0].transient
         }
         self._running: set[Point] = set()
-        self._confirmed: set[Point] = set()
-        self._to_confirm: deque[Build] | None = None
-        self._is_over = False
+        self._searching: set[Point] = set()
+        self._asked: set[_Confirmation] = set()
+        self._wanted: list[_Confirmation] | None = None
 
         presets = self._presets()
         earlier = [build for build in own if not build.stale or build.stale in staleness.WORTH_REBUILDING]
@@ -105,48 +111,65 @@ class Exploration:
     @property
     def confirmations_left(self) -> int | None:
         """None until the search is over."""
-        return None if self._to_confirm is None else len(self._to_confirm) + self.running
+        if self._wanted is None or self._searching:
+            return None
+        return len({each.point for each in self._wanted if self._is_due(each)} | self._running)
 
     def next_task(self) -> Task | None:
         if self._unstarted and (candidate := self._next_candidate()):
             job = self._setup.job(candidate, "hls")
             variant_ids.remember(self._setup.context.design, candidate.variant.id, candidate.variant.changed)
             self._running.add(candidate.point)
+            self._searching.add(candidate.point)
             return Task(
                 candidate, Evaluation(self._setup.backend, job), self._setup.new_build(candidate, job)
             )
-        if not self._running and not self._to_confirm and not self._is_over:
-            # Asked again after each round, since a variant found wrong hands its place to another.
-            self._to_confirm = deque(build for build in self._leaders() if self._needs_confirming(build))
-            self._is_over = not self._to_confirm
-            if self._is_over and self._has_news:
-                self._when_over(self.operation)
-        return self._confirmation(self._to_confirm.popleft()) if self._to_confirm else None
+        if self._wanted is None:
+            self._wanted = self._confirmations()
+        for wanted in self._wanted:
+            if wanted.point not in self._running and self._is_due(wanted):
+                return self._confirmation(wanted)
+        if self._has_news and not self._running:
+            self._has_news = False
+            self._when_over(self.operation)
+        return None
 
     def finish(self, task: Task, evaluated: Evaluated) -> Build:
-        update: dict[str, object] = {"results": evaluated.results}
-        if task.confirms:
-            update = {
-                "results": task.merged(evaluated.results),
-                "fully_verified": evaluated.fully_verified or task.build.fully_verified,
-                "confirmation": self._request,
-            }
-        build = task.build.model_copy(update=update)
+        build, stage, first = task.finished(evaluated), task.evaluation.job.stage, evaluated.results[0]
         if not task.confirms:
             self._proposer.observe(task.candidate, self._row(build), self._shares(build.results[0]))
+        elif stage != "hls":
+            build = build.model_copy(update={"confirmation": self._request})
+        elif first.status == "failed":
+            self._notify(
+                f"{self.operation} {build.variant}: the full check could not be made: {first.reason}"
+            )
         self._running.remove(build.point)
+        self._searching.discard(build.point)
         self._has_news = True
-        self._builds[build.point] = build.without_modules()
+        self._keep(build, is_trial=not task.confirms)
+        if build.wrong or stage != "hls" or not task.confirms:
+            # The fronts are drawn again, since a variant that is wrong hands its place to others.
+            self._wanted = None
         return build
 
     def leaders(self) -> list[Candidate]:
         """What `--confirm` names."""
         return [self._candidate(build) for build in self._leaders()]
 
-    def refute(self, build: Build) -> None:
-        """Learn of a wrong answer outside the search, after which another variant may need confirming."""
-        self._refuted.append(build)
-        self._is_over = False
+    def learn(self, builds: Iterable[Build]) -> None:
+        """Of an Fmax search's builds, after which other variants may need confirming."""
+        for build in builds:
+            self._keep(build)
+        self._wanted = None
+
+    def _keep(self, build: Build, *, is_trial: bool = False) -> None:
+        kept = self._builds if is_trial or build.point in self._builds else self._tries
+        self._tries.pop(build.point, None)
+        kept[build.point] = build.without_modules()
+
+    def _build_at(self, point: Point) -> Build:
+        return self._builds.get(point) or self._tries[point]
 
     @property
     def _unstarted(self) -> int:
@@ -212,7 +235,7 @@ class Exploration:
         return presets
 
     def _candidate(self, build: Build) -> Candidate:
-        variant = staleness.variant_of(build, self._setup)
+        variant = staleness.variant_of(build, self._setup.config, self._setup.space)
         assert variant is not None, "a build whose variant is gone is stale"
         return Candidate(variant, build.target_clock_ns)
 
@@ -234,8 +257,9 @@ class Exploration:
             limits = contexts[0].limits | {"lut": float("inf")}
             contexts.append(contexts[0].model_copy(update={"limits": limits}))
         points: list[Point] = []
+        refuted = [build for build in self._tries.values() if build.wrong]
         for context in contexts:
-            for comparison in comparisons(results_table([*self._builds.values(), *self._refuted], context)):
+            for comparison in comparisons(results_table([*self._builds.values(), *refuted], context)):
                 if comparison.basis.stage == "hls":
                     front = comparison.front.sort_values("lap", kind="stable")
                     whole = self._options.confirm == "front"
@@ -250,10 +274,21 @@ class Exploration:
         can_reorder = self._options.stage not in stages_through(last_exact_stage)
         return self._options.near_front_percent / 100 if can_reorder else 0
 
-    def _needs_confirming(self, build: Build) -> bool:
-        if build.point in self._confirmed:
+    def _confirmations(self) -> list[_Confirmation]:
+        """The longest first. Beside the search's last builds, spare slots check the front as it stands."""
+        if self._options.confirm == "none":
+            return []
+        leaders = [] if self._searching else self._leaders()
+        wanted = [_Confirmation(build.point, self._options.stage) for build in leaders]
+        table = results_table([*self._builds.values(), *self._tries.values()], self._setup.context)
+        shown = [front_rows(table, self._options.front_sizes), *(each.presets for each in comparisons(table))]
+        points = (point for rows in shown for point in map(Point, rows["variant"], rows["target_clock_ns"]))
+        return wanted + [_Confirmation(point, "hls") for point in dict.fromkeys(points)]
+
+    def _is_due(self, confirmation: _Confirmation) -> bool:
+        if confirmation in self._asked:
             return False
-        wanted = stages_through(self._options.stage)
+        build, wanted = self._build_at(confirmation.point), stages_through(confirmation.stage)
         reached = {result.stage for result in build.results}
         return (
             not build.fully_verified
@@ -261,12 +296,10 @@ class Exploration:
             or (not reached.issuperset(wanted) and build.confirmation != self._request)
         )
 
-    def _confirmation(self, build: Build) -> Task:
+    def _confirmation(self, confirmation: _Confirmation) -> Task:
+        build = self._build_at(confirmation.point)
         candidate = self._candidate(build)
-        job = self._setup.job(candidate, self._options.stage)
-        cases = () if build.fully_verified else self._setup.full_cases(job, self.operation)
-        self._confirmed.add(build.point)
+        job = self._setup.fully_checked(self._setup.job(candidate, confirmation.stage), self.operation)
+        self._asked.add(confirmation)
         self._running.add(build.point)
-        return Task(
-            candidate, Evaluation(self._setup.backend, replace(job, full_cases=cases)), build, confirms=True
-        )
+        return Task(candidate, Evaluation(self._setup.backend, job), build, confirms=True)

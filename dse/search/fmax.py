@@ -24,8 +24,17 @@ class FmaxSearch:
     """
 
     def __init__(
-        self, setup: Setup, start: Candidate, stage: Stage, tries: int, stored: Iterable[Build] = ()
+        self,
+        setup: Setup,
+        start: Candidate,
+        stage: Stage,
+        tries: int,
+        stored: Iterable[Build] = (),
+        *,
+        full_check: bool = True,
     ) -> None:
+        """The full check is made at each target, since what a pragma's promise covers varies with it."""
+        self._full_check = full_check
         self._setup, self._start, self._stage, self._most = setup, start, stage, tries
         self._judged: Stage = "hls" if stage == "cosim" else stage
         own = start.variant.operation, start.variant.id, setup.backend.name
@@ -57,7 +66,8 @@ class FmaxSearch:
         """At the first target."""
         variant = self._start.variant
         variant_ids.remember(self._setup.context.design, variant.id, variant.changed)
-        return self._setup.job(self._start, self._stage)
+        job = self._setup.job(self._start, self._stage)
+        return self._setup.fully_checked(job, variant.operation) if self._full_check else job
 
     @property
     def winner(self) -> Build:
@@ -70,6 +80,10 @@ class FmaxSearch:
             return *standing, clock or 0, row["wall_us"] or 0, not row["timing_met"]
 
         return min(self._tried.values(), key=rank) if self._chosen is None else self._tried[self._chosen]
+
+    @property
+    def builds(self) -> list[Build]:
+        return list(self._tried.values())
 
     def tried(self) -> list[metrics.Row]:
         """Each target's row, in the order of the search."""
@@ -92,9 +106,9 @@ class FmaxSearch:
         return None
 
     def finish(self, task: Task, evaluated: Evaluated) -> Build:
-        results = task.merged(evaluated.results)
-        end = next((at for at, result in enumerate(results, 1) if result.status != "ok"), None)
-        build = task.build.model_copy(update={"results": results[:end]})
+        build = task.finished(evaluated)
+        end = next((at for at, result in enumerate(build.results, 1) if result.status != "ok"), None)
+        build = build.model_copy(update={"results": build.results[:end]})
         if task.confirms:
             build = build.model_copy(update={"confirmation": self._setup.request(self._stage)})
         self._tried[build.target_clock_ns] = build
@@ -135,10 +149,7 @@ class FmaxSearch:
         if known is None:
             known = self._setup.new_build(candidate, job)
             if target != self._start.clock_ns:
-                # The C is the same at every clock.
-                verified = any(build.fully_verified for build in self._stored.values())
-                update = {"fmax_from_ns": self._start.clock_ns, "fully_verified": verified}
-                known = known.model_copy(update=update)
+                known = known.model_copy(update={"fmax_from_ns": self._start.clock_ns})
         self.running = 1
         return Task(candidate, Evaluation(self._setup.backend, job), known, confirms=simulate)
 

@@ -39,6 +39,8 @@ class SweepOptions:
     screen: int = 0
     """Variants per operation that the built-in flow builds first, to guide Vitis."""
     near_front_percent: float = DEFAULT_NEAR_FRONT_PERCENT
+    front_sizes: tuple[str, ...] = ("area",)
+    """The measures whose fronts against wall time get the full check."""
 
 
 def check_at_least(flag: str, value: int | None, least: int) -> None:

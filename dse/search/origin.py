@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from dse.config import Config
+from dse.config import Config, bundled_configs
+from dse.designs import bundled_designs
 from dse.resources import data_folder
 from dse.store import cache
 from dse.store.record import Record
@@ -39,6 +40,8 @@ def recall(record: Record, folder: Path) -> str | Path | None:
     return shortest_name(folder.resolve() / noted) if noted and "/" in noted else noted
 
 
-def was_swept_here(source: Path) -> bool:
+def trusted(source: str | Path | None) -> str | Path | None:
     """Loading a config runs its design's Python, which a folder from someone else must not bring about."""
-    return cache.load(_SWEPT_HERE, cache.content_key(str(source))) is not None
+    if isinstance(source, Path):
+        return None if cache.load(_SWEPT_HERE, cache.content_key(str(source))) is None else source
+    return source if source in (*bundled_configs(), *bundled_designs()) else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -15,7 +16,9 @@ from dse.kernel import Case, Kernel
 from dse.search.candidate import Candidate
 from dse.store.builds import Build, Context, NamedPoint, Point
 from dse.store.cache import content_key
+from dse.store.code import code_key
 from dse.store.record import RECORD_NAME
+from dse.verify.gate import UncheckableKernel
 from dse.verify.kernels import oracle_of
 from dse.verify.values import fits
 
@@ -31,7 +34,20 @@ def code_hash(kernel: Kernel) -> str:
     return content_key(kernel.sources, *kernel.blackboxes)[:16]
 
 
-def _file_stamps(top: Path) -> Iterator[tuple[str, int, int, int]]:
+def full_cases(config: Config, kernel: Kernel, operation: str) -> tuple[Case, ...]:
+    """What `pqc-dse verify` runs, as plain values for a worker."""
+    if isinstance(kernel, UncheckableKernel):
+        return ()
+    return tuple(
+        case for case in oracle_of(config.instance).full(operation, kernel) if fits(kernel.arguments, case)
+    )
+
+
+def cases_hash(cases: tuple[Case, ...]) -> str:
+    return content_key(cases)[:16]
+
+
+def _files_under(top: Path) -> Iterator[Path]:
     for folder, children, names in os.walk(top, followlinks=True):
         children[:] = sorted(
             child
@@ -40,25 +56,35 @@ def _file_stamps(top: Path) -> Iterator[tuple[str, int, int, int]]:
             and not Path(folder, child, RECORD_NAME).exists()
             and not Path(folder).resolve().is_relative_to(Path(folder, child).resolve())
         )
-        for path in (Path(folder, name) for name in sorted(names)):
-            if path.is_file():
-                status = path.stat()
-                yield str(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        yield from (path.absolute() for name in sorted(names) if (path := Path(folder, name)).is_file())
+
+
+def _is_bundled(config: Config) -> bool:
+    return config.design.folder.parent == config.design.folders[-1]
+
+
+def _source_folders(config: Config) -> list[Path]:
+    """Bundled designs share only `common`."""
+    *own, bundled = config.design.folders
+    return [*own, bundled / "common" if _is_bundled(config) else bundled]
 
 
 def source_files(config: Config) -> list[Path]:
-    """The config's file, and those that its design may read. Bundled designs share only `common`."""
-    *own, bundled = config.design.folders
-    shared = bundled / "common" if own[0].parent == bundled else bundled
-    found = [Path(stamp[0]) for folder in (*own, shared) for stamp in _file_stamps(folder)]
+    """The config's file, and those in its design's folders."""
+    found = [path for folder in _source_folders(config) for path in _files_under(folder)]
     return [config.path, *found] if config.path else found
 
 
 def design_hash(config: Config) -> str:
-    """Changes whenever any variant might render otherwise, and often when none does."""
+    """Changes whenever any variant might render otherwise. It is empty for a user's design, whose templates
+    and Python can read anything, so that only rendering can tell."""
+    if not _is_bundled(config):
+        return ""
     package = Path(__file__).parents[1]
-    folders = [*config.design.folders, *(package / name for name in _RENDERING_PACKAGES)]
-    return content_key([list(_file_stamps(folder)) for folder in folders], config.instance.settings)[:16]
+    folders = [*_source_folders(config), *(package / name for name in _RENDERING_PACKAGES)]
+    return content_key([code_key(folder) for folder in folders], config.param_set, config.instance.settings)[
+        :16
+    ]
 
 
 class Setup:
@@ -117,7 +143,11 @@ class Setup:
         return other
 
     def as_of_now(self) -> Setup:
-        return Setup(self.config, self.backend, preset_clocks=self._preset_clocks)
+        """After an edit it vouches for no build, since its manifest is still the one that was loaded."""
+        other = self.on(self.backend)
+        if design_hash(self.config) != self.design_hash:
+            other.design_hash = ""
+        return other
 
     def job(self, candidate: Candidate, stage: Stage) -> Job:
         kernel = self.config.kernel(candidate.variant)
@@ -135,10 +165,8 @@ class Setup:
             for preset in self.context.presets
         )
 
-    def full_cases(self, job: Job, operation: str) -> tuple[Case, ...]:
-        """What `pqc-dse verify` runs, as plain values for a worker."""
-        cases = oracle_of(self.config.instance).full(operation)
-        return tuple(case for case in cases if fits(job.kernel.arguments, case))
+    def fully_checked(self, job: Job, operation: str) -> Job:
+        return replace(job, full_cases=full_cases(self.config, job.kernel, operation))
 
     def new_build(self, candidate: Candidate, job: Job) -> Build:
         """The record of a job, as yet without results."""
@@ -153,5 +181,4 @@ class Setup:
             backend_version=self.backend_version,
             source_hash=source_hash(job.kernel),
             code_hash=code_hash(job.kernel),
-            design_hash=self.design_hash,
         )

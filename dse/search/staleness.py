@@ -5,9 +5,12 @@ Nothing is deleted, and a build is current again once the change that outdated i
 
 from __future__ import annotations
 
-from dse.designs import Variant
+from collections.abc import Callable
+
+from dse.config import Config
+from dse.designs import Space, Variant
 from dse.errors import InputError
-from dse.search.setup import Setup, source_hash
+from dse.search.setup import Setup, cases_hash, full_cases, source_hash
 from dse.store.builds import Build, Point
 
 SOURCES = "its sources have changed"
@@ -20,26 +23,44 @@ GONE = "the design no longer has this variant"
 WORTH_REBUILDING = (SOURCES, TOOL, PART)
 
 
-def variant_of(build: Build, setup: Setup) -> Variant | None:
+def variant_of(build: Build, config: Config, space_of: Callable[[str], Space]) -> Variant | None:
     """The build's variant in today's design, if it still has one with that id."""
-    switches = setup.config.design.switches
+    switches = {name: value for name, value in build.switches.items() if name in config.design.switches}
     try:
-        space = setup.space(build.operation)
-        variant = space.variant({name: value for name, value in build.switches.items() if name in switches})
+        variant = space_of(build.operation).variant(switches)
     except InputError:
         return None
     return variant if variant.id == build.variant else None
 
 
-def _reviewed(build: Build, setup: Setup, hashes: dict[tuple[str, str], str]) -> Build:
-    """`hashes` holds the source hashes of today, by operation and variant, as far as they are known."""
+class _Today:
+    """The hashes of variants as they are today, each worked out once."""
 
+    def __init__(self, setup: Setup) -> None:
+        self._config = setup.config
+        self._sources: dict[Variant, str] = {}
+        self._cases: dict[Variant, str] = {}
+
+    def source_hash(self, variant: Variant) -> str:
+        if variant not in self._sources:
+            self._sources[variant] = source_hash(self._config.kernel(variant))
+        return self._sources[variant]
+
+    def full_hash(self, variant: Variant) -> str:
+        if variant not in self._cases:
+            cases = full_cases(self._config, self._config.kernel(variant), variant.operation)
+            self._cases[variant] = cases_hash(cases)
+        return self._cases[variant]
+
+
+def _reviewed(build: Build, setup: Setup, today: _Today) -> Build:
     def stale(reason: str) -> Build:
         return build.model_copy(update={"stale": reason})
 
-    if build.stale is None and build.design_hash == setup.design_hash and not setup.config.switches:
+    is_as_it_was = build.stale is None and bool(build.design_hash) and build.design_hash == setup.design_hash
+    if is_as_it_was and not setup.config.switches:
         variant = None
-    elif (variant := variant_of(build, setup)) is None:
+    elif (variant := variant_of(build, setup.config, setup.space)) is None:
         return stale(GONE)
     elif variant not in setup.space(build.operation, vitis=True):
         return stale(SWITCHES)
@@ -52,28 +73,23 @@ def _reviewed(build: Build, setup: Setup, hashes: dict[tuple[str, str], str]) ->
         return stale(TOOL)
     if build.backend != setup.backend.name and build.stale == TOOL:
         return build
-    if variant is None:
+    if variant is None or is_as_it_was:
         return build
-    key = build.operation, build.variant
-    if key not in hashes:
-        hashes[key] = source_hash(setup.config.kernel(variant))
-    if hashes[key] != build.source_hash:
+    if today.source_hash(variant) != build.source_hash:
         return stale(SOURCES)
-    today = {"switches": dict(variant.applied), "settings": setup.config.instance.changed_settings}
-    return build.model_copy(update={"stale": None, "design_hash": setup.design_hash, **today})
-
-
-def edited_meanwhile(builds: list[Build], setup: Setup) -> list[Build]:
-    """Those that an edit during the sweep has outdated, marked as stale."""
-    current = [build for build in builds if not build.stale]
-    return [build for build in review(current, setup.as_of_now()) if build.stale]
+    if (build.full_hash or build.fully_verified) and build.full_hash != today.full_hash(variant):
+        # The verdict was on other cases than today's.
+        if build.results[0].status == "wrong" and build.full_hash:
+            return stale(SOURCES)
+        build = build.model_copy(update={"fully_verified": False, "full_hash": ""})
+    now = {"switches": dict(variant.applied), "settings": setup.config.instance.changed_settings}
+    return build.model_copy(update={"stale": None, "design_hash": setup.design_hash, **now})
 
 
 def review(builds: list[Build], setup: Setup) -> list[Build]:
     """The same builds, each with `stale` up to date."""
-    checked = (build for build in builds if build.design_hash == setup.design_hash)
-    hashes = {(build.operation, build.variant): build.source_hash for build in checked}
-    reviewed = [_reviewed(build, setup, hashes) for build in builds]
+    today = _Today(setup)
+    reviewed = [_reviewed(build, setup, today) for build in builds]
     # Another backend's version cannot be asked for here, so of its builds of one point the last stands.
     last = {(build.operation, build.backend, build.point): build for build in reviewed if not build.stale}
     return [

@@ -11,12 +11,14 @@ from pathlib import Path
 import pandas as pd
 
 from dse.analysis.agreement import AGREEMENT_NAME
-from dse.analysis.outputs import STUDY_NAME, Drawings, write_plots
+from dse.analysis.fronts import front_rows
+from dse.analysis.outputs import Drawings, output_names, write_plots
+from dse.analysis.sweep_folder import STUDY_NAME, check_room, claim
 from dse.analysis.table import CSV_NAME, results_table
 from dse.backends import select
 from dse.config import Config
 from dse.designs import BASELINE
-from dse.errors import DseError, InputError, MachineFault
+from dse.errors import DseError, InputError
 from dse.search import edits, origin, staleness
 from dse.search.candidate import Candidate
 from dse.search.dispatch import DesignEdited, Dispatcher
@@ -30,7 +32,7 @@ from dse.search.site import Site, open_site
 from dse.search.task import TaskSource
 from dse.search.writer import Writer
 from dse.store.builds import Build, Context
-from dse.store.record import RECORD_NAME, Record, write_record
+from dse.store.record import RECORD_NAME, Record, has_record, write_record
 from dse.verify.toolchain import c_compiler
 
 _AUTO_BACKEND = "auto backend"
@@ -51,7 +53,7 @@ class Swept:
         return pd.concat([rows[rows["operation"] == operation] for operation in self.options.operations])
 
     def check(self) -> None:
-        """A sweep has failed where an operation has no variant that is right and could be built."""
+        """A sweep has failed where an operation has no right variant, or a front could not be checked."""
         rows = self.own_rows()
         for operation in self.options.operations:
             own = rows[rows["operation"] == operation]
@@ -60,6 +62,14 @@ class Swept:
                 raise DseError(
                     f"every variant of {operation} was wrong or failed. The reasons are in {self.files[0]}."
                 )
+        front = front_rows(rows, self.options.front_sizes)
+        unchecked = front[~front["fully_verified"]].drop_duplicates(["operation", "variant"])
+        if self.options.confirm != "none" and not unchecked.empty:
+            names = ", ".join(unchecked["operation"] + " " + unchecked["variant"])
+            raise DseError(
+                f"these points of a front could not be given the full check, and are marked so: {names}. "
+                "Repeat the command to try again."
+            )
 
 
 def _set_up(config: Config, options: SweepOptions, site: Site, record: Record | None) -> Setup:
@@ -85,6 +95,8 @@ def _set_up(config: Config, options: SweepOptions, site: Site, record: Record | 
             "--screen has the built-in flow choose variants for Vitis, but this sweep runs on the built-in "
             "flow itself. Add --backend vitis, or leave --screen out."
         )
+    backends = {backend.name, *["builtin"] * bool(options.screen)}
+    check_room(options.folder, record, output_names(options.operations, backends, options.stage))
     setup = Setup(config, backend, preset_clocks=options.preset_clocks)
     setup.design_hash = as_loaded
     for operation in options.operations:
@@ -104,10 +116,13 @@ def _review(record: Record, setup: Setup, context: Context, reporter: Reporter) 
 
 
 def _check_unedited(record: Record, setup: Setup, writer: Writer) -> None:
-    if design_hash(setup.config) == setup.design_hash:
+    """Renders what was built once more, since anything that the design reads may have changed meanwhile."""
+    if not writer.has_saved:
         return
-    if outdated := staleness.edited_meanwhile(record.builds(), setup):
-        writer.save_all(outdated)
+    current = [build for build in record.builds() if not build.stale]
+    reviewed = staleness.review(current, setup.as_of_now())
+    writer.save_all([new for old, new in zip(current, reviewed, strict=True) if old != new])
+    if any(build.stale for build in reviewed):
         raise DesignEdited
 
 
@@ -119,17 +134,17 @@ def _search_clocks(
     """A search for each confirmed variant. One that proves wrong hands its place to the next best."""
     while True:
         searches: list[tuple[Exploration, FmaxSearch]] = []
-        for exploration in explorations:
+        before = [exploration.leaders() for exploration in explorations]
+        for exploration, leading in zip(explorations, before, strict=True):
             # A variant that leads at several clocks sets out from that of its lowest LAP.
-            leaders = {each.variant: each for each in reversed(exploration.leaders())}
+            leaders = {each.variant: each for each in reversed(leading)}
             searches += [(exploration, start(each)) for each in reversed(leaders.values())]
         dispatch([search for _, search in searches])
-        refuted = [(exploration, search.winner) for exploration, search in searches if search.winner.wrong]
-        if not refuted:
-            return [search for _, search in searches]
-        for exploration, build in refuted:
-            exploration.refute(build)
+        for exploration, search in searches:
+            exploration.learn(search.builds)
         dispatch(explorations)
+        if before == [exploration.leaders() for exploration in explorations]:
+            return [search for _, search in searches]
 
 
 def run_sweep(config: Config, options: SweepOptions, reporter: Reporter) -> Swept:
@@ -142,16 +157,17 @@ def run_sweep(config: Config, options: SweepOptions, reporter: Reporter) -> Swep
 def sweep_at(site: Site, config: Config, options: SweepOptions, reporter: Reporter) -> Swept:
     folder = options.folder
     # A new folder is made only once the input has proved good.
-    setup = None if (folder / RECORD_NAME).is_file() else _set_up(config, options, site, None)
+    setup = None if has_record(folder) else _set_up(config, options, site, None)
     with write_record(folder) as record, contextlib.closing(Drawings()) as drawings:
         if setup is None or record.context():
             setup = _set_up(config, options, site, record)
+        claim(record)
         stored = _review(record, setup, setup.context, reporter)
         origin.remember(config, record, folder)
         edits.remember(source_files(config), record, folder)
         if options.backend == select.AUTO and not record.note(_AUTO_BACKEND):
             record.set_note(_AUTO_BACKEND, setup.backend.name)
-        writer = Writer(record, setup.context, folder)
+        writer = Writer(record, setup.context, folder, reporter.notice)
         writer.checkpoint()
 
         def explore(setup: Setup, options: SweepOptions, stored: list[Build]) -> list[FmaxSearch]:
@@ -191,7 +207,7 @@ def sweep_at(site: Site, config: Config, options: SweepOptions, reporter: Report
         try:
             if options.screen:
                 screen = setup.on(site.backend("builtin", "hls", config.vitis))
-                screening = replace(options, trials=options.screen, screen=0, confirm="none", fmax_tries=1)
+                screening = replace(options, trials=options.screen, screen=0, stage="hls", fmax_tries=1)
                 reporter.counting("screened variants")
                 explore(screen, screening, _review(record, screen, setup.context, reporter))
                 stored = record.builds()
@@ -202,12 +218,12 @@ def sweep_at(site: Site, config: Config, options: SweepOptions, reporter: Report
             with contextlib.suppress(DseError):
                 if isinstance(error, DesignEdited):
                     _check_unedited(record, setup, writer)
-            with contextlib.suppress(MachineFault):
+            with contextlib.suppress(DseError):
                 writer.checkpoint()
             reporter.notice(f"what was finished is kept in {folder}. The same command resumes the sweep.")
             raise
         table = writer.checkpoint()
         files = [folder / CSV_NAME, folder / RECORD_NAME, folder / STUDY_NAME]
-        files += [folder / AGREEMENT_NAME] if (folder / AGREEMENT_NAME).exists() else []
+        files += [folder / AGREEMENT_NAME] if writer.compares_backends else []
         files += write_plots(table, folder, record, drawings)
     return Swept(table, setup.context, options, files, clock_searches)

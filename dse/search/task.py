@@ -8,6 +8,7 @@ from typing import Protocol
 from dse.backends.contract import STAGES, StageResult, stages_through
 from dse.backends.evaluate import Evaluated, Evaluation
 from dse.search.candidate import Candidate
+from dse.search.setup import cases_hash
 from dse.store.builds import Build
 
 
@@ -19,7 +20,16 @@ class Task:
     """As it stands before the evaluation."""
     confirms: bool = False
 
-    def merged(self, new: tuple[StageResult, ...]) -> tuple[StageResult, ...]:
+    def finished(self, evaluated: Evaluated) -> Build:
+        """The build with its new results, and with the verdict of the full check if that gave one."""
+        cases, first = self.evaluation.job.full_cases, evaluated.results[0]
+        build = self.build.model_copy(update={"results": self._merged(evaluated.results)})
+        if cases and first.status != "failed":
+            verdict = {"fully_verified": evaluated.fully_verified, "full_hash": cases_hash(cases)}
+            build = build.model_copy(update=verdict)
+        return build.model_copy(update={"fully_verified": False}) if build.wrong else build
+
+    def _merged(self, new: tuple[StageResult, ...]) -> tuple[StageResult, ...]:
         """New results, over the build's earlier ones that they do not repeat."""
         old, stage = self.build.results, self.evaluation.job.stage
         if not old or old[0].status == "failed":

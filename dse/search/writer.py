@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from dse.analysis.outputs import remove_outdated_plots, write_agreement, write_study
-from dse.analysis.table import CSV_NAME, results_table, write_csv
+from dse.analysis.agreement import AGREEMENT_NAME
+from dse.analysis.outputs import write_tables
+from dse.analysis.table import results_table
+from dse.errors import InputError
 from dse.store import cache_size
 from dse.store.builds import Build, Context
 from dse.store.record import Record
@@ -18,28 +21,32 @@ _CHECKPOINT_S = 60
 
 
 class Writer:
-    def __init__(self, record: Record, context: Context, folder: Path) -> None:
-        self._record, self._context, self._folder = record, context, folder
+    def __init__(self, record: Record, context: Context, folder: Path, notify: Callable[[str], None]) -> None:
+        self._record, self._context, self._folder, self._notify = record, context, folder, notify
         self._table: pd.DataFrame | None = None
         self._due = 0.0
+        self.has_saved = False
+        self.compares_backends = False
 
     def save(self, build: Build) -> None:
         self.save_all([build])
+        if time.monotonic() > self._due:
+            try:
+                self.checkpoint()
+            except InputError as error:
+                # A file that a user saved over must not cost the builds to come, which the record keeps.
+                self._notify(f"the tables are not brought up to date: {error}")
+                self._due = math.inf
 
     def save_all(self, builds: Sequence[Build]) -> None:
-        self._table = None
+        self._table, self.has_saved = None, True
         self._record.save(builds)
-        if time.monotonic() > self._due:
-            self.checkpoint()
 
     def checkpoint(self) -> pd.DataFrame:
         if self._table is None:
             started = time.monotonic()
             table = results_table(self._record.builds(), self._context)
-            write_csv(table, self._folder / CSV_NAME)
-            write_study(table, self._folder, self._record)
-            write_agreement(table, self._folder)
-            remove_outdated_plots(table, self._folder, self._record)
+            self.compares_backends = AGREEMENT_NAME in write_tables(table, self._folder, self._record)
             cache_size.enforce_cap()
             now = time.monotonic()
             self._table, self._due = table, now + max(_CHECKPOINT_S, 50 * (now - started))

@@ -40,9 +40,11 @@ class Build(_Stored):
     code_hash: str = ""
     """Of the rendered C alone, which can be checked again without running the oracle."""
     design_hash: str = ""
-    """Of the whole design when `source_hash` was last checked: while it holds, nothing is rendered again."""
+    """Of a bundled design when `source_hash` was last checked: while it holds, nothing is rendered again."""
     results: tuple[StageResult, ...] = ()
     fully_verified: bool = False
+    full_hash: str = ""
+    """Of the cases on which the full check gave its verdict, if it has given one."""
     confirmation: str | None = None
     """The last request for later stages that was carried out."""
     fmax_from_ns: float | None = None

@@ -92,7 +92,7 @@ class Record:
         except (ValidationError, zlib.error) as error:
             raise InputError(
                 f"{self._path} holds an entry that this pqc-dse cannot read. "
-                "Use the release that wrote it, or move it away and sweep again."
+                "Use the release that wrote it, or sweep into another folder."
             ) from error
 
     def _write_note(self, name: str, value: str) -> None:
@@ -142,7 +142,7 @@ def _connect(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
     except sqlite3.DatabaseError as error:
         raise InputError(
             f"{path} is damaged, or is not the record of a sweep ({error}). "
-            "Move it away and sweep again: what the cache holds is not built twice."
+            "Restore it, or sweep into another folder: what the cache holds is not built twice."
         ) from error
 
 
@@ -169,6 +169,12 @@ def _connect_unchanged(path: Path) -> Iterator[sqlite3.Connection]:
                 shutil.copyfile(path.with_name(name), Path(scratch, name))
         with _connect(Path(scratch, path.name), "rw") as connection:
             yield connection
+
+
+def has_record(folder: Path) -> bool:
+    """An emptied file is none."""
+    path = folder / RECORD_NAME
+    return path.is_file() and path.stat().st_size > 0
 
 
 @contextlib.contextmanager

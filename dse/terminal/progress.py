@@ -55,16 +55,16 @@ class SweepProgress:
             left = (now - started) / (built - at_start) * (planned - built)
             text += f", about {timedelta(seconds=round(left))} left"
         self._bar.update(self._task, description=text, completed=built, total=planned)
-        if built < planned and now >= self._next_line:
-            self._next_line = now + _LOG_EVERY_S
+        if built < planned:
             self._log(text)
 
     def confirming(self, left: int) -> None:
         if left:
-            text = f"the search is over; confirming, {left} to go"
+            text = f"the search is over; checking and confirming, {left} to go"
             self._bar.update(self._task, description=text)
             self._log(text)
 
     def _log(self, text: str) -> None:
-        if not self._is_live:
+        if not self._is_live and (now := time.monotonic()) >= self._next_line:
+            self._next_line = now + _LOG_EVERY_S
             self._console.print(text)

@@ -13,6 +13,7 @@ from rich.console import Console
 from dse.analysis.agreement import agreement
 from dse.analysis.captions import describe_scope, describe_stage
 from dse.analysis.causes import causes
+from dse.analysis.checks import CHECKS_KEY, checks_cell
 from dse.analysis.fronts import Comparison, comparisons
 from dse.analysis.metrics import AREA_UNITS, rows
 from dse.analysis.numbers import clock_word, compact, readable, times
@@ -46,10 +47,10 @@ def _print_front(out: Console, comparison: Comparison) -> None:
         mark = "*" if best is not None and index == best.name else "+" if index in front.index else ""
         plain = _plain(row)
         remarks = [plain["preset"], "over a limit" if plain["status"] != "ok" else None]
-        lines.append((mark, plain["variant"], ", ".join(filter(None, remarks)), plain))
+        lines.append((mark, plain["variant"], checks_cell(plain), ", ".join(filter(None, remarks)), plain))
     if lines:
         headers = figure_headers([plain for *_, plain in lines])
-        names = ["", "variant", *(["preset"] if any(remarks for _, _, remarks, _ in lines) else [])]
+        names = ["", "variant", "checked", *(["preset"] if any(remarks for *_, remarks, _ in lines) else [])]
         cells = [[*texts[: len(names)], *figure_cells(plain, headers)] for *texts, plain in lines]
         print_table(out, [*names, *headers.values()], cells, texts=len(names), spare=SPARE)
         out.print(describe_stage(basis.stage))
@@ -63,16 +64,12 @@ def _print_front(out: Console, comparison: Comparison) -> None:
         out.print(f"The front ({mark}) has {size} of the {len(comparison.rows)} variants{shown}.")
 
 
-def _checks(table: pd.DataFrame, best: pd.Series[Any]) -> str:
-    same = table[
-        (table[["operation", "backend", "variant"]] == best[["operation", "backend", "variant"]]).all(axis=1)
-    ]
-    same = same[same["target_clock_ns"] == best["target_clock_ns"]]
-    c = "C passed every vector" if same["fully_verified"].any() else "C passed the gate"
-    return f"{c}, RTL {'verified' if same['rtl_verified'].any() else 'unverified'}"
+def _checks(best: pd.Series[Any]) -> str:
+    c = "C passed every vector" if best["fully_verified"] else "C passed the gate"
+    return f"{c}, RTL {'verified' if best['rtl_simulated'] else 'unverified'}"
 
 
-def _print_best(out: Console, table: pd.DataFrame, comparison: Comparison) -> None:
+def _print_best(out: Console, comparison: Comparison) -> None:
     if (best := comparison.best) is None:
         return
     line = f"{best['operation']} at {best['stage']}: {best['variant']}, LAP {compact(best['lap'])}"
@@ -83,7 +80,7 @@ def _print_best(out: Console, table: pd.DataFrame, comparison: Comparison) -> No
         line += f", {times(baseline['lap'] / best['lap'])} the baseline's {compact(baseline['lap'])}"
         if baseline["target_clock_ns"] != best["target_clock_ns"]:
             line += f" (targets {best['target_clock_ns']:g} and {baseline['target_clock_ns']:g} ns)"
-    out.print(f"  {line}; {readable(best['wall_us'])} us; {_checks(table, best)}")
+    out.print(f"  {line}; {readable(best['wall_us'])} us; {_checks(best)}")
     if recipe := Recipes(comparison).describe(best):
         target = f", at a target of {best['target_clock_ns']:g} ns" * comparison.has_several_targets
         out.print(f"    It is {recipe}{target}")
@@ -150,6 +147,9 @@ def print_sweep(out: Console, swept: Swept, config_words: Sequence[str]) -> None
                 f"\n{swept.context.param_set} {operation}: no variant has both a wall time and an area."
             )
 
+    if compared:
+        out.print(f"\n{CHECKS_KEY}")
+
     for search in swept.clock_searches:
         print_clock_search(out, search.tried(), rows(search.winner, swept.context)[-1])
 
@@ -158,7 +158,7 @@ def print_sweep(out: Console, swept: Swept, config_words: Sequence[str]) -> None
         unit = AREA_UNITS[swept.context.area_metric]
         out.print(f"\nLowest LAP (*), in us x {unit}, on the {swept.context.backend} backend", style="bold")
         for comparison in compared:
-            _print_best(out, table, comparison)
+            _print_best(out, comparison)
     if swept.options.screen:
         _print_agreement(out, swept)
     _print_causes(out, table)

@@ -172,7 +172,7 @@ def _simulate(
                 limit_s = min(timeout_s or _UNOPTIMIZED_S, _UNOPTIMIZED_S)
                 if not (run := run_bench(folder / "bench", kernel, cases, limit_s)).timed_out:
                     return run
-        _build(kernel, folder, "-O1" if sanitizers else "-O2", sanitizers)
+        _build(kernel, folder, "-O2", sanitizers)
         # One case first, so that a kernel which always hangs does not get the time of a hundred.
         for batch in [cases[:1], cases] if len(cases) > _LONG_RUN_CASES else [cases]:
             run = run_bench(folder / "bench", kernel, batch, timeout_s or _time_limit_s(batch, sanitizers))

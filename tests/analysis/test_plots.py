@@ -49,7 +49,7 @@ def test_plots_are_drawn_once_and_removed_when_their_rows_go(tmp_path):
         write_plots(table, tmp_path, record)
         assert paths[0].read_text() == "not drawn again"
         assert write_plots(table[:0], tmp_path, record) == []
-        assert not any(path.exists() for path in paths)
+        assert [path for path in paths if path.exists()] == [paths[0]], "what a user changed is not removed"
 
 
 def test_a_plot_is_drawn_again_when_only_the_tool_in_its_heading_changes(tmp_path):

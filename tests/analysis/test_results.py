@@ -8,7 +8,7 @@ import dse
 from dse.analysis import metrics
 from dse.analysis.causes import causes
 from dse.analysis.fronts import comparisons
-from dse.analysis.table import results_table, write_csv
+from dse.analysis.table import csv_text, results_table
 from dse.backends.contract import Resources
 from dse.errors import InputError
 from dse.parts import find_part
@@ -111,7 +111,7 @@ def test_the_csv_holds_no_formula_and_reads_back_the_same(tmp_path):
         for index, text in enumerate(texts)
     ]
     table = results_table(builds, context(switches=("word", "shift", "idle")))
-    write_csv(table, tmp_path / "results.csv")
+    (tmp_path / "results.csv").write_text(csv_text(table))
     with (tmp_path / "results.csv").open(newline="") as file:
         rows = list(csv.DictReader(file))
     assert not any(
@@ -125,7 +125,7 @@ def test_the_csv_holds_no_formula_and_reads_back_the_same(tmp_path):
 
 
 def test_an_empty_table_keeps_its_columns(tmp_path):
-    write_csv(results_table([], context()), tmp_path / "results.csv")
+    (tmp_path / "results.csv").write_text(csv_text(results_table([], context())))
     assert list(dse.load(tmp_path).columns) == list(metrics.COLUMN_TYPES)
 
 

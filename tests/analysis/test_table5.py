@@ -84,8 +84,8 @@ def test_a_ratio_never_mixes_simulated_with_estimated_cycles():
 
 def test_an_erratum_is_a_footnote_on_its_figure():
     text = documents.markdown(make_sheet(saber(limits={"lut": 60}), "hls", 1))
-    assert "*288*<sup>c</sup>" in text
-    assert "\n- <sup>c</sup> Erratum: 205,389 cycles" in text
+    assert "*288*<sup>e</sup>" in text
+    assert "\n- <sup>e</sup> Erratum: 205,389 cycles" in text
     assert "\n- <sup>a</sup> Too large: lut 100 is over the limit of 60." in text
     assert "Printed: Guerrieri" in text
 
@@ -112,7 +112,10 @@ def test_the_figures_draw_what_is_known():
     assert [bar.get_height() for bar in drawn.patches] == [4, 288, 1, 77]
     assert not empty.patches
     drawn, empty = latency_area_plot(rows, "basis").axes
-    points = [tuple(line.get_xydata()[0]) for line in drawn.lines if len(line.get_xydata()) == 1]
+    dots = [
+        line for line in drawn.lines if len(line.get_xydata()) == 1 and line.get_label() != "no full check"
+    ]
+    points = [tuple(line.get_xydata()[0]) for line in dots]
     assert (points, len(empty.lines)) == ([(100, 4), (137553, 288), (50, 1), (58402, 77)], 0)
 
 

@@ -4,12 +4,13 @@ from pathlib import Path
 
 import pytest
 
+from dse.board import axis
 from dse.board.boards import board_clock_mhz
 from dse.board.overlay import _length_bits
 from dse.cli import main
 from dse.errors import InputError
 from dse.kernel import Argument, Kernel
-from tests.board.harness import run_cocotb, run_own_bench, run_vivado
+from tests.board.harness import need, run_cocotb, run_own_bench, run_vivado
 from tests.doubles.install import hide_real_tools, install_on_path
 
 DESIGN = Path(__file__).with_name("design")
@@ -62,6 +63,7 @@ def test_the_driver_runs_the_overlay(export, tmp_path):
     assert built.returncode == 0, built.stderr
     assert "part xczu7ev-ffvc1156-2-e\n" in built.stdout and "xilinx.com:zcu104:" in built.stdout
     assert json.loads((moved / "variant.json").read_text())["board_clock_mhz"] == 300
+    assert "sudo -i" in (moved / "REBUILD.md").read_text()
     assert "board/build.tcl" in (moved / "REBUILD.md").read_text()
     run_cocotb(moved, "mask_axis", "driver_bench", OVERLAY=str(moved / "board/overlay"))
 
@@ -87,8 +89,31 @@ def test_the_verilog_of_vitis_is_wrapped(export, monkeypatch, tmp_path):
     assert run_vivado(folder).returncode == 0
     assert run_own_bench(folder, "scale_axis")[-1] == "PASS"
 
+    simulated = json.loads((folder / "variant.json").read_text())["verilog"]
+    assert {name: each["simulated"] for name, each in simulated.items()} == dict.fromkeys(
+        ("rtl", "vitis_rtl", "axis"), True
+    )
+
     double.fail("csynth", "unsynthesizable")
     assert "there is no Verilog to wrap" in export("--interface", "axis", status=1)
+
+
+def test_verilog_of_vitis_that_is_wrong_is_refused(export, monkeypatch, tmp_path):
+    need("iverilog")
+    double = install_on_path(monkeypatch, tmp_path)
+    (double.root / "top.v").write_text(SCALE.replace("16'd3", "16'd5"))
+    scale = {"design": DESIGN.parents[1] / "vitis/design", "operation": "scale", "status": 1}
+    assert "wrapper it fails in simulation" in export("--interface", "axis", **scale)
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_wrapper_that_is_wrong_is_refused(export, monkeypatch, tmp_path):
+    text = axis.wrapper_text
+    monkeypatch.setattr(
+        axis, "wrapper_text", lambda core, kernel, signature: text(core, kernel, signature ^ 1)
+    )
+    assert "wrapper it fails in simulation" in export("--interface", "axis", status=1)
+    assert not (tmp_path / "out").exists()
 
 
 def test_a_plain_export_removes_an_earlier_wrapper(export):

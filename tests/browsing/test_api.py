@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 import dse
-from dse.analysis.table import write_csv
+from dse.analysis.table import csv_text
 from dse.backends.contract import Resources
 from dse.errors import InputError
 from tests.analysis.samples import build, result
@@ -107,7 +107,8 @@ def test_effects_credit_the_switch_and_not_its_companion(tmp_path):
 def test_with_nothing_feasible_there_are_partial_plots(tmp_path):
     table = dse.load(write_sweep(tmp_path, [build("v", result())], {"baseline": "v"}, limits={"lut": 1}))
     assert dse.lowest_lap(table).lap.isna().all()
-    assert [line.get_label() for line in dse.plot_front(table).axes[0].lines] == ["over a limit", "preset"]
+    labels = [line.get_label() for line in dse.plot_front(table).axes[0].lines]
+    assert labels == ["over a limit", "preset", "no full check"]
     assert "nothing feasible" in [text.get_text() for text in dse.plot_lap(table).axes[0].texts]
     assert "Too little to fit" in dse.plot_effects(table).axes[0].texts[-1].get_text()
 
@@ -140,7 +141,7 @@ def test_a_bad_argument_gets_a_plain_message(folder, options, message):
 )
 def test_a_damaged_csv_is_refused(folder, tmp_path, damage):
     path = tmp_path / "results.csv"
-    write_csv(dse.load(folder), path)
+    path.write_text(csv_text(dse.load(folder)))
     assert len(dse.load(tmp_path)) == 3
     path.write_text(damage(path.read_text()))
     with pytest.raises(InputError, match="not a table of results"):

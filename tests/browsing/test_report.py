@@ -8,7 +8,7 @@ import pytest
 
 from dse.analysis import metrics
 from dse.analysis.reproduction import as_frame
-from dse.analysis.table import write_csv
+from dse.analysis.table import csv_text
 from dse.browsing import page
 from dse.store.record import write_record
 from tests.analysis.samples import build, context, result
@@ -96,7 +96,7 @@ def test_two_designs_of_one_parameter_set_in_one_table_are_told_apart(report):
         )
         for at, name in enumerate(("one", "two"))
     ]
-    write_csv(as_frame(rows[0] + rows[1]), Path("t.csv"))
+    Path("t.csv").write_text(csv_text(as_frame(rows[0] + rows[1])))
     assert report("t.csv").status == 0
     assert [(front["labels"][0], front["switches"][0]["baseline"]) for front in page_data()["fronts"]] == [
         ("p (one, t.csv)", "0"),

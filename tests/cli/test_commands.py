@@ -164,11 +164,6 @@ def test_an_export_replaces_its_own_files_and_spares_the_users(lab):
     assert lab(*EXPORT, "--force").status == 0
 
 
-def test_a_wrong_variant_is_exported_without_hardware(lab):
-    assert lab(*EXPORT, "--set", "form=broken").status == 1
-    assert sorted(path.name for path in (lab.folder / "ex").iterdir()) == ["src", "tb", "variant.json"]
-
-
 def test_a_vitis_only_value_is_left_to_vitis(lab):
     manifest = lab.design / "design.yaml"
     manifest.write_text(
@@ -197,13 +192,13 @@ def test_a_vitis_only_value_is_left_to_vitis(lab):
         (("sweep", "config.yaml", "--part", "xcku6p"), "The nearest is 'xcku5p"),
         (("sweep", "config.yaml", "--trials", "0"), "--trials must be at least 1"),
         (("sweep", "config.yaml", "--jobs", "many"), "--jobs"),
-        (("sweep", "config.yaml", "--out", "config.yaml"), "cannot keep results in config.yaml"),
+        (("sweep", "config.yaml", "--out", "config.yaml"), "config.yaml cannot be a folder"),
         ((*RUN, "--variant", "papr"), "The nearest is 'paper'"),
         ((*RUN, "--set", "lane=2"), "The nearest is 'lanes'"),
         ((*RUN, "--set", "form=summ"), "--set: unknown value of form 'summ'. The nearest is 'sum'"),
         ((*RUN, "--set", "lanes"), "--set takes SWITCH=VALUE"),
         ((*RUN, "--variant", "v0123456789", "--from", "tiny"), "tiny holds no sweep"),
-        ((*EXPORT[:-1], "config.yaml/ex"), "a file is in the way"),
+        ((*EXPORT[:-1], "config.yaml/ex"), "config.yaml is in the way"),
         (("verify", "config.yaml", "--vectors", "absent.rsp"), "absent.rsp"),
         (("cache", "--max-size", "lots"), "'lots' is not a size"),
     ],

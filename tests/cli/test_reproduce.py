@@ -78,10 +78,10 @@ def test_an_edited_table_is_not_overwritten(lab, undrawn):
         (["config.yaml"], "two of the configs are of tiny small"),
         (["other.yaml"], "cannot mix the configs' area metrics"),
         (["--jobs", "0"], "--jobs must be at least 1"),
-        (["--out", "config.yaml"], "a file is in the way"),
+        (["--out", "config.yaml"], "is in the way"),
     ],
 )
 def test_bad_input_builds_nothing(lab, words, message):
     (lab.folder / "other.yaml").write_text("{design: ./tiny, param_set: large, area: lut}")
-    result = lab(*REPRODUCE, *words)
+    result = lab("reproduce", "config.yaml", *words)
     assert (result.status, message in result.err, lab.builds()) == (2, True, [])

@@ -9,5 +9,5 @@ def test_a_sweep_finds_that_pipelining_pays(tmp_path):
     table = dse.sweep(TINY, operations="square", out=tmp_path, **options).set_index("preset")
     assert set(table["status"]) == {"ok"}
     assert table.loc["paper", "cycles"] < table.loc["baseline", "cycles"] / 2
-    assert table["fully_verified"].sum() == 1
+    assert list(table["fully_verified"]) == list(table["pareto"])
     assert len(list(tmp_path.glob("square-builtin-hls-*.p??"))) == 4

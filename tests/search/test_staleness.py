@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
 import dse
@@ -115,3 +118,36 @@ def test_a_reader_is_told_of_edits_since_the_sweep(swept, capsys):
 def test_a_bundled_design_does_not_follow_the_others():
     folders = {path.parent.name for path in source_files(load_config("ml-kem"))}
     assert folders >= {"configs", "ml-kem", "kyber", "common"} and "saber" not in folders
+
+
+def test_a_file_outside_the_design_outdates_what_it_renders(lab, capsys):
+    shutil.copytree(Path(__file__).with_name("cases") / "outside_input", "case")
+
+    def sweep():
+        assert lab("sweep", "case/design", "--out", lab.out, "--confirm", "none").status == 0
+        return lab.builds()
+
+    assert sweep() and not sweep()
+    Path("case/inc/rounds.txt").write_text("3200")
+    assert set(lab.rows()["stale"]) == {"its sources have changed"}
+    assert "a change to what its design renders, so" in " ".join(capsys.readouterr().err.split())
+    assert sweep() and lab.rows()["stale"].isna().all()
+
+
+def test_the_environment_outdates_what_it_renders(swept, monkeypatch):
+    manifest = swept.design / "design.yaml"
+    manifest.write_text(manifest.read_text() + "helpers: [h.py]\n")
+    (swept.design / "h.py").write_text("import os\ndef ii(): return os.environ.get('TEST_II', '1')\n")
+    swept.edit_template("II=1", "II={{ ii() }}")
+    swept.sweep()
+    assert swept.builds() == []
+    monkeypatch.setenv("TEST_II", "2")
+    swept.sweep()
+    assert stale_reasons(swept) == {"its sources have changed": 8}
+
+
+def test_a_reader_that_may_not_run_the_design_goes_by_its_files(swept, monkeypatch, tmp_path):
+    monkeypatch.setenv("PQC_DSE_CACHE", str(tmp_path / "another machine"))
+    assert swept.rows()["stale"].isna().all()
+    swept.edit_template("each:", "every:")
+    assert swept.rows()["stale"].str.contains("cannot be rendered here").all()

@@ -69,7 +69,7 @@ def test_the_best_is_fully_verified_and_simulated(lab):
     searched = lab.rows(stage="hls", status="ok")
     assert simulated.variant == searched.loc[searched["lap"].idxmin(), "variant"]
     assert simulated.rtl_verified and simulated.fully_verified
-    assert searched["fully_verified"].sum() == 1
+    assert list(searched["fully_verified"]) == list(searched["pareto"] | searched["preset"].notna())
     assert "4.73x below the baseline's" in result.out
 
 

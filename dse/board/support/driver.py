@@ -1,4 +1,6 @@
-"""PYNQ driver for a core that pqc-dse exported. Run it, as root, for the known-answer self-test.
+"""PYNQ driver for a core that pqc-dse exported. Run it for the known-answer self-test.
+
+PYNQ needs root's login shell, which `sudo -i` gives and a plain `sudo` does not.
 
     from driver import Core
 

@@ -170,6 +170,7 @@ function createBrowser(Plotly, root, data, opening, changed) {
     caption,
     element("div", { className: "controls" }, labelled("List", listed)),
     list,
+    element("p", { className: "caption" }, data.checks_key),
     picked,
   );
 
@@ -227,6 +228,7 @@ function createBrowser(Plotly, root, data, opening, changed) {
     point.hover ??= [
       `<b>${escaped(point.variant)}</b> ${escaped(point.preset ?? "")}`,
       ...measures.map((name) => `${headers[name]}: ${readable(point[name])}`),
+      `Checked: ${point.checked}`,
     ].join("<br>");
     return point.hover;
   }
@@ -247,13 +249,18 @@ function createBrowser(Plotly, root, data, opening, changed) {
     });
     const steps = { mode: "lines+markers", line: { shape: "hv", width: 1.5, color: COLOURS.front } };
     const chosen = known.filter((point) => point.position === state.picked);
+    const overlay = (name, points, marker) => trace(name, points, { color: "black", ...marker }, { hoverinfo: "skip" });
+    const unchecked = [...new Set([...front, ...presets])].filter((point) => !point.fully_verified);
     const traces = [
       trace("over a limit", over, { symbol: "x-thin-open", size: 6, color: COLOURS.over }),
       trace("dominated", dominated, { size: known.length > 1000 ? 4 : 7, color: COLOURS.dominated }),
       trace("Pareto front", front, { size: 9, color: COLOURS.front }, steps),
       trace("preset", presets, { symbol: "diamond-open", size: 13, color: COLOURS.preset, line: { width: 2 } }),
       trace("lowest LAP", best ? [best] : [], { symbol: "star", size: 14, color: COLOURS.best }),
-      trace("picked", chosen, { symbol: "circle-open", size: 24, color: "black" }, { hoverinfo: "skip" }),
+      overlay("RTL simulated", known.filter((point) => point.rtl_simulated), { symbol: "circle-open", size: 18 }),
+      overlay("no full check", unchecked, { symbol: "square-open", size: 16, color: COLOURS.dominated }),
+      overlay("stale", known.filter((point) => point.stale), { symbol: "line-ne-open", size: 11 }),
+      trace("picked", chosen, { symbol: "circle-open", size: 26, color: COLOURS.best, line: { width: 2 } }, { hoverinfo: "skip" }),
     ];
     const [logX, logY] = [x, y].map((name) => known.every((point) => point[name] > 0));
     const axis = (name, log) => {
@@ -334,11 +341,11 @@ function createBrowser(Plotly, root, data, opening, changed) {
         .join(", ");
     const arrow = (name) => (sorting?.name === name ? (sorting.sign > 0 ? " ▲" : " ▼") : "");
     const made = table({
-      headers: ["Variant", "Preset", "", ...measures.map((name) => headers[name] + arrow(name))],
-      rows: shown.map((point) => [point.variant, point.preset, standing(point), ...measures.map((name) => readable(point[name]))]),
-      texts: [0, 1, 2],
+      headers: ["Variant", "Preset", "", "Checked", ...measures.map((name) => headers[name] + arrow(name))],
+      rows: shown.map((point) => [point.variant, point.preset, standing(point), point.checked, ...measures.map((name) => readable(point[name]))]),
+      texts: [0, 1, 2, 3],
     });
-    [...made.querySelectorAll("th")].slice(3).forEach((header, at) =>
+    [...made.querySelectorAll("th")].slice(4).forEach((header, at) =>
       makeChoosable(header, () => {
         sorting = { name: measures[at], sign: sorting?.name === measures[at] ? -sorting.sign : 1 };
         drawTable(classify(current().points, state));
@@ -389,8 +396,11 @@ function createBrowser(Plotly, root, data, opening, changed) {
       element("button", { role: "tab", ariaSelected: name === tab, onclick: () => showTab(name) }, name),
     );
     const figures = measures.map((name) => `${headers[name]} ${readable(point[name])}`).join(" · ");
-    const checked = `Target clock ${point.target_clock_ns} ns. The RTL is ${point.rtl_verified ? "verified" : "unverified"} at this stage.`;
-    const notes = [point.reason, point.warnings, ...(own?.notes ?? [])].filter(Boolean);
+    const checked =
+      `Target clock ${point.target_clock_ns} ns. Its C passed ${point.fully_verified ? "the full check" : "only the gate"}, ` +
+      `and its RTL was ${point.rtl_simulated ? "" : "not "}simulated.`;
+    const stale = point.stale && `Stale: ${point.stale}.`;
+    const notes = [...new Set([point.reason, point.warnings, stale, ...(own?.notes ?? [])])].filter(Boolean);
     picked.ariaBusy = !own;
     picked.replaceChildren(
       element("h3", {}, point.variant, point.preset && ` (${point.preset})`),
