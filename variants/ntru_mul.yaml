@@ -16,4 +16,4 @@ presets:
       mul:
         switches: {rotation_folds: 3}
       mul_ternary:
-        switches: {rotation_folds: 6}
+        switches: {rotation_folds: 4}

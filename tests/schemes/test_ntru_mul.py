@@ -67,5 +67,9 @@ def test_selecting_lanes_need_no_dsp_and_a_turn_per_fold_and_digit(operation, tu
     assert result.cycles == pytest.approx(turns * N + 2 * N / 8, rel=0.02)
 
 
+def test_a_folded_ring_counts_its_memory():
+    assert built("mul_ternary", **ROTATION, product_terms="select", rotation_folds=16).resources.bram_18k == 1
+
+
 def test_directives_leave_the_schoolbook_at_tens_of_thousands_of_cycles():
     assert 10_000 < built("mul", pipeline=True, product_lanes=32).cycles < 100_000
