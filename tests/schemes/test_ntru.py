@@ -178,9 +178,12 @@ def test_the_number_of_multipliers(operation, multiplier, count):
     assert instances(result, "poly_rq_mul") == count
 
 
-@pytest.mark.parametrize(("core", "count"), [("per_hash", 2), ("shared", 1)])
-def test_the_number_of_keccak_cores(core, count):
-    result = built("dec", REWRITTEN | {"systolic_lanes": 4, "keccak_core": core})
+@pytest.mark.parametrize(
+    ("passes", "core", "count"),
+    [("separate", "per_hash", 2), ("separate", "shared", 1), ("fused", "per_hash", 1)],
+)
+def test_the_number_of_keccak_cores(passes, core, count):
+    result = built("dec", REWRITTEN | {"systolic_lanes": 4, "linear_passes": passes, "keccak_core": core})
     assert instances(result, "keccak_sponge") == count
 
 
