@@ -29,7 +29,7 @@ OTHERS = [
     ("dilithium", "dilithium2", "verify", {}),
     ("ml-dsa", "ml-dsa-87", "sign", {"dpu_elements": 4}),
     ("ntru", "ntruhps2048509", "dec", {"rotation_folds": 32, "buffers": "separate"}),
-    ("ntru", None, "dec", {"rotation_folds": 32, "sponge": "bytes", "keccak_allocation": "per_hash"}),
+    ("ntru", None, "dec", {"rotation_folds": 32, "sponge": "bytes", "keccak_core": "shared"}),
     ("ntru_mul", "ntru-pke-443", "mul", {"product_terms": "multiply", "rotation_folds": 32}),
 ]
 PRESETS = [(design, None, operation, {}) for design in UNITS for operation in load_config(design).operations]
