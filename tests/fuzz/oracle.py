@@ -8,7 +8,8 @@ from dse.process import run_tool
 from dse.verify.toolchain import c_compiler
 from tests.fuzz.generator import TOP
 
-_SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+# Alignment is left out, since the programs point at members of packed structs.
+_SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize=alignment", "-fno-sanitize-recover=all")
 _STRICT = ("-Werror=return-type", "-Werror=implicit-function-declaration", "-Werror=sequence-point")
 _PRINTER = """
 int printf(const char *, ...);
