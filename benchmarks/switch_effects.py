@@ -15,7 +15,7 @@ METHOD = """Each row is `{param_set}`'s `paper` preset with one switch set, on t
 switch's first row, so below 1 is better. In a row with an asterisk a unit is built more than once
 despite its `ALLOCATION` ([why](common.md#sharing)). `make switch-effects` rewrites this table."""
 CLONED = re.compile(r"ALLOCATION is not honoured: '\w+' is built")
-SLOWER = re.compile(r": II \d+, not the \d+ asked for")
+SLOWER = re.compile(r": II \d+, not the \d+ asked for|^automatic pipelining misses II")
 """The warnings whose cost the table is there to show."""
 COMPANIONS = {
     "coefficient_lanes": {

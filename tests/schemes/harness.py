@@ -17,6 +17,7 @@ from dse.verify.kernels import oracle_of
 from dse.verify.toolchain import c_compiler
 
 STRICT = ("-std=c99", "-Wall", "-Wextra", "-Werror", "-Wno-unknown-pragmas", "-Wno-unused-label")
+_MISSED_II = r": II \d+, not the \d+ asked for|^automatic pipelining misses II"
 _PART, _CLOCK_NS = find_part("xcku5p-ffvb676-2-e"), 3.3
 
 
@@ -57,10 +58,8 @@ def evaluate(kernel):
 
 
 def besides_intervals(warnings):
-    """`pipeline` asks II 1 of every loop, which the reference's packers and samplers cannot reach."""
-    return tuple(
-        warning for warning in warnings if not re.search(r": II \d+, not the \d+ asked for", warning)
-    )
+    """Pipelining, by pragma or by the tool, asks II 1 of loops that the reference's C holds back."""
+    return tuple(warning for warning in warnings if not re.search(_MISSED_II, warning))
 
 
 def flawless(result):

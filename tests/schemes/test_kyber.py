@@ -229,7 +229,7 @@ def test_a_comparison_that_exits_early_is_refused():
     assert run_gate(leaky).ok
     assert schedule(kernel).status == "ok"
     refusal = schedule(leaky)
-    assert refusal.status == "wrong" and "cycles" in refusal.reason
+    assert refusal.status == "wrong" and "timing leak" in refusal.reason and "compare:" in refusal.reason
 
 
 def test_one_2x2_unit_serves_both_directions_and_k_red_saves_multipliers():

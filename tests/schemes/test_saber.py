@@ -105,7 +105,7 @@ def test_a_comparison_that_exits_early_is_refused_as_leaking(tmp_path):
     result = evaluate(kernel)
     assert result.status == "wrong"
     assert "timing leak" in result.reason
-    assert "tampered" in result.reason
+    assert "compare:" in result.reason
     assert build("dec", paper()).status == "ok"
 
 
