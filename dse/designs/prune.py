@@ -15,7 +15,7 @@ from dse.designs.c_text import DIRECTIVE, masked
 _NAME = re.compile(r"\b[A-Za-z_]\w*")
 _ALLOCATED = re.compile(r"(?i)\binstances\s*=\s*(\w+)")
 _ALLOCATION = re.compile(r"(?im)^[ \t]*#\s*pragma\s+HLS\s+ALLOCATION\b(?!.*[\s=]operation\b).*\n")
-_BEYOND_ITS_ITEM = re.compile(r"(?im)^[ \t]*#(?![ \t]*pragma[ \t]+(?:HLS|unroll|GCC[ \t]+unroll)\b)")
+_BEYOND_ITS_ITEM = re.compile(r"(?im)^[ \t]*#(?![ \t]*pragma[ \t]+(?:HLS|DSE|unroll|GCC[ \t]+unroll)\b)")
 _ALWAYS_KEPT = re.compile(
     r"\s*(namespace|using|extern\s*\"|static_assert|_Static_assert)|[^{]*(\boperator\b|::\s*~?\w+\s*\()"
 )

@@ -30,16 +30,18 @@ derived:
   sk_bytes: 64 + tr_bytes + 32 * s_bits * (l + k) + 416 * k
   sig_bytes: c_tilde_bytes + 32 * z_bits * l + omega + k
 
-# None is constant_time: rejection sampling of the secrets, and of signatures, takes cycles that vary by design.
+# Rejection sampling takes cycles that vary by design. The C declares the values on which they may depend.
 operations:
   keygen:
     top: crypto_sign_keypair
+    constant_time: true
     arguments:
       pk: {length: pk_bytes, direction: out}
       sk: {length: sk_bytes, direction: out}
       coins: {length: 32, secret: true}
   sign:
     top: crypto_sign_signature
+    constant_time: true
     arguments:
       sig: {length: sig_bytes, direction: out}
       m: {length: max_message_bytes}

@@ -16,9 +16,9 @@ derived:
   ct_bytes: 32 * (du * k + dv)
 
 operations:
-  # Not constant-time: the matrix is sampled by rejection, from a public seed that the coins determine.
   keygen:
     top: crypto_kem_keypair
+    constant_time: true
     arguments:
       pk: {length: pk_bytes, direction: out}
       sk: {length: sk_bytes, direction: out}

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
-from dse.designs import Instance
+from dse.designs import Instance, Space, render
 from dse.designs.python_files import blamed_on, load_module
 from dse.errors import InputError
 from dse.kernel import Argument, Case, Kernel, Secret
@@ -51,7 +52,13 @@ class Oracle(ABC):
         return []
 
     def workload_size(self, operation: str) -> int:
-        return GATE_SAMPLES if self.instance.is_constant_time(operation) else _WORKLOAD_SAMPLES
+        """Cycles may vary with what the C declares public."""
+        baseline = render(self.instance, Space(self.instance, operation).variant())
+        is_steady = (
+            self.instance.is_constant_time(operation)
+            and not replace(baseline, secrets=self.secrets(operation)).public
+        )
+        return GATE_SAMPLES if is_steady else _WORKLOAD_SAMPLES
 
     def gate(self, operation: str, kernel: Kernel | None = None) -> tuple[Case, ...]:
         if operation not in self._plain_gates:
