@@ -174,7 +174,7 @@ def check_large(page: Page, scratch: Path, screenshots: Path | None) -> None:
         clicker.choose("List", "all")
         page.get_by_role("columnheader", name="Cycles", exact=True).click()
         fewest = dse.load(folder)["cycles"].min()
-        expect(page.locator(".points tbody td").nth(3)).to_have_text(f"{fewest:,.0f}")
+        expect(page.locator(".points tbody td").nth(4)).to_have_text(f"{fewest:,.0f}")
     browsing.screenshot(page, screenshots, "page-large")
 
 
