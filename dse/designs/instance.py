@@ -33,7 +33,7 @@ class Instance:
     def constants(self) -> Mapping[str, Any]:
         """The parameter set's constants, the settings and the derived values."""
         values = {**self.design.param_sets[self.param_set], **self.all_settings}
-        given = self._given()
+        given = self._given
         for name, expression in self.design.derived.items():
             values[name] = expression.evaluate(given | values)
         return values
@@ -45,7 +45,7 @@ class Instance:
 
     def variables(self, operation: str) -> dict[str, Any]:
         """All that an expression can name, but for the switches."""
-        return {**self._given(), **self.constants, "operation": Word(operation)}
+        return {**self._given, **self.constants, "operation": Word(operation)}
 
     def arguments(self, operation: str) -> tuple[Argument, ...]:
         variables = self.variables(operation)
@@ -68,7 +68,9 @@ class Instance:
         rule = self.design.operations[operation].constant_time
         return bool(rule and rule.evaluate(self.variables(operation)))
 
+    @cached_property
     def _given(self) -> dict[str, Any]:
+        """The helpers run anew for each instance, since they may read files that have changed."""
         helpers = {
             name.lower(): function
             for path in self.design.helpers

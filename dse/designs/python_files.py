@@ -7,7 +7,6 @@ import hashlib
 import sys
 import traceback
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 from types import ModuleType
 
@@ -30,15 +29,11 @@ def blamed_on(path: Path) -> Iterator[None]:
         raise InputError(f"{where}: {type(error).__name__}: {error}") from error
 
 
-@cache
-def _executed(path: Path, source: str) -> ModuleType:
+def load_module(path: Path) -> ModuleType:
+    source = read_text(path)
     module = ModuleType("pqc_dse_design_" + hashlib.sha256(f"{path}{source}".encode()).hexdigest()[:12])
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # Dataclasses look their module up there.
     with blamed_on(path):
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
     return module
-
-
-def load_module(path: Path) -> ModuleType:
-    return _executed(path, read_text(path))

@@ -19,13 +19,16 @@ set open_pins {}
 
 foreach name {
     set_msg_config update_compile_order create_bd_design apply_bd_automation assign_bd_address save_bd_design
-    generate_target make_wrapper wait_on_run open_run report_utilization report_timing_summary current_project
+    generate_target make_wrapper wait_on_run open_run report_utilization current_project
     current_fileset
 } {proc $name args {}}
 foreach name {get_bd_cells get_bd_pins get_bd_intf_pins get_files get_runs get_timing_paths} {
     proc $name word {return $word}
 }
 
+proc report_timing_summary args {
+    expr {[info exists ::env(DOUBLE_PULSE_WIDTH)] ? "Timing constraints are not met." : "All constraints are met."}
+}
 proc create_project {force name folder option part} {set ::project $folder/$name; puts "part $part"}
 proc get_board_parts args {string map {*: xilinx.com: :* :part0:1.1} [lindex $args end]}
 proc add_files {option paths} {

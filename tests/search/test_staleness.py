@@ -134,6 +134,17 @@ def test_a_file_outside_the_design_outdates_what_it_renders(lab, capsys):
     assert sweep() and lab.rows()["stale"].isna().all()
 
 
+def test_a_file_that_a_helper_reads_on_import_is_read_again(swept):
+    manifest, value = swept.design / "design.yaml", swept.design.parent / "ii.txt"
+    manifest.write_text(manifest.read_text() + "helpers: [h.py]\n")
+    (swept.design / "h.py").write_text(f"II = open({str(value)!r}).read()\ndef ii(): return II\n")
+    swept.edit_template("II=1", "II={{ ii() }}")
+    for ii in "12":
+        value.write_text(ii)
+        swept.sweep()
+    assert stale_reasons(swept) == {"its sources have changed": 8}
+
+
 def test_the_environment_outdates_what_it_renders(swept, monkeypatch):
     manifest = swept.design / "design.yaml"
     manifest.write_text(manifest.read_text() + "helpers: [h.py]\n")

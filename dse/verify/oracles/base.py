@@ -5,6 +5,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
+from types import ModuleType
 from typing import Any
 
 from dse.designs import Instance, Space, render
@@ -132,15 +134,19 @@ class Oracle(ABC):
             )
         return lowest, highest
 
+    @cached_property
+    def _model(self) -> ModuleType | None:
+        return load_module(self.spec.model) if self.spec.model else None
+
     def defines(self, function: str) -> bool:
-        return self.spec.model is not None and hasattr(load_module(self.spec.model), function)
+        return self.spec.model is not None and hasattr(self._model, function)
 
     def call(self, function: str, *arguments: object) -> Any:
         """What that function of the design's Python file gives, or None if there is no such function."""
         if self.spec.model is None or not self.defines(function):
             return None
         with blamed_on(self.spec.model):
-            result = getattr(load_module(self.spec.model), function)(*arguments, self.context)
+            result = getattr(self._model, function)(*arguments, self.context)
             return list(result) if hasattr(result, "__next__") else result
 
     def _own_cases(self, function: str, operation: str) -> list[Case]:
