@@ -27,8 +27,12 @@ class Finding:
     operation: str
     variant: str
     level: Literal["c", "schedule", "rtl"]
-    status: Literal["ok", "wrong", "failed"]
+    status: Literal["ok", "wrong", "failed", "skipped"]
     detail: str
+
+    @property
+    def is_fault(self) -> bool:
+        return self.status in ("wrong", "failed")
 
 
 def _c_finding(candidate: Candidate, check: FullCheck) -> Finding:
@@ -44,27 +48,28 @@ def _c_finding(candidate: Candidate, check: FullCheck) -> Finding:
 
 
 def _schedule_finding(
-    config: Config,
-    candidate: Candidate,
-    kernel: Kernel,
-    cases: tuple[Case, ...],
-    notify: Callable[[str], None],
-) -> Iterator[Finding]:
+    config: Config, candidate: Candidate, kernel: Kernel, cases: tuple[Case, ...], backend: str
+) -> Finding:
     """The flow of secrets and the pragmas' promises, which only the built-in compiler can check."""
     variant, job = candidate.variant, Job(kernel, config.part, candidate.clock_ns, "hls", full_cases=cases)
     result = Evaluation(select.make_backend("builtin", config.vitis), job)().results[-1]
     if result.status == "failed":
-        notify(
-            f"The timing and the pragmas of {variant.operation} were not checked: {result.reason}. "
-            "With Vitis, --rtl --backend vitis compares the cycles of a few cases."
+        # C that only Vitis takes is no fault where Vitis is to build it.
+        is_excused = (
+            not kernel.makes_claims
+            or kernel.vitis_only
+            or select.resolved_name(backend, config.vitis) != "builtin"
         )
-        return
+        detail = f"the timing and the pragmas' promises were not checked: {result.reason}"
+        return Finding(
+            variant.operation, variant.id, "schedule", "skipped" if is_excused else "failed", detail
+        )
     untimed = [] if kernel.constant_time else ["not constant_time, so no timing check"]
     detail = result.reason or "; ".join((*untimed, *result.assurances)) or "the cycles agree in each group"
     if (place := re.match(r"([^:]+):(\d+): ", result.reason or "")) and place[1] in kernel.sources:
         line = kernel.sources[place[1]].split("\n")[int(place[2]) - 1]
         detail = ": ".join(filter(None, (template_line(config.instance, variant, line), detail)))
-    yield Finding(variant.operation, variant.id, "schedule", result.status, detail)
+    return Finding(variant.operation, variant.id, "schedule", result.status, detail)
 
 
 def _rtl_finding(config: Config, backend: Backend, candidate: Candidate, kernel: Kernel) -> Finding:
@@ -122,9 +127,9 @@ def verify(
         if not check.verdict.ok:
             continue
         kernel = config.kernel(candidate.variant)
-        scheduled = list(_schedule_finding(config, candidate, kernel, check.cases, notify))
-        yield from scheduled
-        if simulator and all(each.status == "ok" for each in scheduled):
+        scheduled = _schedule_finding(config, candidate, kernel, check.cases, asked)
+        yield scheduled
+        if simulator and not scheduled.is_fault:
             yield _rtl_finding(
                 config, simulator, candidate, replace(kernel, gate=check.cases) if given else kernel
             )

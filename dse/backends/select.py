@@ -22,11 +22,16 @@ def make_backend(name: str, settings: VitisSettings) -> Backend:
     return BuiltinBackend(vivado=settings)
 
 
-def select_backend(name: str, settings: VitisSettings) -> Backend:
-    """A backend that can run here. `auto` is Vitis HLS where it is found."""
+def resolved_name(name: str, settings: VitisSettings) -> str:
+    """`auto` is Vitis HLS where it is found."""
     if name == AUTO:
-        name = "vitis" if discovery.find_vitis(settings) else "builtin"
-    backend = make_backend(name, settings)
+        return "vitis" if discovery.find_vitis(settings) else "builtin"
+    return name
+
+
+def select_backend(name: str, settings: VitisSettings) -> Backend:
+    """A backend that can run here."""
+    backend = make_backend(resolved_name(name, settings), settings)
     # A missing tool is reported now, before anything is written.
     backend.version()
     return backend

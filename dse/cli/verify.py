@@ -54,5 +54,5 @@ def command(
             )
     if as_json:
         shared.print_json([vars(found) for found in findings])
-    if any(found.status != "ok" for found in findings):
+    if any(found.is_fault for found in findings):
         raise typer.Exit(1)

@@ -19,7 +19,7 @@ _NAMED = re.compile(r"#[ \t]*define[ \t]+(\w+)[ \t]+(.+)|\b(\w+)\s*=(?!=)([^;,{}
 _DECLARES_CONSTANTS = re.compile(r"#[ \t]*define.*|\bconst(?:expr)?\b[^;(){}=]*=[^;{]*|\benum\b[^;{]*\{[^}]*")
 # Counters, subscripts and long tables say nothing of where the data's edges are.
 _NOT_ABOUT_DATA = re.compile(
-    r"\bfor\s*\([^;]*;[^;]*;[^{;]*?\)|\[[^\[\]]*\]|\{(?:[^{};,]*,){8}[^{};]*\}"
+    r"\bfor\s*\([^;]*=\s*[\w()]+\s*;[^;]*;[^{;]*?(?:\+\+|--|[-+]=\s*\d\b)[^{;]*?\)|\[[^\[\]]*\]|\{(?:[^{};,]*,){8}[^{};]*\}"
     r"|(?m:^#[ \t]*define[ \t]+\w+[ \t].*)"
 )
 _TOKEN = re.compile(r"\w+|<<=?|>>=?|->|[<>=!]=|&&|\|\||\S")

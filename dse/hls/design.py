@@ -69,6 +69,8 @@ class Design:
         warnings = [*warnings, *(each for module in modules for each in module.warnings)]
         warnings += _missed_automatic_iis(modules)
         self.warnings = tuple(dict.fromkeys(map(source_map.message, warnings)))
+        declared = (where for module in modules for where in module.public_declarations)
+        self.public_declarations = tuple(dict.fromkeys(map(source_map.location, declared)))
         names = Namespace()
         self._names = {self.top: names.unique(self.top.function)}
         # Prefixed, so that several operations' cores can stand in one project.

@@ -58,6 +58,16 @@ LEAKS = {
     "a rare public arm's result": """int n = 0;
         if (open[0] == 0xBEEF) { for (int i = 0; i < 4; i++) n += key[i] & 1; } else { spin(r, 2); n = 4; }
         spin(r, n);""",
+    "a rare public store at a secret index": """uint8_t t[64] = {0}; if (open[0] == 0xBEEF) t[key[0] & 7] = 9;
+        spin(r, 1); spin(r, t[3]);""",
+    "a rare public branch in a third trip": """uint16_t t[16];
+        for (int i = 0; i < 16; i++) t[i] = i == 2 ? key[i] : 1;
+        for (int i = 0; i < 16; i++) if (open[i] == 0xBEEF) spin(r, t[i] & 7);""",
+    "a select that other trips take both ways": """for (int i = 0; i < 3; i++) {
+        const int first = i == 0 || (i == 2 && open[0] == 0xBEEF);
+        spin(r, first ? (i ? key[0] & 3 : 1) : 2); }""",
+    "a rare public index": """uint16_t t[64]; for (int i = 0; i < 64; i++) t[i] = i == 63 ? key[0] : 1;
+        spin(r, t[open[0] & open[1] & 63] & 7);""",
     "a loop that no case enters": "for (int i = 0xFFF0; i < open[0]; i++) spin(r, key[0] & 3);",
 }
 
@@ -125,7 +135,7 @@ def declaring(body):
 def test_a_value_may_be_declared_public(body):
     declared = build(declaring(body))
     assert (declared.status, declared.reason) == ("ok", None)
-    assert "through the 1 declared public" in declared.assurances[-1]
+    assert "except through the 1 value declared public" in declared.assurances[-1]
     assert build(body.replace("PUBLIC=", "//")).status == "wrong"
 
 
@@ -133,6 +143,7 @@ def test_a_value_may_be_declared_public(body):
     "body",
     [
         "uint16_t s[16];\nPUBLIC=s first=2 count=2\nmemcpy(s, key, 32); spin(r, s[4] & 7);",
+        "uint16_t t[16];\nPUBLIC=t\nmemcpy(t, open, 32); spin(r, t[key[0] & 7] & 7);",
         "const int large = key[0] > 999;\nPUBLIC=large\nif (large) spin(r, key[0] & 3);",
         "struct { uint16_t a, b; } s = {key[0], key[1]};\nPUBLIC=s.b\nspin(r, s.a & 7);",
     ],
@@ -144,8 +155,10 @@ def test_a_declaration_covers_nothing_else(body):
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        ("PUBLIC=x\nint x = 1;", "'x' is not declared here"),
-        ("const uint16_t *p = key;\nPUBLIC=p", "put the pragma on the array that it points into"),
+        ("PUBLIC=x\nint x = 1;", "'x' is not declared before this pragma"),
+        ("const uint16_t *p = key;\nPUBLIC=p", "Name the local array that it points into"),
+        ("uint8_t t[2][4];\nPUBLIC=t[0]", "Name the array, and add first=N count=N"),
+        ('int x = key[0];\n_Pragma("DSE PUBLIC variable=x")\nspin(r, x);', "so that an export can list it"),
         ("uint16_t s[8];\nPUBLIC=s first=4 count=5", "'s' has only 8 elements"),
         ("int x = 1;\n#pragma DSE PUBLIK variable=x", "write this pragma as: DSE PUBLIC variable=NAME"),
         ("int x = 1;\nPUBLIC=x size=2", "write this pragma as"),

@@ -87,3 +87,8 @@ def test_constants_are_read_through_names_and_casts():
         "for (int i = 0; i < 77; i++) x[88] += 7;\nreturn x[0] < C + 1; }"
     )
     assert found.compared == {49} and {7, 48} <= found.every and not {55, 66, 77, 88, 99} & found.every
+
+
+def test_a_for_header_that_reduces_data_is_aimed_at_but_a_counter_is_not():
+    found = constants_in("for (int i = 0; i < 77; i++) for (; x > 8380417; x -= 8380417);")
+    assert found.compared == {8380417}

@@ -138,7 +138,9 @@ class _Build:
 
     def _check_fully(self) -> dict[str, object]:
         design, kernel, cases = self.design, self._kernel, self._job.full_cases
-        flow = self._flow if self._flow == "steady" else follow_secrets(design, kernel, cases)
+        # With the gate's, since a user's vectors may leave out paths.
+        followed = [*(case for case in kernel.gate if case not in cases), *cases]
+        flow = self._flow if self._flow == "steady" else follow_secrets(design, kernel, followed)
         return checks.check(design, kernel, cases, flow)
 
     def after(self, stage: Stage, before: StageResult) -> StageResult | None:

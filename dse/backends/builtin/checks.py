@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Sequence
 
 from dse.backends.builtin.cycles import CYCLE_LIMIT, count_cycles
@@ -21,6 +22,10 @@ def unfinished(trace: Trace, cases: Sequence[Case]) -> str | None:
 
 def check(design: Design, kernel: Kernel, cases: Sequence[Case], flow: Flow) -> dict[str, object]:
     """The fields of a result: why it is wrong, or what was shown. The workload has been run already."""
+    for where in design.public_declarations if kernel.secrets else ():
+        if not any(each.startswith(f"{where}:") for each in kernel.public):
+            remedy = "write '#pragma DSE PUBLIC' out on one line, so that an export can list it"
+            return {"status": "failed", "reason": f"{where}: {remedy}"}
     if isinstance(flow, Leak):
         return {"status": "wrong", "reason": _describe(flow, kernel)}
     if flow != "steady" and (reason := _fault_in_cycles(design, kernel, cases)):
@@ -30,7 +35,7 @@ def check(design: Design, kernel: Kernel, cases: Sequence[Case], flow: Flow) -> 
     shown = [f"{promise} {held}" for promise in design.cycle_model.promises]
     if kernel.secrets:
         count = len(kernel.public)
-        declared = f", but through the {count} declared public" if count else ""
+        declared = f" except through the {count} value{'s' * (count != 1)} declared public" if count else ""
         scope = f"on the paths of {tried}" if flow == "varied" else "for any input"
         shown.append(f"no secret reaches a value that decides timing{declared}, {scope}")
     return {"assurances": tuple(shown)}
@@ -53,7 +58,7 @@ def _fault_in_cycles(design: Design, kernel: Kernel, cases: Sequence[Case]) -> s
 
 def _quoted(where: Location, kernel: Kernel) -> str:
     lines = kernel.sources.get(where.file, "").split("\n")
-    return f"`{lines[where.line - 1].strip()[:120]}`" if where.line <= len(lines) else "?"
+    return f"`{textwrap.shorten(lines[where.line - 1], 120)}`" if where.line <= len(lines) else "?"
 
 
 def _describe(leak: Leak, kernel: Kernel) -> str:

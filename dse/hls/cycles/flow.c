@@ -2,20 +2,27 @@
  * Runs a cycle model with a mark on every bit that a secret could change, and stops where one decides a jump.
  * machine.py puts image.c and the instructions' numbers before this text.
  *
- * A run speaks for every secret, but mostly for its own public inputs alone. So a second round opens each gate that a public
- * input controls and that no case opened: an arm of a select or a branch, a store's enable, a bit of a mask.
+ * A run speaks for every secret, but mostly for its own public inputs alone. So a second round opens the gates that
+ * other public inputs might: an arm of a select or a branch, a store's enable, a bit of a mask, an address.
  */
 #define ALL (~(word)0)
 
-/* A value's cause: no input, some input, or from COMPARED on the instruction that made a decision of a secret. */
-enum { FIXED, VARIES, COMPARED };
-/* How far code that no case reaches is followed. It runs on values that it may never meet, and need not end. */
-enum { SUPPOSED_TRIPS = 1 << 16 };
+/*
+ * What a value's public bits may vary with: nothing; comparisons that the cases take both ways; the inputs themselves; a
+ * comparison of inputs that the cases take one way only. The last is known in the second round.
+ */
+enum { FIXED, SAMPLED, VARIES, RARE };
+/*
+ * Code that no case reaches runs on values that it may never meet, and need not end. So one supposed run is cut off, and
+ * a branch that has been supposed for long is from then on only at its 2^n-th visits.
+ */
+enum { SUPPOSED_TRIPS = 1 << 16, SUPPOSED_TRIPS_IN_ALL = 1 << 18 };
 
-typedef struct { word value, secret; uint32_t cause, is_public, saved_in; } slot;
+/* `decided` is the instruction that made a decision of a secret, plus 1. For an address, `bank` is the one that made it. */
+typedef struct { word value, secret; uint32_t kind, decided, bank, saved_in; char is_public, holds_no_secret; } slot;
 typedef struct { word cell; slot was; } saved;
 /* For an instruction's two gates, the bits that were ever let through; and the first case to meet one shut, plus 1. */
-typedef struct { word opened[2], first_case, visits; } gates;
+typedef struct { word opened[2], first_case, visits, supposed_trips; } gates;
 
 static slot *cell;
 static gates *gate;
@@ -28,7 +35,7 @@ static uint32_t supposing, suppositions;
 static word trips_left, trail_length, trail_room;
 static saved *trail;
 
-static inline uint32_t latest(uint32_t a, uint32_t b) { return a > b ? a : b; }
+static inline uint32_t most(uint32_t a, uint32_t b) { return a > b ? a : b; }
 
 static void save(word to)
 {
@@ -38,48 +45,59 @@ static void save(word to)
     cell[to].saved_in = supposing;
 }
 
-static inline void put(word to, word value, word secret, uint32_t cause)
+static inline void put(word to, word value, word secret, uint32_t kind, uint32_t decided)
 {
     slot *target = cell + to;
     if (supposing && target->saved_in != supposing) save(to);
     target->value = value;
     target->secret = target->is_public ? 0 : secret;
-    target->cause = target->secret ? latest(cause, VARIES) : cause != FIXED;
+    target->kind = kind;
+    target->decided = target->secret ? decided : 0;
 }
 
-static void mark(word to, word secret, uint32_t cause)
+static void mark(word to, word secret, uint32_t kind, uint32_t decided)
 {
-    put(to, cell[to].value, cell[to].secret | secret, latest(cell[to].cause, cause));
+    const slot *was = cell + to;
+    put(to, was->value, was->secret | secret, most(was->kind, kind), most(was->decided, decided));
 }
 
-/* The bits that a gate lets through, where `open` are those that the value of `control` opens now. */
-static inline word through(const instruction *at, int side, word open, const slot *control)
+/* The bits that a gate lets through, where `open` are those that its control opens now. */
+static inline word through(const instruction *at, int side, word open, uint32_t control)
 {
     gates *own = gate + (at - code);
-    if (second_round) return control->cause ? open | ~own->opened[side] : open;
+    if (second_round) return control == RARE ? ALL : control ? open | ~own->opened[side] : open;
     own->opened[side] |= open;
-    if (control->cause && ~open && !own->first_case) own->first_case = current_case + 1;
+    if (control && ~open && !own->first_case) own->first_case = current_case + 1;
     return open;
 }
 
 static inline word chosen(const instruction *at, const slot *condition, const slot *then, const slot *otherwise)
 {
     const word taken = condition->value ? ALL : 0;
-    const word first = through(at, 0, taken, condition), second = through(at, 1, ~taken, condition);
+    const word first = through(at, 0, taken, condition->kind), second = through(at, 1, ~taken, condition->kind);
     if (condition->secret) return then->secret | otherwise->secret | (then->value ^ otherwise->value);
     return (then->secret & first) | (otherwise->secret & second);
+}
+
+static inline uint32_t compared(const instruction *at, int holds, uint32_t kind, word secret)
+{
+    if (kind < VARIES || secret) return kind ? SAMPLED : FIXED;
+    through(at, holds, ALL, kind);
+    return through(at, !holds, 0, kind) ? RARE : SAMPLED;
 }
 
 static void run(const instruction *at, const instruction *end);
 
 /* Runs the arm that is not taken and undoes it, then runs the one that is. The marks of both remain. */
-static void run_both(const instruction *taken, const instruction *supposed, const instruction *join)
+static void run_both(gates *own, const instruction *taken, const instruction *supposed, const instruction *join)
 {
     const uint32_t outer = supposing;
     const word start = trail_length, was_inside = blackbox.inside;
     if (!outer) trips_left = SUPPOSED_TRIPS;
+    const word trips_before = trips_left;
     supposing = ++suppositions;
     run(supposed, join);
+    own->supposed_trips += 1 + trips_before - trips_left;
     supposing = outer;
     blackbox.inside = was_inside;
     const word count = trail_length - start;
@@ -91,7 +109,7 @@ static void run_both(const instruction *taken, const instruction *supposed, cons
     }
     trail_length = start;
     run(taken, join);
-    for (word at = 0; at < count; at++) mark(left[at].cell, left[at].was.secret, left[at].was.cause);
+    for (word at = 0; at < count; at++) mark(left[at].cell, left[at].was.secret, left[at].was.kind, left[at].was.decided);
     free(left);
 }
 
@@ -99,35 +117,61 @@ static const instruction *jump_unless(const instruction *at, const slot *conditi
 {
     const int holds = condition->value != 0;
     const instruction *const ways[] = {code + at->number, at + 1};
-    varied |= condition->cause;
+    varied |= condition->kind;
     if (condition->secret && blackbox.inside) {
         blackbox.branched_on_secret = 1;
     } else if (condition->secret) {
         printf("leak %td %" PRIu64 " %" PRIu64, at - code, current_case, second_round);
-        printf(" %" PRId64 "\n", (int64_t)condition->cause - COMPARED);
+        printf(" %" PRId64 "\n", (int64_t)condition->decided - 1);
         exit(1);
     }
-    through(at, holds, ALL, condition);
-    if (!through(at, !holds, 0, condition)) return ways[holds];
-    /* At the 1st visit, the 2nd, the 4th and so on, since the branch may stand in a long loop. */
-    const word visits = ++gate[at - code].visits;
-    if (visits & (visits - 1)) return ways[holds];
-    run_both(ways[holds], ways[!holds], code + at->to);
+    through(at, holds, ALL, condition->kind);
+    /* A loop's own test is not supposed to go on: that would only run past its arrays. */
+    const int leaves = !holds && at->number == at->to && gate[at - code].opened[1];
+    if (!through(at, !holds, 0, condition->kind) || leaves) return ways[holds];
+    gates *own = gate + (at - code);
+    const word visits = ++own->visits;
+    if (own->supposed_trips > SUPPOSED_TRIPS_IN_ALL && visits & (visits - 1)) return ways[holds];
+    run_both(own, ways[holds], ways[!holds], code + at->to);
     return code + at->to;
+}
+
+/* One lane of the bank that an address lies in. */
+typedef struct { word first, stride, end; } column;
+
+static inline column column_of(const slot *address, word lane)
+{
+    const instruction *made = code + address->bank;
+    const word first = cell[made->b].value + lane;
+    return (column){first, made->number, first + (cell[made->c].value + 1) * made->number};
+}
+
+/* Where inputs choose the address, any element may be the one. A column's first cell remembers that it is clean. */
+static word loaded(const slot *address, word lane, word live)
+{
+    word secret = address->secret ? ALL : cell[address->value + lane].secret;
+    if (!second_round || address->kind < VARIES) return secret;
+    const column all = column_of(address, lane);
+    if (cell[all.first].holds_no_secret) return secret;
+    for (word at = all.first; at < all.end && live & ~secret; at += all.stride) secret |= cell[at].secret;
+    cell[all.first].holds_no_secret = !secret && !supposing;
+    return secret;
 }
 
 static void store(const instruction *at, const slot *address, const slot *enable, const slot *value)
 {
     const word to = address->value + at->number;
-    const uint32_t cause = latest(latest(address->cause, enable->cause), enable->value ? value->cause : cell[to].cause);
-    const word secret = chosen(at, enable, value, cell + to);
-    varied |= address->cause;
-    put(to, enable->value ? value->value : cell[to].value, secret, cause);
-    if (address->secret && (enable->value || enable->secret)) {
-        const instruction *addressing = code + address->secret - 1;
-        for (word row = 0; row <= cell[addressing->c].value; row++)
-            mark(cell[addressing->b].value + row * addressing->number + at->number, ALL, cause);
-    }
+    const slot *kept = enable->value ? value : cell + to;
+    const uint32_t kind = most(most(address->kind, enable->kind), kept->kind);
+    const uint32_t decided = most(most(address->decided, enable->decided), most(value->decided, kept->decided));
+    const int may_store = enable->secret || through(at, 0, enable->value ? ALL : 0, enable->kind);
+    const word elsewhere = address->secret ? ALL : address->kind == RARE ? value->secret : 0;
+    const column all = column_of(address, at->number);
+    varied |= address->kind;
+    put(to, kept->value, chosen(at, enable, value, cell + to), kind, decided);
+    for (word each = all.first; may_store && elsewhere && each < all.end; each += all.stride)
+        mark(each, elsewhere, kind, decided);
+    if (cell[to].secret || elsewhere) cell[all.first].holds_no_secret = 0;
 }
 
 static void run(const instruction *at, const instruction *end)
@@ -135,11 +179,11 @@ static void run(const instruction *at, const instruction *end)
     while (at != end) {
         const slot *const a = cell + at->a, *const b = cell + at->b, *const c = cell + at->c;
         const word x = a->value, y = b->value, either = a->secret | b->secret;
-        const uint32_t here = (uint32_t)(at - code) + COMPARED;
-        uint32_t cause = latest(a->cause, b->cause);
+        const uint32_t here = (uint32_t)(at - code) + 1;
+        uint32_t kind = most(a->kind, b->kind), decided = most(a->decided, b->decided);
         word value, secret;
         switch (at->op) {
-        case COPY: value = x, secret = a->secret, cause = a->cause; break;
+        case COPY: value = x, secret = a->secret; break;
         case ADD: value = x + y, secret = either | -either; break;
         case SUB: value = x - y, secret = either | -either; break;
         case MUL: value = x * y, secret = either | -either; break;
@@ -148,18 +192,18 @@ static void run(const instruction *at, const instruction *end)
         case XOR: value = x ^ y, secret = either; break;
         case AND:
             value = x & y;
-            secret = (a->secret & through(at, 0, y | b->secret | ~at->number, b))
-                | (b->secret & through(at, 1, x | a->secret | ~at->number, a));
+            secret = (a->secret & through(at, 0, y | b->secret | ~at->number, b->kind))
+                | (b->secret & through(at, 1, x | a->secret | ~at->number, a->kind));
             break;
         case OR:
             value = x | y;
-            secret = (a->secret & through(at, 0, ~y | b->secret | ~at->number, b))
-                | (b->secret & through(at, 1, ~x | a->secret | ~at->number, a));
+            secret = (a->secret & through(at, 0, ~y | b->secret | ~at->number, b->kind))
+                | (b->secret & through(at, 1, ~x | a->secret | ~at->number, a->kind));
             break;
         case EQ: case LT: case LT_SIGNED:
             value = at->op == EQ ? x == y : at->op == LT ? x < y : (int64_t)x < (int64_t)y;
             secret = either != 0;
-            cause = secret ? here : cause;
+            kind = compared(at, (int)value, kind, secret), decided = here;
             break;
         case SHL: value = x << y, secret = a->secret << y; break;
         case SHR: value = x >> y, secret = a->secret >> y; break;
@@ -167,14 +211,16 @@ static void run(const instruction *at, const instruction *end)
         case ROTATE: value = x << y | x >> (-y & 63), secret = a->secret << y | a->secret >> (-y & 63); break;
         case SELECT:
             value = x ? y : c->value, secret = chosen(at, a, b, c);
-            cause = a->secret && a->cause < COMPARED ? here : latest(a->cause, x ? b->cause : c->cause);
+            kind = most(a->kind, (x ? b : c)->kind);
+            decided = a->secret && !a->decided ? here : most(decided, c->decided);
             break;
         case LOAD:
-            value = cell[x + y].value, secret = a->secret ? ALL : cell[x + y].secret;
-            cause = latest(a->cause, cell[x + y].cause);
+            value = cell[x + y].value, secret = loaded(a, y, at->number);
+            kind = most(a->kind, cell[x + y].kind), decided = most(a->decided, cell[x + y].decided);
             break;
-        case ADDRESS: /* A secret address is marked with the place of this instruction, which knows the bank. */
-            put(at->to, y + (x & c->value) * at->number, a->secret & c->value ? at - code + 1 : 0, a->cause);
+        case ADDRESS:
+            put(at->to, y + (x & c->value) * at->number, a->secret & c->value, a->kind, a->decided);
+            cell[at->to].bank = (uint32_t)(at - code);
             at++;
             continue;
         case STORE: store(at++, a, b, c); continue;
@@ -187,7 +233,7 @@ static void run(const instruction *at, const instruction *end)
             /* Falls through. */
         case JUMP: at = code + at->number; continue;
         case CALL:
-            put(at->to, (word)(at + 1 - code), 0, FIXED);
+            put(at->to, (word)(at + 1 - code), 0, FIXED, 0);
             at = code + at->number;
             continue;
         case RETURN: at = code + x; continue;
@@ -197,14 +243,14 @@ static void run(const instruction *at, const instruction *end)
             continue;
         case BLACKBOX_OUTPUT:
             for (word each = 0; blackbox.branched_on_secret && each < (y + 1) * at->number; each++)
-                mark(x + each, ALL, VARIES);
+                mark(x + each, ALL, VARIES, 0), cell[x + each].holds_no_secret = 0;
             at++;
             continue;
-        case CHECK_LOAD: case CHECK_STORE: case CHECK_PROMISE: varied |= cause; at++; continue;
+        case CHECK_LOAD: case CHECK_STORE: case CHECK_PROMISE: varied |= kind; at++; continue;
         case STOP: return;
         default: at++; continue;
         }
-        put(at->to, ((value & at->number) ^ at->sign) - at->sign, ((secret & at->number) ^ at->sign) - at->sign, cause);
+        put(at->to, ((value & at->number) ^ at->sign) - at->sign, ((secret & at->number) ^ at->sign) - at->sign, kind, decided);
         at++;
     }
 }
@@ -221,11 +267,11 @@ int main(int argc, char **argv)
     gate = zeros(sizeof *gate, sizes.instructions);
     for (; second_round < 2; second_round++) {
         for (current_case = 0; current_case < sizes.cases; current_case++) {
-            if (second_round && !met_shut_gate[current_case]) continue;
+            if (second_round && current_case && !met_shut_gate[current_case]) continue;
             for (word at = 0; at < sizes.cells; at++) cell[at] = (slot){first_values[at]};
             for (word at = 0; at < public_count; at++) cell[public_cells[at]].is_public = 1;
             for (word at = 0; at < sizes.inputs; at++)
-                put(sizes.first_input + at, inputs[current_case * sizes.inputs + at], secrets[at], VARIES);
+                put(sizes.first_input + at, inputs[current_case * sizes.inputs + at], secrets[at], VARIES, 0);
             run(code + sizes.entry, NULL);
             if (!varied) return puts("steady") < 0 ? 2 : 0;
         }

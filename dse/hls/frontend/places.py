@@ -245,9 +245,6 @@ class Places(Flow):
             node = self._table_entry(storage, reference)
         else:
             node = builder.access("get", (self.predicate, *indices), storage, storage.facts)
-            # The load may yet be replaced by the value that was stored.
-            if storage.public and storage.public.issuperset(self._reach(reference)):
-                node = builder.public(node)
         return Integer(builder.wrap(node, place.ctype.width, place.ctype.signed), place.ctype)
 
     def _held(self, variable: Variable) -> Node:
@@ -273,6 +270,9 @@ class Places(Flow):
         if isinstance(storage, Memory):
             if storage.kind == "rom":
                 raise self.error(f"'{storage.name}' is a constant table, and cannot be written")
+            # A load may yet be replaced by this value.
+            if storage.public and storage.public.issuperset(self._reach(reference)):
+                node = builder.public(node)
             if self.predicate.constant != 0:
                 self.store(builder.access("put", (self.predicate, node, *reference.indices), storage))
             return value

@@ -10,6 +10,7 @@ from pycparser import c_ast
 
 from dse.hls.blackbox import Blackbox
 from dse.hls.errors import CompileError, Location
+from dse.hls.frontend.order import LIBRARY_WRITES, check_order
 from dse.hls.frontend.parse import KEPT_NODES, Ast, Unit, location
 from dse.hls.frontend.pragmas import Pragma, UnsupportedPragma, read_pragma
 from dse.hls.frontend.summaries import LOOPS
@@ -84,6 +85,7 @@ class Program:
         """For a declaration, the parameters and pointers that receive it, with the member passed."""
         self.allocated: set[str] = set()
         self._scanned: set[str] = set()
+        self._written = dict(LIBRARY_WRITES)
         for item in unit.items:
             self._add_global(item)
         if top not in self.functions:
@@ -153,6 +155,7 @@ class Program:
         for parameter in parameters(function):
             if pragma := self.pragma(parameter, "BIND_OP"):
                 self.warn(pragma.where, "pragma BIND_OP is not honoured: put it on a local variable")
+        self._written[name] = check_order(function.body, parameters(function), self._written)
         self._scanned.add(name)
 
     def _scan(self, node: Ast, scope: ChainMap[str, Ast], owner: Ast, callers: tuple[str, ...]) -> None:
@@ -223,7 +226,8 @@ class Program:
         if "variable" in pragma.values and not isinstance(scope.get(pragma.variable[0]), c_ast.Decl):
             if pragma.name == "PUBLIC":
                 raise CompileError(
-                    where, f"'{pragma.variable[0]}' is not declared here. Move the pragma after it."
+                    where,
+                    f"'{pragma.variable[0]}' is not declared before this pragma. Check its spelling.",
                 )
             self.warn(
                 where, f"pragma {pragma.name} is not honoured: '{pragma.variable[0]}' is not declared here"

@@ -13,6 +13,10 @@ from dse.hls.ir.storage import Memory
 
 def declare_public(pragma: Pragma, binding: object) -> None:
     name, path = pragma.values["variable"], pragma.variable[1:]
+    if "[" in name:
+        raise CompileError(
+            pragma.where, f"'{name}' has a subscript. Name the array, and add first=N count=N."
+        )
     members = (
         zip(leaves(binding.place.ctype), binding.place.references, strict=True)
         if isinstance(binding, Object)
@@ -23,7 +27,7 @@ def declare_public(pragma: Pragma, binding: object) -> None:
         raise CompileError(
             pragma.where,
             f"'{name}' cannot be declared public: it is no scalar, local array or member of one. "
-            "For a pointer, put the pragma on the array that it points into.",
+            "Name the local array that it points into, or copy the value into a local.",
         )
     for storage in storages:
         size, first = math.prod(storage.dims), pragma.number("first", least=0) or 0

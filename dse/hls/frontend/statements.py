@@ -186,6 +186,7 @@ class Statements(Copies):
                 self._claim(pragma, enclosing)
             elif pragma.name == "PUBLIC" and pragma.where == location(node):
                 declare_public(pragma, self.find_local(pragma.variable[0]))
+                self.module.public_declarations.append(pragma.where)
 
     def _claim(self, pragma: Pragma, enclosing: Exit) -> None:
         between_iterations, in_loop = "intra" not in pragma.words, isinstance(enclosing.owner, LOOPS)

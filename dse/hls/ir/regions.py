@@ -252,6 +252,7 @@ class Module:
     multiplier_limit: int | None = None
     callees: list[Module] = field(default_factory=list)
     instances: list[Instance] = field(default_factory=list)
+    public_declarations: list[Location] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     blackbox: Blackbox | None = None
     """With one, the body is only a model of the values."""
