@@ -68,7 +68,7 @@ def test_the_driver_runs_the_overlay(export, tmp_path):
     run_cocotb(moved, "mask_axis", "driver_bench", OVERLAY=str(moved / "board/overlay"))
 
 
-def test_a_missed_clock_leaves_no_bitstream_and_names_a_slower_one(export):
+def test_a_missed_clock_leaves_no_bitstream_and_names_a_slower_one(export, monkeypatch):
     folder = export("--board", "zcu102", "--clock", "4")
     overlay = folder / "board/overlay"
     assert "part xczu9eg-ffvb1156-2-e\n" in run_vivado(folder).stdout and (overlay / "core.bit").exists()
@@ -77,6 +77,8 @@ def test_a_missed_clock_leaves_no_bitstream_and_names_a_slower_one(export):
     assert run_vivado(folder, "214.286", period_ns=4.2).returncode == 0
     assert json.loads((overlay / "clock.json").read_text())["clock_mhz"] == pytest.approx(214.28, abs=0.01)
     assert "not '[exit]'" in run_vivado(folder, "[exit]").stderr
+    monkeypatch.setenv("DOUBLE_PULSE_WIDTH", "missed")
+    assert "such as a pulse width" in run_vivado(folder).stderr and not (overlay / "core.bit").exists()
 
 
 def test_the_verilog_of_vitis_is_wrapped(export, monkeypatch, tmp_path):

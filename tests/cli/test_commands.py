@@ -110,6 +110,7 @@ def test_verify_checks_c_and_rtl_whatever_the_budget(lab):
     result = lab("verify", "config.yaml", "--rtl", "--json")
     assert [(found["level"], found["status"]) for found in json.loads(result.out)] == [
         ("c", "ok"),
+        ("schedule", "ok"),
         ("rtl", "ok"),
     ]
     lab.script({"stage": "cosim", "do": "wrong"})
@@ -131,7 +132,8 @@ def test_verify_makes_the_timing_check_without_rtl(tmp_path):
     template = tmp_path / "designs/toy/product/operand.c.j2"
     template.write_text(template.read_text().replace("= b[i];", "= b[i];\n    if (factor == 0) continue;"))
     c, schedule = findings()
-    assert (c[1], schedule[1], schedule[2][:11]) == ("ok", "wrong", "timing leak")
+    assert (c[1], schedule[1]) == ("ok", "wrong")
+    assert schedule[2].startswith(f"{template}:") and "timing leak: a secret decides" in schedule[2]
 
 
 @pytest.mark.parametrize(("answer", "status"), [("0600", 0), ("0700", 1)])

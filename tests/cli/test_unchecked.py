@@ -1,10 +1,10 @@
 """`verify` never passes a design whose claims it could not check."""
 
 import json
+import subprocess
+import sys
 
 import pytest
-
-from dse.cli import main
 
 MANIFEST = """format: 1
 operations:
@@ -20,9 +20,11 @@ TEMPLATE = """#include <stdint.h>
 @pytest.mark.parametrize(
     ("constant_time", "status", "exit_status"), [(True, "failed", 1), (False, "skipped", 0)]
 )
-def test_c_that_the_compiler_refuses(tmp_path, capsys, constant_time, status, exit_status):
+def test_c_that_the_compiler_refuses(tmp_path, constant_time, status, exit_status):
     (tmp_path / "design.yaml").write_text(MANIFEST.format(constant_time=constant_time))
     (tmp_path / "main.c.j2").write_text(TEMPLATE)
-    assert main(["verify", str(tmp_path), "--backend", "builtin", "--json"]) == exit_status
-    schedule = json.loads(capsys.readouterr().out)[-1]
+    command = [sys.executable, "-m", "dse", "verify", tmp_path, "--backend", "builtin", "--json"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == exit_status
+    schedule = json.loads(result.stdout)[-1]
     assert schedule["status"] == status and "goto is not supported" in schedule["detail"]

@@ -74,8 +74,8 @@ def test_the_declared_area_stands_until_the_verilog_is_mapped():
     wrappers = [module for module in hls.modules if module.function == "offset_all"]
     assert [(module.latency_min, module.latency_max, module.loops) for module in wrappers] == [(7, 7, ())] * 2
     assert hls.resources.lut > 1000 > 4 * netlist.resources.lut > 4 * 32
-    assert hls.warnings == ()
-    assert "is not what its manifest declares" in netlist.warnings[0]
+    assert netlist.warnings[:-1] == hls.warnings
+    assert "is not what its manifest declares" in netlist.warnings[-1]
 
 
 def test_a_false_latency_makes_the_variant_wrong(tmp_path):

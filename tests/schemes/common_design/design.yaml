@@ -17,7 +17,7 @@ operations:
   repack:
     template: packing.c.j2
     arguments:
-      packed: {length: 24 * 64, direction: out}
+      packed: {length: 24 * 64, direction: inout}
       unpacked: {type: uint32_t, length: 24 * count, direction: out}
       values: {type: uint32_t, length: count}
 switch_groups:
