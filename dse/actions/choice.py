@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from dse.actions.past_sweeps import PastSweep, named_sweeps, sweeps_at
 from dse.analysis.captions import describe_settings
 from dse.analysis.metrics import settings_cell
 from dse.config import Config
 from dse.designs import BASELINE, Design, Value, Variant, value_text
-from dse.errors import InputError, unknown_choice
+from dse.errors import DseError, InputError, unknown_choice
 from dse.reading.spelling import find_name
 from dse.search.candidate import Candidate
 from dse.search.options import default_folder
 from dse.store import variant_ids
-from dse.store.record import RECORD_NAME
 
 KNEE = "knee"
 _ID = re.compile(r"v[0-9a-f]{10}")
@@ -57,7 +57,7 @@ class Choice:
     """A preset's name, a variant's id, or `knee`."""
     switches: Mapping[str, Value] = field(default_factory=dict)
     folder: Path | None = None
-    """A sweep in which to look the id or the knee up."""
+    """A sweep, one of its files or a folder of sweeps, in which to look the id or the knee up."""
     preset_clock: bool = True
     flag: str = "--variant"
     """What gave the name."""
@@ -76,12 +76,19 @@ class Choice:
         if not (is_preset or is_id or identity == KNEE):
             raise unknown_choice("preset", self.name, dict.fromkeys([*design.presets, KNEE]), self.flag)
 
+        def leave_out(path: Path, error: DseError) -> None:
+            notify(f"{path} is left out: {error}")
+
+        if self.folder:
+            sweeps = named_sweeps(self.folder, design.name, leave_out)
+        else:
+            sweeps = [] if is_preset else sweeps_at([default_folder(config)], leave_out)
         candidates = []
         for operation in map(config.operation, operations):
             if is_id:
-                values, own_clock = self._look_up(config, identity), None
+                values, own_clock = self._look_up(config, identity, sweeps), None
             elif not is_preset:
-                values, own_clock = self._knee(config, operation, notify)
+                values, own_clock = self._knee(config, operation, sweeps, notify)
             else:
                 preset = design.preset(self.name)
                 values = preset.values(config.param_set, operation)
@@ -99,31 +106,44 @@ class Choice:
         return candidates
 
     def _knee(
-        self, config: Config, operation: str, notify: Callable[[str], None]
+        self, config: Config, operation: str, sweeps: list[PastSweep], notify: Callable[[str], None]
     ) -> tuple[dict[str, Value], float]:
         """Its switches and its target clock."""
         from dse.analysis.knee import knee  # pandas is slow to import.
         from dse.analysis.table import load
         from dse.search import edits
 
-        folder = self.folder or default_folder(config)
-        if not (folder / RECORD_NAME).is_file():
+        source = self.folder or default_folder(config)
+        if not sweeps:
             raise InputError(
-                f"{self.flag} {KNEE} needs a sweep, and {folder} holds none. "
+                f"{self.flag} {KNEE} needs a sweep, and {source} holds none. "
                 "Run one, or name one with --from DIR."
             )
-        table, edited = edits.reviewed(load(folder), folder)
-        row = knee(table, operation)
-        if row is None:
+        own = [each for each in sweeps if (config.design.name, config.param_set) in each.subjects]
+        if not own:
+            held = ", ".join(sorted({" ".join(subject) for each in sweeps for subject in each.subjects}))
             raise InputError(
-                f"{folder} has no front of {operation}, and so no knee. "
-                "Sweep it, or choose another --operation."
-            )
-        if (row["design"], row["param_set"]) != (config.design.name, config.param_set):
-            raise InputError(
-                f"{folder} holds a sweep of {row['design']} {row['param_set']}, not of "
+                f"{source} holds a sweep of {held}, not of "
                 f"{config.design.name} {config.param_set}. Name this config's sweep with --from DIR."
             )
+        knees = []
+        for sweep in own:
+            table, edited = edits.reviewed(load(sweep.path), sweep.path)
+            table = table[(table["design"] == config.design.name) & (table["param_set"] == config.param_set)]
+            if (found := knee(table, operation)) is not None:
+                knees.append((sweep, found, edited))
+        if not knees:
+            raise InputError(
+                f"{source} has no front of {operation}, and so no knee. "
+                "Sweep it, or choose another --operation."
+            )
+        if len(knees) > 1:
+            raise InputError(
+                f"{source} holds {len(knees)} sweeps with a knee of {operation}. "
+                f"Name one with --from: {', '.join(str(sweep.path) for sweep, _, _ in knees)}."
+            )
+        ((sweep, row, edited),) = knees
+        folder = sweep.path
         notify(
             f"The knee of {operation} in {folder} is {row['variant']}, by {row['backend']} at {row['stage']}."
         )
@@ -135,15 +155,14 @@ class Choice:
         then, now = (describe_settings([cell]) or "the defaults" for cell in cells)
         if then != now:
             notify(f"It was found with other settings: {then}, not {now}. Its figures there do not apply.")
-        return replace(self, folder=folder)._look_up(config, row["variant"]), float(row["target_clock_ns"])
+        return self._look_up(config, row["variant"], [sweep]), float(row["target_clock_ns"])
 
-    def _look_up(self, config: Config, identity: str) -> dict[str, Value]:
-        design, usual = config.design.name, default_folder(config)
-        found = variant_ids.find_in_sweep(self.folder, design, identity) if self.folder else None
-        if found is None:
-            found = variant_ids.find_in_cache(design, identity)
-        if found is None and not self.folder and (usual / RECORD_NAME).is_file():
-            found = variant_ids.find_in_sweep(usual, design, identity)
+    def _look_up(self, config: Config, identity: str, sweeps: list[PastSweep]) -> dict[str, Value]:
+        design = config.design.name
+        for sweep in sweeps:
+            if sweep.is_of(design) and (found := sweep.switches(config.design, identity)) is not None:
+                return found
+        found = variant_ids.find_in_cache(design, identity)
         if found is None:
             searched = f"neither in {self.folder} nor in the cache" if self.folder else "not in the cache"
             raise InputError(

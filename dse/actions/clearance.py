@@ -6,35 +6,45 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from dse.actions.past_sweeps import PastSweep, named_sweeps, sweeps_at
 from dse.backends.contract import Backend, Job, StageResult
 from dse.config import Config
 from dse.designs import Variant
-from dse.errors import DseError
+from dse.errors import DseError, InputError
 from dse.kernel import Kernel
 from dse.search import staleness
+from dse.search.options import default_folder
 from dse.search.setup import code_hash, source_hash
 from dse.store.builds import Build
-from dse.store.record import has_record, read_record
 
 
 def refusal(variant: Variant, why: str) -> DseError:
     return DseError(f"{variant.id} is not exported, and nothing was written: {why}")
 
 
-def recorded_builds(folder: Path, config: Config, variant: Variant) -> list[Build]:
-    """None where the folder has no record, or that of another design."""
-    if not has_record(folder):
-        return []
-    with read_record(folder) as record:
-        context, builds = record.context(), record.builds()
-    if context is None or (context.design, context.param_set) != (config.design.name, config.param_set):
-        return []
+def _refuse_damaged(path: Path, error: DseError) -> None:
+    raise InputError(
+        f"nothing was exported: export checks that no sweep found the variant wrong, and cannot read the one "
+        f"in {path}. Move that away to export without it, or mend it: {error}"
+    ) from error
+
+
+def sweeps_to_heed(config: Config, source: Path | None) -> tuple[list[PastSweep], list[PastSweep]]:
+    """Those of --from, and those where `sweep` writes by default."""
+    named = named_sweeps(source, config.design.name, _refuse_damaged) if source else []
+    usual = [default_folder(config), default_folder(config, directives_only=True)]
+    return named, sweeps_at(usual, _refuse_damaged)
+
+
+def recorded_builds(sweep: PastSweep, config: Config, variant: Variant) -> list[Build]:
+    """None where it has no record, or that of another design."""
+    builds = sweep.builds if (config.design.name, config.param_set) in sweep.subjects else ()
     return [each for each in builds if (each.operation, each.variant) == (variant.operation, variant.id)]
 
 
-def _recorded_faults(folder: Path, config: Config, variant: Variant, kernel: Kernel) -> Iterator[str]:
+def _recorded_faults(sweep: PastSweep, config: Config, variant: Variant, kernel: Kernel) -> Iterator[str]:
     """Of this very C. A verdict that a sweep has since set aside for new cases or tools no longer holds."""
-    for build in recorded_builds(folder, config, variant):
+    for build in recorded_builds(sweep, config, variant):
         if build.code_hash in ("", code_hash(kernel)) and build.stale not in (
             staleness.SOURCES,
             staleness.TOOL,
@@ -44,23 +54,20 @@ def _recorded_faults(folder: Path, config: Config, variant: Variant, kernel: Ker
                 for each in build.results
                 if each.status == "wrong"
             )
-    if not has_record(folder) and (folder / "results.csv").is_file():
-        from dse.analysis.table import load  # pandas is slow to import.
-
-        table = load(folder)
-        own = (table["variant"] == variant.id) & (table["source_hash"] == source_hash(kernel))
-        for row in table[own & (table["status"] == "wrong")].to_dict("records"):
+    wrong = (variant.id, source_hash(kernel), "wrong")
+    for row in sweep.rows:
+        if (row["variant"], row["source_hash"], row["status"]) == wrong:
             yield f"at {row['stage']} on the {row['backend']} backend: {row['reason']}"
 
 
 def check_not_recorded_wrong(
-    folders: Iterable[Path], config: Config, variant: Variant, kernel: Kernel
+    sweeps: Iterable[PastSweep], config: Config, variant: Variant, kernel: Kernel
 ) -> None:
-    for folder in folders:
-        for fault in _recorded_faults(folder, config, variant, kernel):
+    for sweep in sweeps:
+        for fault in _recorded_faults(sweep, config, variant, kernel):
             raise refusal(
                 variant,
-                f"the sweep in {folder} found it wrong {fault.rstrip('.')}. "
+                f"the sweep in {sweep.path} found it wrong {fault.rstrip('.')}. "
                 "Choose another variant, or remove the cause and repeat the sweep.",
             )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from importlib.metadata import version
@@ -13,9 +14,11 @@ from dse.actions.clearance import (
     check_not_recorded_wrong,
     recorded_builds,
     refusal,
+    sweeps_to_heed,
     synthesize_and_simulate,
 )
 from dse.actions.folders import check_folder, write_folder
+from dse.actions.past_sweeps import PastSweep
 from dse.actions.wrapping import Wrapped, Wrapping, wrap
 from dse.analysis.metrics import RESOURCE_HEADERS, borrows_delays
 from dse.analysis.numbers import readable
@@ -27,7 +30,7 @@ from dse.designs import Variant
 from dse.kernel import Kernel
 from dse.reading.text import read_text
 from dse.search.candidate import Candidate
-from dse.search.options import backend_name, default_folder
+from dse.search.options import backend_name
 from dse.search.setup import code_hash
 from dse.store import variant_ids
 from dse.templating import template
@@ -40,6 +43,8 @@ README = "REBUILD.md"
 ASSUMPTIONS = "assumptions.md"
 """In a design's folder: what its operations take on trust of their secret inputs."""
 _FORMAT = 1
+_VERILOG_FOLDERS = ("rtl", "vitis_rtl", "axis")
+_FEWER_CASES = re.compile(r"only (\d+) of \d+ cases")
 _OVER_BUDGET = "a call takes more cycles than the config's cosim_budget"
 
 
@@ -57,9 +62,9 @@ def _files(config: Config, job: Job, has_rtl: bool) -> dict[str, bytes]:
     }
 
 
-def _has_changed(folder: Path, config: Config, variant: Variant, kernel: Kernel) -> bool:
+def _has_changed(sweep: PastSweep, config: Config, variant: Variant, kernel: Kernel) -> bool:
     """Whether that sweep measured the variant, but never with this C."""
-    measured = {each.code_hash for each in recorded_builds(folder, config, variant)} - {""}
+    measured = {each.code_hash for each in recorded_builds(sweep, config, variant)} - {""}
     return bool(measured) and code_hash(kernel) not in measured
 
 
@@ -69,7 +74,13 @@ def _simulation(built: Built) -> dict[str, object]:
     return {"simulated": True, "tool": built.simulation.tool_version, "remarks": built.remarks}
 
 
-def _simulations(own: Built | None, wrapped: Wrapped | None) -> dict[str, dict[str, object]]:
+def _known_answers(own: Built, kernel: Kernel) -> int:
+    """On how many the built-in backend simulated its Verilog."""
+    fewer = _FEWER_CASES.search("\n".join(own.remarks))
+    return int(fewer[1]) if fewer else len(kernel.gate)
+
+
+def _simulations(kernel: Kernel, own: Built | None, wrapped: Wrapped | None) -> dict[str, dict[str, object]]:
     """For each folder of Verilog, what was simulated or why it was not."""
     found = {"rtl": _simulation(own)} if own else {}
     if wrapped:
@@ -81,6 +92,8 @@ def _simulations(own: Built | None, wrapped: Wrapped | None) -> dict[str, dict[s
             if cases
             else {"simulated": False, "reason": how}
         )
+    if own and own.simulation:
+        found["rtl"]["known_answers"] = _known_answers(own, kernel)
     return found
 
 
@@ -145,6 +158,12 @@ def _own_verilog(config: Config, variant: Variant, job: Job, notify: Callable[[s
     return built
 
 
+def _other_verilog(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
+    """What `*.v` takes in besides the export's files."""
+    found = (path for name in _VERILOG_FOLDERS for path in sorted((folder / name).glob("*.v")))
+    return [path for path in found if path.relative_to(folder).as_posix() not in files]
+
+
 def export_variant(
     config: Config,
     operation: str,
@@ -157,20 +176,19 @@ def export_variant(
 ) -> tuple[Candidate, list[str]]:
     """The variant, and the files written. Of a variant that fails a check, nothing is."""
     check_folder(folder, MANIFEST, force)
+    named, usual = sweeps_to_heed(config, choice.folder)
     candidate = choice.resolve(config, operation, notify)
     variant, kernel = candidate.variant, config.kernel(candidate.variant)
     backend = (
         select.select_backend(backend_name(config, wrapping.backend), config.vitis) if wrapping else None
     )
-    sweeps = filter(
-        None, (choice.folder, default_folder(config), default_folder(config, directives_only=True))
-    )
-    check_not_recorded_wrong(sweeps, config, variant, kernel)
-    if choice.folder and _has_changed(choice.folder, config, variant, kernel):
-        notify(
-            f"today's templates no longer render the C that {choice.folder} measured for "
-            f"{variant.id}, so its figures do not apply to this export."
-        )
+    check_not_recorded_wrong([*named, *usual], config, variant, kernel)
+    for sweep in named:
+        if _has_changed(sweep, config, variant, kernel):
+            notify(
+                f"today's templates no longer render the C that {sweep.path} measured for "
+                f"{variant.id}, so its figures do not apply to this export."
+            )
     verdict = run_gate(kernel)
     check = verify_variant(config.instance, variant) if verdict.ok else None
     if check is None or not check.verdict.ok:
@@ -179,17 +197,22 @@ def export_variant(
     job = Job(kernel, config.part, candidate.clock_ns, "cosim", config.cosim_budget, check.cases)
     own = _own_verilog(config, variant, job, notify)
     wrapped = wrap(config, variant, job, backend, wrapping.board, notify) if wrapping and backend else None
-    simulations = _simulations(own, wrapped)
+    simulations = _simulations(kernel, own, wrapped)
     for name, each in simulations.items():
         if not each["simulated"]:
             notify(f"{name}/ was not simulated, since {each['reason']}.")
 
     files = _files(config, job, own is not None) | (wrapped.files if wrapped else {})
     description = _description(config, candidate) | (wrapped.description if wrapped else {})
-    # Trip counts for Vitis have moved the lines.
+    # C++ with blackboxes has been rearranged for Vitis.
     exported = replace(kernel, sources={name: files[f"src/{name}"].decode() for name in kernel.sources})
     description |= _checks(check, exported, own) | {"verilog": simulations}
     files[README] = _readme(config, variant, kernel, own, description)
     variant_ids.remember(config.design.name, variant.id, variant.changed)
     write_folder(folder, files, MANIFEST, description, force)
+    for path in _other_verilog(folder, files):
+        notify(
+            f"{path} is no part of this export, and was kept since it is yours or was edited. "
+            f"Move it away, or whatever builds {path.parent.name}/*.v takes it in."
+        )
     return candidate, [*files, MANIFEST]

@@ -2,12 +2,15 @@
 
 import json
 import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
 
 import dse
 from dse.actions import export
+from dse.backends.builtin import backend as builtin
+from dse.backends.select import make_backend
 from dse.config import load_config
 from dse.designs import bundled_designs
 
@@ -66,6 +69,86 @@ def test_what_a_sweep_found_wrong_is_refused_until_its_c_changes(lab, folder):
     Path("away").rename(Path(folder, "sweep.sqlite"))
     lab.edit_template("each:", "every:")
     assert lab(*EXPORT, *words).status == 0
+
+
+def test_from_takes_what_the_readers_take(lab, monkeypatch):
+    lab.script({"stage": "cosim", "matches": "PIPELINE", "do": "wrong"})
+    lab.sweep("--trials", 2, "--backend", "vitis", "--out", "all/one")
+    lab.script()
+    Path("all/another").mkdir()
+    Path("all/another/results.csv").write_text("a,b\n1,2\n")
+    Path("copy.csv").write_bytes(Path("all/one/results.csv").read_bytes())
+    table = dse.load("all/one")
+    (paper,) = set(table[table["preset"] == "paper"]["variant"])
+    for number, source in enumerate(("all/one/results.csv", "all/one/sweep.sqlite", "all", "copy.csv")):
+        monkeypatch.setenv("PQC_DSE_CACHE", str(lab.folder / f"empty{number}"))
+        for variant in ("paper", paper):
+            assert "found it wrong" in refused(lab, "--variant", variant, "--from", source)
+
+
+def test_the_knee_of_a_folder_of_sweeps_must_be_one(lab):
+    lab.sweep("--trials", 1, "--confirm", "none", "--out", "all/one")
+    run = ("run", "config.yaml", "--variant", "knee", "--from")
+    assert "in all/one is" in lab(*run, "all").err
+    Path("all/two").mkdir()
+    Path("all/two/results.csv").write_bytes(Path("all/one/results.csv").read_bytes())
+    assert lab(*run, "all/two/results.csv").status == 0
+    assert "Name one with --from: all/one, all/two" in lab(*run, "all").err
+
+
+@pytest.mark.parametrize("command", [EXPORT, *((each, "config.yaml") for each in ("run", "verify", "diff"))])
+def test_a_from_that_names_no_sweep_is_an_error(lab, command):
+    Path("other.csv").write_text("a,b\n1,2\n")
+    for source in ("absent", "tiny", "config.yaml", "other.csv"):
+        result = lab(*command, "--variant", "paper", "--from", source)
+        assert result.status == 2 and "--from: " in result.err and "Give the --out folder" in result.err
+
+
+def test_only_a_damaged_sweep_of_ours_stops_an_export(lab):
+    lab.configure(cosim_budget=0)
+    lab.sweep("--trials", 1, "--confirm", "none", "--out", "swept")
+    usual = Path("results/small")
+    usual.mkdir(parents=True)
+    for name in ("results.csv", "sweep.sqlite"):
+        whole = Path("swept", name).read_bytes()
+        (usual / name).write_bytes(whole[: whole.find(b"\n") + 20 if name == "results.csv" else 200])
+        result = lab(*EXPORT)
+        assert result.status == 2 and "no sweep found the variant wrong" in result.err
+        assert "results/small. Move that away" in result.err
+        (usual / name).write_text("a,b\n1,2\n")
+        assert lab(*EXPORT).status == 0
+
+
+def test_the_exported_c_has_the_lines_that_were_checked(lab, monkeypatch):
+    monkeypatch.setattr(export.select, "make_backend", make_backend)
+    loops = "int k = 0; while (k < (a[0] & 3)) k++;\n do { k++; } while (k < (a[1] & 7));\n"
+    lab.edit_template("    return 0;", f"{loops}    return k < 0 ? 1 : __LINE__;")
+    assert lab(*EXPORT).status == 0
+    assert Path("ex/src/scale.c").read_text().count("LOOP_TRIPCOUNT") >= 2
+    (command,) = (line for line in described()[1].splitlines() if line.startswith("cc "))
+    subprocess.run(command, shell=True, cwd="ex", check=True, capture_output=True)
+    compiled = lab("hls", "ex/src/scale.c", "--top", "scale", "--out", "again")
+    assert compiled.status == 0 and "not honoured" not in compiled.err
+
+
+def test_an_export_counts_the_answers_on_which_its_verilog_was_simulated(lab, monkeypatch):
+    monkeypatch.setattr(export.select, "make_backend", make_backend)
+    config = load_config("config.yaml")
+    gate = len(config.kernel(config.space("scale").variant({})).gate)
+    assert lab(*EXPORT).status == 0 and gate > 1
+    assert f"`rtl/` was simulated on {gate} known answers," in described()[1]
+    monkeypatch.setattr(builtin, "_ONE_RECORD_CYCLES", 0)
+    monkeypatch.setenv("PQC_DSE_CACHE", str(lab.folder / "empty"))
+    assert lab(*EXPORT).status == 0
+    assert "`rtl/` was simulated on 1 known answer," in described()[1]
+
+
+def test_verilog_that_stays_beside_an_export_is_named(lab):
+    lab.configure(cosim_budget=0)
+    assert "no part of" not in lab(*EXPORT).err
+    Path("ex/rtl/earlier.v").write_text("module earlier; endmodule\n")
+    assert "ex/rtl/earlier.v is no part of this export" in lab(*EXPORT).err
+    assert Path("ex/rtl/earlier.v").is_file()
 
 
 def test_an_export_lists_what_is_public_and_what_it_assumes(lab):

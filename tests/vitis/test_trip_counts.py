@@ -53,6 +53,12 @@ def annotated(name, text):
     return with_trip_counts(kernel)[name]
 
 
+def assembly(name, source):
+    command = ["cc", "-O1", "-w", "-S", "-o", "-", "-x", "c" if name == "top.c" else "c++", "-"]
+    listing = subprocess.run(command, input=source, capture_output=True, text=True, check=True).stdout
+    return re.sub(r"\.L\w+", "", listing)
+
+
 def counts(text):
     return [
         tuple(map(int, found)) for found in re.findall(r"TRIPCOUNT min=(\d+) max=(\d+)(?: avg=(\d+))?", text)
@@ -65,18 +71,21 @@ def test_every_form_of_loop_in_c():
     assert "#pragma HLS PIPELINE" in text and "i += 2) { EACH(j)" in text
 
 
+@pytest.mark.parametrize("rest", ["", " /* Two\n lines. */", " \\\n avg=7", " // Why."])
+def test_every_line_keeps_its_number(rest):
+    source = C.replace("max=1000", f"max=1000{rest}").replace("sum++", "sum += __LINE__")
+    text = annotated("top.c", source)
+    assert assembly("top.c", text) == assembly("top.c", source)
+    assert text.count("\n") == source.count("\n") and counts(text) == counts(annotated("top.c", C))
+
+
 def test_templates_lambdas_and_constant_expressions_in_cxx():
     assert counts(annotated("top.cpp", CXX)) == [(0, 0, 0), (2, 6, 4), (2, 6, 4)]
 
 
 @pytest.mark.parametrize(("name", "text"), [("top.c", C), ("top.cpp", CXX)], ids=["c", "c++"])
 def test_the_annotated_code_compiles_to_the_same_program(name, text):
-    def assembly(source):
-        command = ["cc", "-O1", "-w", "-S", "-o", "-", "-x", "c" if name == "top.c" else "c++", "-"]
-        listing = subprocess.run(command, input=source, capture_output=True, text=True, check=True).stdout
-        return re.sub(r"\.L\w+", "", listing)
-
-    assert assembly(annotated(name, text)) == assembly(text)
+    assert assembly(name, annotated(name, text)) == assembly(name, text)
 
 
 def test_a_failed_measurement_is_flagged_and_cosimulation_counts_instead(double):

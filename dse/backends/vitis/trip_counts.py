@@ -21,7 +21,8 @@ from dse.verify.bench import bench_source, run_bench, vector_text
 from dse.verify.toolchain import compiler_for, vendor_headers
 
 _TIMEOUT_S = 600
-_OWN_PRAGMA = re.compile(r"(?im)^[ \t]*#[ \t]*pragma[ \t]+HLS[ \t]+LOOP_TRIPCOUNT\b.*\n")
+_REPLACED = "/* The measured trip count replaces the one that stood here. */"
+_OWN_PRAGMA = re.compile(r"(?im)#[ \t]*pragma[ \t]+HLS[ \t]+LOOP_TRIPCOUNT\b(?:.*\\\n)*.*?(?=[ \t]*$)")
 
 # Hardware has no recursion, so a loop's run is over by the time that it is entered again.
 _COUNTERS = """
@@ -85,14 +86,12 @@ def _counting(number: int, loop: Loop) -> list[_Edit]:
     return [(place, place, text) for place, text in zip(places, texts, strict=True)]
 
 
-def _annotating(text: str, loop: Loop, trips: Trips) -> list[_Edit]:
-    margin = re.findall(r"[ \t]*", text[text.rfind("\n", 0, loop.start) + 1 : loop.start])[0]
-    pragma = f"\n{margin}    #pragma HLS LOOP_TRIPCOUNT min={trips.least} max={trips.most} avg={trips.mean}"
+def _annotating(loop: Loop, trips: Trips) -> list[_Edit]:
+    """Unlike `#pragma`, the operator needs no line of its own."""
+    pragma = f'_Pragma("HLS LOOP_TRIPCOUNT min={trips.least} max={trips.most} avg={trips.mean}")'
     if not loop.braced:
-        opening = f"{{{pragma}\n{margin}    "
-        return [(loop.body_start, loop.body_start, opening), (loop.body_end, loop.body_end, " }")]
-    inside = loop.body_start + 1
-    return [(inside, inside, pragma if text[inside] == "\n" else f"{pragma}\n{margin}   ")]
+        return [(loop.body_start, loop.body_start, f"{{ {pragma} "), (loop.body_end, loop.body_end, " }")]
+    return [(loop.body_start + 1, loop.body_start + 1, f" {pragma}")]
 
 
 def _run(kernel: Kernel, sources: Mapping[str, str], loops: int) -> dict[int, Trips]:
@@ -132,7 +131,7 @@ def _measured(kernel: Kernel, loops: Sequence[tuple[str, Loop]]) -> dict[int, Tr
     }
     key = cache.content_key(
         _COUNTERS,
-        {name: behaviour(text) for name, text in sources.items()},
+        {name: text if "__LINE__" in text else behaviour(text) for name, text in sources.items()},
         vector_text(kernel, kernel.workload or kernel.gate),
     )
     if stored := cache.load("trip-counts", key):
@@ -152,7 +151,10 @@ def _written_pragmas(text: str, loops: Sequence[Loop]) -> dict[Loop, re.Match[st
 
 
 def with_trip_counts(kernel: Kernel) -> dict[str, str]:
-    """The kernel's sources, with a LOOP_TRIPCOUNT in each loop whose count is not plainly constant."""
+    """The kernel's sources, with a LOOP_TRIPCOUNT in each loop whose count is not plainly constant.
+
+    Every line keeps its number, so `__LINE__` and whatever cites a line mean the same in both texts.
+    """
     constants = {name for text in kernel.sources.values() for name in numeric_macros(text)}
     by_file = {name: list(find_loops(text, constants)) for name, text in kernel.sources.items()}
     loops = [(name, loop) for name, found in by_file.items() for loop in found if not loop.fixed]
@@ -162,9 +164,9 @@ def with_trip_counts(kernel: Kernel) -> dict[str, str]:
     written = {name: _written_pragmas(kernel.sources[name], found) for name, found in by_file.items()}
     edits: dict[str, list[_Edit]] = {name: [] for name in kernel.sources}
     for number, (name, loop) in enumerate(loops):
-        text, own = kernel.sources[name], written[name].get(loop)
+        own = written[name].get(loop)
         if number not in measured and own:
             continue
-        edits[name] += _annotating(text, loop, measured.get(number, Trips(0, 0, 0)))
-        edits[name] += [(own.start(), own.end(), "")] if own else []
+        edits[name] += _annotating(loop, measured.get(number, Trips(0, 0, 0)))
+        edits[name] += [(own.start(), own.end(), _REPLACED + "\n" * own[0].count("\n"))] if own else []
     return {name: _edited(text, edits[name]) for name, text in kernel.sources.items()}
