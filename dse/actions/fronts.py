@@ -19,10 +19,21 @@ from dse.analysis.table import csv_text
 from dse.errors import InputError
 from dse.store import cache
 from dse.store.output import Origin, Output
+from dse.store.seals import SEALED_SUFFIXES, is_sealed, sealed
 
 _PLOTS = (".pdf", ".svg", ".png")
 _TABLES = (".tex", ".md", ".csv")
 _WRITTEN = "written-file"
+
+
+def _unknown_format(path: Path) -> InputError:
+    return InputError(f"--out: {path} must end in one of {', '.join(_PLOTS + _TABLES)}.")
+
+
+def check_formats(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if path.suffix.lower() not in _PLOTS + _TABLES:
+            raise _unknown_format(path)
 
 
 def parse_limit_flags(texts: Iterable[str] | None) -> dict[str, float]:
@@ -47,6 +58,14 @@ class Fronts:
     def limited(self) -> list[Comparison]:
         return [each.within(self.limits) for each in self.found]
 
+    def points(self) -> pd.DataFrame:
+        """The rows that are shown as on a front, or as its knee."""
+        return pd.concat(
+            rows
+            for each in self.limited
+            for rows in (each.front_over(self.x, self.y), each.front.nsmallest(1, "lap"))
+        )
+
     def sheet(self) -> Sheet:
         return front_sheet(self.limited, self.x, self.y)
 
@@ -63,16 +82,24 @@ class Fronts:
                 from dse.analysis.plots import front_plot
 
                 return figure_bytes(front_plot(only(self.limited, as_flags=True), self.x, self.y), suffix[1:])
-        raise InputError(f"--out: {path} must end in one of {', '.join(_PLOTS + _TABLES)}.")
+        raise _unknown_format(path)
 
     def write(self, paths: Iterable[Path], *, force: bool) -> None:
-        """All or none. A file that is as an earlier call left it is replaced; the cache remembers those."""
-        files = {path: self._content(path) for path in paths}
-        # The cache comes first: without it, the next call could not tell these files from a user's.
-        for content in files.values():
-            cache.save(_WRITTEN, cache.content_key(content), b"")
+        """All or none. A file that is as an earlier call left it is replaced."""
+        files = {path: _with_proof(self._content(path), path.suffix.lower()) for path in paths}
         Output(_origin_of, "Choose another name with --out, or add --force.", force=force).write(files)
 
 
-def _origin_of(_: Path, content: bytes) -> Origin:
+def _with_proof(content: bytes, suffix: str) -> bytes:
+    if suffix in SEALED_SUFFIXES:
+        return sealed(content, suffix)
+    # A CSV file has no comments, so the cache remembers it.
+    cache.save(_WRITTEN, cache.content_key(content), b"")
+    return content
+
+
+def _origin_of(path: Path, content: bytes) -> Origin:
+    suffix = path.suffix.lower()
+    if suffix in SEALED_SUFFIXES and is_sealed(content, suffix):
+        return Origin.OURS
     return Origin.USERS if cache.load(_WRITTEN, cache.content_key(content)) is None else Origin.OURS

@@ -18,7 +18,11 @@ PLOTS_NOTE, STUDY_NOTE = "plots", "study"
 
 _NOTE = "files"
 _UNPROVED = "unproved"
-_REMEDY = "Move it away, or choose another folder with --out."
+_REMEDY = "Move what is yours away, or choose another folder with --out."
+_REMEDY_BESIDE_RECORD = (
+    f"A sweep derives such files from {RECORD_NAME} and writes them again, so deleting them is safe. "
+    "Move away any that holds work of yours, or choose another folder with --out."
+)
 
 
 def _listed(record: Record) -> dict[str, list[str]]:
@@ -37,11 +41,12 @@ def _listed(record: Record) -> dict[str, list[str]]:
 def _output(listed: Mapping[str, list[str]]) -> Output:
     def origin_of(path: Path, content: bytes) -> Origin:
         known = listed.get(path.name, [])
-        if digest(content) in known:
+        # A checkout may have given a text other line ends.
+        if digest(content) in known or digest(content.replace(b"\r\n", b"\n")) in known:
             return Origin.OURS
         return Origin.UNPROVED if _UNPROVED in known else Origin.USERS
 
-    return Output(origin_of, _REMEDY)
+    return Output(origin_of, _REMEDY_BESIDE_RECORD if listed else _REMEDY)
 
 
 def check_room(folder: Path, record: Record | None, names: Iterable[str]) -> None:
@@ -52,9 +57,7 @@ def check_room(folder: Path, record: Record | None, names: Iterable[str]) -> Non
             f"{folder / CSV_NAME} would be overwritten, and no record shows it to be a sweep's: "
             f"{RECORD_NAME} is missing or empty. Restore that file, or choose another folder with --out."
         )
-    output = _output(_listed(record) if record else {})
-    for name in names:
-        output.check(folder / name)
+    _output(_listed(record) if record else {}).check(*(folder / name for name in names))
 
 
 def claim(record: Record) -> None:

@@ -45,14 +45,16 @@ def command(
 ) -> None:
     """Give a sweep's fronts as text, a plot or a LaTeX table.
 
-    It builds nothing.
+    It searches nothing, and gives the full check to any point of a front that lacks it.
     """
     import dse
-    from dse.actions.fronts import Fronts, parse_limit_flags
+    from dse.actions.checked_fronts import checked_fronts
+    from dse.actions.fronts import Fronts, check_formats, parse_limit_flags
     from dse.analysis.measures import parse_measure
     from dse.analysis.selection import select
     from dse.search.options import parse_stage
     from dse.terminal.consoles import console
+    from dse.terminal.progress import SweepProgress
     from dse.terminal.sheet import print_sheet
 
     axes, limits = (parse_measure(x, "--x"), parse_measure(y, "--y")), parse_limit_flags(limit)
@@ -63,7 +65,12 @@ def command(
         "cycles_source": cycles_source,
     }
     where = {name: value for name, value in named.items() if value is not None}
-    fronts = Fronts(select(dse.load(folder), parse_stage(stage), where), *axes, limits)
+    table, last = dse.load(folder), parse_stage(stage)
+    check_formats(out or ())
+    with SweepProgress() as progress:
+        fronts = checked_fronts(
+            table, folder, lambda rows: Fronts(select(rows, last, where), *axes, limits), progress
+        )
     fronts.write(out or (), force=force)
     print_sheet(console(), fronts.sheet())
     if out:

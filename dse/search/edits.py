@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from dse.config import Config, load_config
+from dse.config import Config
 from dse.designs import Variant, render
 from dse.errors import InputError
 from dse.resources import data_folder
@@ -25,6 +25,10 @@ from dse.store.record import Record, has_record, read_record
 _Key = tuple[str, ...]
 """The operation, the variant and the source hash."""
 _UNKNOWN = "its design's files have changed, and its C cannot be rendered here"
+_UNTOLD = (
+    "could not tell whether its rows are stale, since its design cannot be loaded from where the record "
+    "says, or was not swept from there with this cache. Run the sweep again to review them."
+)
 _RENDERED = "code-hash"
 _NOTE = "sources"
 _BUNDLED = "bundled:"
@@ -55,7 +59,7 @@ def remember(files: Iterable[Path], record: Record, folder: Path) -> None:
 
 
 def _changed_files(record: Record, folder: Path) -> list[str]:
-    """A file that is absent counts as unchanged, since results are often published without their design."""
+    """An absent file is not among them, since results are often published without their design."""
     changed = []
     for name, digest in json.loads(record.note(_NOTE) or "{}").items():
         base = data_folder("templates").parent if name.startswith(_BUNDLED) else folder.resolve()
@@ -106,24 +110,21 @@ def _rendered_otherwise(builds: Iterable[Build], config: Config) -> dict[_Key, s
 
 
 def _review_sources(folder: Path) -> tuple[list[str], dict[_Key, str | None]]:
-    """The files that have changed, and the verdict on each variant."""
+    """The files that have changed, and the verdict on each variant that can be given one."""
     with read_record(folder) as record:
-        changed, source = _changed_files(record, folder), origin.trusted(origin.recall(record, folder))
-        context, builds = record.context(), [build for build in record.builds() if not build.stale]
-    unknown = _UNKNOWN if changed else None
+        changed, config = _changed_files(record, folder), origin.trusted_config(record, folder)
+        builds = [build for build in record.builds() if not build.stale]
     reasons: dict[_Key, str | None] = {
-        (build.operation, build.variant, build.source_hash): unknown for build in builds
+        (build.operation, build.variant, build.source_hash): _UNKNOWN for build in builds if changed
     }
-    if source and context:
+    if config:
         with contextlib.suppress(InputError):
-            config = load_config(source, param_set=context.param_set)
-            if config.design.name == context.design:
-                reasons |= _rendered_otherwise(builds, config)
+            reasons |= _rendered_otherwise(builds, config)
     return changed, reasons
 
 
 def reviewed(table: pd.DataFrame, folder: Path) -> tuple[pd.DataFrame, str | None]:
-    """The table of that sweep with its column `stale` as of today, and a notice if anything has changed."""
+    """The table of that sweep with its column `stale` as of today, and a notice unless all is current."""
     changed, reasons = _review_sources(folder) if has_record(folder) else ([], {})
     old_tools = {each for each in table["tool_version"].dropna().unique() if is_other_compiler(each)}
     current = table.loc[table["stale"].isna(), ["tool_version", "operation", "variant", "source_hash"]]
@@ -134,7 +135,9 @@ def reviewed(table: pd.DataFrame, folder: Path) -> tuple[pd.DataFrame, str | Non
     }
     changed = ["the built-in compiler"] * bool(current["tool_version"].isin(old_tools).any()) + changed
     if not changed and not found:
-        return table, None
+        keys = current.drop(columns="tool_version").itertuples(index=False, name=None)
+        is_untold = has_record(folder) and any(key not in reasons for key in keys)
+        return table, f"{folder.resolve().name}: {_UNTOLD}" if is_untold else None
     named = ", ".join(changed[:3]) + f" and {len(changed) - 3} more" * (len(changed) > 3)
     effect = f"{len(found)} of its {len(current)} rows are stale" if found else "its results may be outdated"
     notice = (

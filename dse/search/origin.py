@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from dse.config import Config, bundled_configs
+from dse.config import Config, bundled_configs, load_config
 from dse.designs import bundled_designs
+from dse.errors import InputError
 from dse.resources import data_folder
 from dse.store import cache
 from dse.store.record import Record
@@ -45,3 +46,15 @@ def trusted(source: str | Path | None) -> str | Path | None:
     if isinstance(source, Path):
         return None if cache.load(_SWEPT_HERE, cache.content_key(str(source))) is None else source
     return source if source in (*bundled_configs(), *bundled_designs()) else None
+
+
+def trusted_config(record: Record, folder: Path) -> Config | None:
+    """The sweep's config, where it may be loaded and still gives the sweep's design."""
+    source, context = trusted(recall(record, folder)), record.context()
+    if not source or not context:
+        return None
+    try:
+        config = load_config(source, param_set=context.param_set)
+    except InputError:
+        return None
+    return config if config.design.name == context.design else None

@@ -16,6 +16,7 @@ from dse.analysis.outputs import Drawings, output_names, write_plots
 from dse.analysis.sweep_folder import STUDY_NAME, check_room, claim
 from dse.analysis.table import CSV_NAME, results_table
 from dse.backends import select
+from dse.backends.contract import Backend
 from dse.config import Config
 from dse.designs import BASELINE
 from dse.errors import DseError, InputError
@@ -24,6 +25,7 @@ from dse.search.candidate import Candidate
 from dse.search.dispatch import DesignEdited, Dispatcher
 from dse.search.exploration import Exploration
 from dse.search.fmax import FmaxSearch
+from dse.search.full_checks import FullChecks, gate_only
 from dse.search.options import SweepOptions
 from dse.search.reporter import Reporter
 from dse.search.restriction import directives_only, without_code_presets
@@ -62,7 +64,9 @@ class Swept:
                 raise DseError(
                     f"every variant of {operation} was wrong or failed. The reasons are in {self.files[0]}."
                 )
-        front = front_rows(rows, self.options.front_sizes)
+        front = front_rows(
+            self.table[self.table["backend"] == self.context.backend], self.options.front_sizes
+        )
         unchecked = front[~front["fully_verified"]].drop_duplicates(["operation", "variant"])
         if self.options.confirm != "none" and not unchecked.empty:
             names = ", ".join(unchecked["operation"] + " " + unchecked["variant"])
@@ -147,6 +151,38 @@ def _search_clocks(
             return [search for _, search in searches]
 
 
+def _check_other_fronts(
+    site: Site, setup: Setup, options: SweepOptions, record: Record, writer: Writer, reporter: Reporter
+) -> None:
+    """Another area or limit also redraws the fronts of the operations and backends that were not searched."""
+    config, own = setup.config, setup.backend
+
+    def builtin() -> Backend:
+        return own if own.name == "builtin" else site.backend("builtin", "hls", config.vitis)
+
+    def unchecked() -> list[Build]:
+        builds = record.builds()
+        others = [
+            each for each in builds if each.backend != own.name or each.operation not in options.operations
+        ]
+        if not others:
+            return []
+        return gate_only(front_rows(results_table(others, setup.context), options.front_sizes), others)
+
+    asked: set[object] = set()
+    while due := [build for build in unchecked() if build.key not in asked]:
+        asked.update(build.key for build in due)
+        reporter.counting("points of the folder's other fronts")
+        with contextlib.closing(site.executor(own.name)) as executor:
+            checks = FullChecks(due, config, builtin, reporter.notice)
+            Dispatcher([checks], executor, writer.save, reporter).run()
+    for name in sorted({build.backend for build in unchecked()} - {own.name}):
+        reporter.notice(
+            f"a front of the {name} backend has points that passed only the gate, and are marked so. "
+            f"Repeat the sweep with --backend {name} to check them."
+        )
+
+
 def run_sweep(config: Config, options: SweepOptions, reporter: Reporter) -> Swept:
     if options.directives_only:
         config = without_code_presets(directives_only(config))
@@ -213,6 +249,8 @@ def sweep_at(site: Site, config: Config, options: SweepOptions, reporter: Report
                 stored = record.builds()
                 reporter.counting("variants")
             clock_searches = explore(setup, options, stored)
+            if options.confirm != "none":
+                _check_other_fronts(site, setup, options, record, writer, reporter)
             _check_unedited(record, setup, writer)
         except BaseException as error:
             with contextlib.suppress(DseError):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import itertools
+import logging
 import os
 import secrets
 import shutil
@@ -48,13 +49,20 @@ class Output:
     def __init__(self, origin_of: OriginOf, remedy: str, *, force: bool = False) -> None:
         self._origin_of, self._remedy, self._force = origin_of, remedy, force
 
-    def check(self, path: Path) -> None:
-        """Refuses a path that could not be written, for a command to say so before its work."""
-        check_can_be_folder(path.parent)
-        if path.is_dir():
-            raise InputError(f"{path} is a folder, where a file is to go. Move it, or choose another --out.")
-        if os.path.lexists(path) and not self._force and self._origin(path) is Origin.USERS:
-            raise InputError(f"{path} would be overwritten, and it is not as pqc-dse left it. {self._remedy}")
+    def check(self, *paths: Path) -> None:
+        """Refuses paths that could not be written, for a command to say so before its work."""
+        for path in paths:
+            check_can_be_folder(path.parent)
+            if path.is_dir():
+                raise InputError(
+                    f"{path} is a folder, where a file is to go. Move it, or choose another --out."
+                )
+        taken = [path for path in paths if os.path.lexists(path) and not self._force]
+        if refused := [str(path) for path in taken if self._origin(path) is Origin.USERS]:
+            raise InputError(
+                f"{', '.join(refused)} would be overwritten, and pqc-dse cannot show "
+                f"{'them' if len(refused) > 1 else 'it'} to be its own and unedited. {self._remedy}"
+            )
 
     def write(self, files: Mapping[Path, bytes | None]) -> None:
         """None removes a file, unless it is the user's. An unproved one is kept in `KEPT_FOLDER`."""
@@ -64,10 +72,19 @@ class Output:
                 if os.path.lexists(path) and self._origin(path) is not Origin.USERS:
                     changes[path] = None
             elif not (path.is_file() and path.read_bytes() == content):
-                self.check(path)
                 changes[path] = content
+        self.check(*(path for path, content in changes.items() if content is not None))
         unproved = [path for path in changes if self._origin(path) is Origin.UNPROVED]
-        _commit({_free_name(path): path.read_bytes() for path in unproved} | changes)
+        kept = {_free_name(path): path.read_bytes() for path in unproved}
+        _commit(kept | changes)
+        for folder in dict.fromkeys(path.parent for path in kept):
+            # With no handler set, this goes to standard error, whichever command or notebook is writing.
+            logging.getLogger(__name__).warning(
+                "moved to %s, since an earlier release kept no digest to show them unedited: %s. "
+                "Delete that folder if you had edited none.",
+                folder,
+                ", ".join(path.name for path in kept if path.parent == folder),
+            )
 
     def _origin(self, path: Path) -> Origin:
         is_plain = path.is_file() and not path.is_symlink()

@@ -65,7 +65,7 @@ def _print_front(out: Console, comparison: Comparison) -> None:
 
 
 def _checks(best: pd.Series[Any]) -> str:
-    c = "C passed every vector" if best["fully_verified"] else "C passed the gate"
+    c = "C passed the full check" if best["fully_verified"] else "C passed the gate"
     return f"{c}, RTL {'verified' if best['rtl_simulated'] else 'unverified'}"
 
 

@@ -68,6 +68,8 @@ def test_what_can_be_shown_is_shown_and_the_rest_is_named(report):
     data = page_data()
     assert data["notices"] == [
         "started is left out: the sweep in all/started has no results yet. Run it again.",
+        "over: could not tell whether its rows are stale, since its design cannot be loaded from where the "
+        "record says, or was not swept from there with this cache. Run the sweep again to review them.",
         "empty has no results yet.",
         "over dec: no variant has both a wall time and an area.",
         "over: 1 failed at hls, such as dec f: no licence",

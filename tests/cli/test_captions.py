@@ -25,11 +25,11 @@ def test_the_configs_budget_is_stated_and_a_looser_flag_does_not_hide_it(lab):
 
 
 def test_a_table_without_the_column_of_limits_opens_and_a_spoilt_one_is_refused(lab):
-    assert "Limits" not in lab.sweep("--trials", 2, "--confirm", "none").out
+    assert "Limits" not in lab.sweep("--trials", 2, "--stage", "hls").out
     lab.rows().drop(columns="limits").to_csv("without.csv", index=False)
     assert lab("front", "without.csv").out == lab("front", lab.out).out != ""
     lab.configure(limits={"lut": int(lab.rows().lut.min())})
-    lab.sweep("--trials", 2, "--confirm", "none")
+    lab.sweep("--trials", 2, "--stage", "hls")
     lab.rows().drop(columns="limits").to_csv("without.csv", index=False)
     assert list(dse.load("without.csv").limits) == list(lab.rows().limits)
     assert "over a limit" in texts(dse.plot_lap(lab.rows()))
@@ -42,7 +42,7 @@ def test_settings_are_stated_wherever_figures_are(lab):
     with (lab.design / "design.yaml").open("a") as manifest:
         manifest.write("settings: {spare: {description: Unused., default: 0, range: [0, 8]}}\n")
     lab.configure(settings={"spare": 0})
-    assert "Settings" not in lab.sweep("--trials", 2, "--confirm", "none").out
+    assert "Settings" not in lab.sweep("--trials", 2, "--stage", "hls").out
     lab.rows().drop(columns="settings").to_csv("without.csv", index=False)
     assert lab("front", "without.csv").out == lab("front", lab.out).out != ""
     lab.configure(settings={"spare": 4})

@@ -60,10 +60,50 @@ def test_a_sweep_does_not_resume_over_an_edit(drawing, name):
     drawing.sweep("--trials", 2)
     (drawing.out / name).write_text("edited")
     before = contents(drawing.out)
-    assert "not as pqc-dse left it" in drawing.sweep("--trials", 3, status=2).err
+    assert "cannot show it to be its own" in drawing.sweep("--trials", 3, status=2).err
     assert contents(drawing.out) == before
     (drawing.out / name).unlink()
     drawing.sweep("--trials", 3)
+
+
+def test_a_record_of_an_older_state_names_all_the_newer_files_at_once(drawing):
+    drawing.configure(switches={"form": "product"})
+    drawing.sweep("--trials", 2)
+    tracked = {name: (drawing.out / name).read_bytes() for name in ("sweep.sqlite", "results.csv")}
+    drawing.sweep("--trials", 3)
+    for name, content in tracked.items():
+        (drawing.out / name).write_bytes(content)
+    said = drawing.sweep("--trials", 3, status=2).err
+    assert "cannot show them to be its own" in said and "deleting them is safe" in said
+    for name in ("study.log", PLOT):
+        assert name in said
+        (drawing.out / name).unlink()
+    drawing.sweep("--trials", 3)
+
+
+def test_a_csv_with_other_line_ends_is_the_same_file(lab):
+    lab.sweep("--trials", 2)
+    csv = lab.out / "results.csv"
+    csv.write_bytes(csv.read_bytes().replace(b"\n", b"\r\n"))
+    lab.sweep("--trials", 3)
+    assert len(dse.load(csv).query("stage == 'hls'")) == 3
+
+
+@pytest.mark.parametrize("suffix", [".tex", ".md", ".svg", ".pdf", ".png", ".csv"])
+def test_a_front_carries_the_proof_that_it_is_unedited(lab, monkeypatch, tmp_path, suffix):
+    lab.sweep("--trials", 2, "--stage", "hls")
+    path = Path("f" + suffix)
+    assert lab("front", lab.out, "--out", path).status == 0
+    if suffix == ".tex":
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    monkeypatch.setenv("PQC_DSE_CACHE", str(tmp_path / "empty cache"))
+    again = lab("front", lab.out, "--limit", "lut=100000", "--out", path)
+    if suffix == ".csv":
+        assert again.status == 2 and "cannot show it to be its own" in again.err
+        return
+    assert again.status == 0
+    path.write_bytes(path.read_bytes().replace(b"1", b"2", 1))
+    assert lab("front", lab.out, "--limit", "lut=100000", "--out", path).status == 2
 
 
 @pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(b"")])
@@ -106,7 +146,7 @@ def test_an_edit_of_one_character_is_kept(lab, words, edited):
     assert lab(*words, "--force").status == 0
 
 
-def test_a_sweep_of_the_first_release_resumes(first_release):
+def test_a_sweep_of_the_first_release_resumes(first_release, caplog):
     lab = first_release
     (lab.out / PLOT).write_text("perhaps retouched")
     (lab.out / "screening.csv").write_text("mine")
@@ -118,6 +158,9 @@ def test_a_sweep_of_the_first_release_resumes(first_release):
     assert (lab.out / "before-upgrade/results.csv").read_bytes() == old_csv
     assert (lab.out / "before-upgrade" / PLOT).read_text() == "perhaps retouched"
     assert (lab.out / "screening.csv").read_text() == "mine"
+    assert all(
+        words in caplog.text for words in ("moved to results/small/before-upgrade", "results.csv", PLOT)
+    )
     lab.sweep("--trials", 4)
     assert not (lab.out / "before-upgrade-2").exists()
 

@@ -61,6 +61,59 @@ def test_the_front_is_drawn_again_until_all_of_it_has_passed(lab, jobs):
     assert lab.builds() == []
 
 
+@pytest.mark.parametrize("backend", ["builtin", "vitis"])
+def test_a_sweep_checks_the_fronts_that_it_redraws_and_does_not_search(lab, backend):
+    lab.edit_template("    return 0;", OVERFLOW.replace("lanes >= 4", "lanes == 4"))
+    lab.configure(operations=["scale", "square"], limits={"lut": 200})
+    lab.sweep("--operation", "square", "--backend", backend, "--stage", "hls")
+    lab.configure(operations=["scale", "square"])
+    lab.builds()
+    said = lab.sweep("--operation", "scale", "--backend", "builtin", "--trials", 1, "--stage", "hls").err
+    assert "fails the full check" in said
+    assert lab.rows(operation="square", status="wrong")["switch.lanes"].tolist() == [4]
+    front = lab.rows(operation="square", pareto=True)
+    assert front["fully_verified"].all() and front["switch.lanes"].max() == 8
+    assert lab.builds().count("square hls") == (backend == "builtin")
+
+
+@pytest.fixture
+def hidden_wrong(lab):
+    """The id of a wrong variant that is on no front of the sweep."""
+    lab.edit_template("    return 0;", OVERFLOW.replace("lanes >= 4", "lanes == 4 and form == 'product'"))
+    lab.sweep("--confirm", "none")
+    return lab.rows(**{"switch.form": "product", "switch.lanes": 4})["variant"].item()
+
+
+@pytest.mark.parametrize("folder", ["results/small", "results"])
+def test_front_checks_its_points_and_draws_again_without_the_wrong(lab, hidden_wrong, folder):
+    record = (lab.out / "sweep.sqlite").read_bytes()
+    result = lab("front", folder, "--x", "lut", "--limit", "lut=300", "--out", "f.csv")
+    assert result.status == 0 and f"{hidden_wrong} fails the full check" in result.err
+    assert hidden_wrong not in result.out and "only the gate, and may" not in result.err
+    front = pd.read_csv("f.csv")
+    assert front["fully_verified"].all()
+    assert front.loc[front["switch.lanes"] == 4, "switch.form"].tolist() == ["sum"]
+    assert (lab.out / "sweep.sqlite").read_bytes() == record
+
+
+def test_front_says_which_points_it_may_not_check(lab, hidden_wrong, monkeypatch, tmp_path):
+    monkeypatch.setenv("PQC_DSE_CACHE", str(tmp_path / "empty cache"))
+    said = lab("front", lab.out).err
+    assert hidden_wrong in said.partition("passed only the gate, and may be wrong")[2]
+    lab.sweep("--confirm", "none")
+    assert f"{hidden_wrong} fails the full check" in lab("front", lab.out).err
+
+
+@pytest.mark.parametrize("change", ["cache", "place"])
+def test_a_reader_says_where_it_cannot_tell_what_is_stale(lab, monkeypatch, tmp_path, change):
+    assert "C passed the full check" in lab.sweep("--trials", 2).out
+    assert lab("front", lab.out).err == ""
+    if change == "cache":
+        monkeypatch.setenv("PQC_DSE_CACHE", str(tmp_path / "empty cache"))
+    folder = lab.out.rename(tmp_path / "moved") if change == "place" else lab.out
+    assert "could not tell whether its rows are stale" in lab("front", folder).err
+
+
 def test_a_broken_promise_is_not_called_verified(lab):
     lab.sweep("--confirm", "none")
     lab.script({"matches": "factor=8", "do": "wrong"})
