@@ -21,19 +21,21 @@ presets:
       The baseline's C with pragmas alone: the lowest LAP that `pqc-dse thesis` found for kyber768, on the builtin
       backend (results/reference/thesis).
     switches:
-      keccak_storage: lutram
+      pipeline: true
       keccak_allocation: shared
       ntt_independent: true
       ntt_unroll: true
       loop_merge: true
-      coefficient_lanes: 2
       arithmetic: shared
       stream_partition: true
-      sampler_lanes: 2
       multipliers: constants_in_fabric
     operations:
+      keygen:
+        switches: {coefficient_lanes: 4, sampler_lanes: 2}
       enc:
-        switches: {pipeline: true}
+        switches: {keccak_storage: lutram, coefficient_lanes: 2, sampler_lanes: 2}
+      dec:
+        switches: {keccak_storage: lutram, coefficient_lanes: 2, sampler_lanes: 4}
   best:
     description: The lowest LAP found for kyber768 and for ml-kem-768, on the builtin backend (results/reference).
     switches:

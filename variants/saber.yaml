@@ -25,16 +25,14 @@ presets:
       pipeline: true
       keccak_storage: lutram
       keccak_allocation: shared
-      operand_partition: true
       karatsuba_partition: true
       loop_merge: true
+      interpolation_lanes: 4
     operations:
       keygen:
-        switches: {interpolation_lanes: 4}
-      enc:
-        switches: {interpolation_lanes: 8, multiplier: shared}
+        switches: {operand_partition: true}
       dec:
-        switches: {interpolation_lanes: 8, multiplier: shared}
+        switches: {operand_partition: true, multiplier: shared}
   best:
     description: The lowest LAP found for saber, on the builtin backend (results/reference).
     switches:
