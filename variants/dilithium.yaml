@@ -20,6 +20,7 @@ presets:
       The baseline's C with pragmas alone: the lowest LAP that `pqc-dse thesis` found for dilithium3, on the builtin
       backend (results/reference/thesis).
     switches:
+      keccak_storage: lutram
       keccak_allocation: shared
       ntt_independent: true
       ntt_unroll: true
@@ -28,11 +29,11 @@ presets:
       multipliers: constants_in_fabric
     operations:
       keygen:
-        switches: {pipeline: true, keccak_storage: lutram, loop_merge: true, sampler_lanes: 8}
+        switches: {pipeline: true, loop_merge: true, sampler_lanes: 8}
       sign:
-        switches: {auto_pipeline: true, keccak_storage: lutram, coefficient_lanes: 4, sampler_lanes: 4}
+        switches: {auto_pipeline: true, loop_merge: true, coefficient_lanes: 2, sampler_lanes: 4}
       verify:
-        switches: {auto_pipeline: true, keccak_storage: lutram, coefficient_lanes: 2, sampler_lanes: 8}
+        switches: {auto_pipeline: true, coefficient_lanes: 2, sampler_lanes: 8}
   best:
     description: The lowest LAP found for dilithium3, on the builtin backend (results/reference).
     switches:
