@@ -51,6 +51,15 @@ def test_it_writes_verilog_and_a_report(run, tmp_path):
     )
 
 
+def test_a_dependence_pragma_that_the_schedule_relies_on_is_called_unproved(run):
+    claimed = SOURCE.replace("PIPELINE", "PIPELINE\n#pragma HLS DEPENDENCE variable=a inter false")
+    assert json.loads(run(claimed, "--json")[1].out)["warnings"] == []
+    (warning,) = json.loads(run(claimed.replace("a[i] *=", "a[a[i] & 63] *="), "--json")[1].out)["warnings"][
+        -1:
+    ]
+    assert warning.startswith("scale it.c:5: the DEPENDENCE pragma on 'a' is unproved")
+
+
 def test_a_windows_file_gives_the_same_report(run):
     assert run(SOURCE, "--json") == run(SOURCE.replace("\n", "\r\n"), "--json", encoding="utf-16")
 
