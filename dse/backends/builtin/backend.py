@@ -105,7 +105,7 @@ class _Build:
 
     @cached_property
     def _flow(self) -> Flow:
-        return follow_secrets(self.design, self._kernel, self._kernel.gate or self._workload)
+        return follow_secrets(self.design, self._kernel)
 
     def _count(self, cases: Sequence[Case]) -> Trace:
         return count_cycles(self.design, self._kernel, cases, self._flow)
@@ -138,9 +138,7 @@ class _Build:
 
     def _check_fully(self) -> dict[str, object]:
         design, kernel, cases = self.design, self._kernel, self._job.full_cases
-        # With the gate's, since a user's vectors may leave out paths.
-        followed = [*(case for case in kernel.gate if case not in cases), *cases]
-        flow = self._flow if self._flow == "steady" else follow_secrets(design, kernel, followed)
+        flow = self._flow if self._flow == "steady" else follow_secrets(design, kernel, cases)
         return checks.check(design, kernel, cases, flow)
 
     def after(self, stage: Stage, before: StageResult) -> StageResult | None:

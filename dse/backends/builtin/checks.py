@@ -36,7 +36,9 @@ def check(design: Design, kernel: Kernel, cases: Sequence[Case], flow: Flow) -> 
     if kernel.secrets:
         count = len(kernel.public)
         declared = f" except through the {count} value{'s' * (count != 1)} declared public" if count else ""
-        scope = f"on the paths of {tried}" if flow == "varied" else "for any input"
+        scope = (
+            f"on the paths of {flow} case{'s' * (flow != 1)}" if isinstance(flow, int) else "for any input"
+        )
         shown.append(f"no secret reaches a value that decides timing{declared}, {scope}")
     return {"assurances": tuple(shown)}
 

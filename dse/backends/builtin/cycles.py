@@ -45,15 +45,19 @@ def _secret_bits(kernel: Kernel) -> Elements:
     return _elements(kernel, {name: bytes(mask) for name, mask in masks.items()})
 
 
-def follow_secrets(design: Design, kernel: Kernel, cases: Sequence[Case]) -> Flow:
+def follow_secrets(design: Design, kernel: Kernel, further: Sequence[Case] = ()) -> Flow:
+    """On the gate's cases, and as many `further` ones as take a few seconds."""
     model, secret_bits = design.cycle_model, _secret_bits(kernel)
     if not model.reads_any(secret_bits):
         return "apart" if model.reads_inputs else "steady"
-    image = model.flow_image([_elements(kernel, case.inputs) for case in cases], secret_bits)
+    first = kernel.gate or kernel.timed_cases
+    # The last are the tampered and the aimed ones, which take the most new paths.
+    cases = [*first, *(case for case in reversed(further) if case not in first)]
+    image = model.flow_image([_elements(kernel, case.inputs) for case in cases], secret_bits, len(first))
     return model.read_flow(_run(flow_machine(), image))
 
 
-def count_cycles(design: Design, kernel: Kernel, cases: Sequence[Case], flow: Flow = "varied") -> Trace:
+def count_cycles(design: Design, kernel: Kernel, cases: Sequence[Case], flow: Flow = "apart") -> Trace:
     """The exact latency of each case, unless one breaks a pragma's promise or never ends."""
     model = design.cycle_model
     needed = cases if model.reads_inputs and flow != "steady" else cases[:1]

@@ -18,6 +18,9 @@ enum { FIXED, SAMPLED, VARIES, RARE };
  */
 enum { SUPPOSED_TRIPS = 1 << 16, SUPPOSED_TRIPS_IN_ALL = 1 << 18 };
 
+/* Past the cases that are asked for, no further one is begun after these instructions, which take some seconds. */
+#define ENOUGH_STEPS 1000000000
+
 /* `decided` is the instruction that made a decision of a secret, plus 1. For an address, `bank` is the one that made it. */
 typedef struct { word value, secret; uint32_t kind, decided, bank, saved_in; char is_public, holds_no_secret; } slot;
 typedef struct { word cell; slot was; } saved;
@@ -26,7 +29,7 @@ typedef struct { word opened[2], first_case, visits, supposed_trips; } gates;
 
 static slot *cell;
 static gates *gate;
-static word current_case, second_round;
+static word current_case, second_round, steps;
 /* An input has reached a jump, a check or a store's address. Until one does, a run stands for every input. */
 static uint32_t varied;
 static struct { int inside, branched_on_secret; } blackbox;
@@ -177,6 +180,7 @@ static void store(const instruction *at, const slot *address, const slot *enable
 static void run(const instruction *at, const instruction *end)
 {
     while (at != end) {
+        steps++;
         const slot *const a = cell + at->a, *const b = cell + at->b, *const c = cell + at->c;
         const word x = a->value, y = b->value, either = a->secret | b->secret;
         const uint32_t here = (uint32_t)(at - code) + 1;
@@ -257,9 +261,10 @@ static void run(const instruction *at, const instruction *end)
 
 int main(int argc, char **argv)
 {
-    word *first_values = open_image(argc, argv), public_count;
+    word *first_values = open_image(argc, argv), least_cases, public_count;
     word *inputs = take(zeros(sizeof(word), sizes.cases * sizes.inputs), sizeof(word), sizes.cases * sizes.inputs);
     word *secrets = take(zeros(sizeof(word), sizes.inputs), sizeof(word), sizes.inputs);
+    take(&least_cases, sizeof least_cases, 1);
     take(&public_count, sizeof public_count, 1);
     word *public_cells = take(zeros(sizeof(word), public_count), sizeof(word), public_count);
     char *met_shut_gate = zeros(1, sizes.cases);
@@ -274,9 +279,11 @@ int main(int argc, char **argv)
                 put(sizes.first_input + at, inputs[current_case * sizes.inputs + at], secrets[at], VARIES, 0);
             run(code + sizes.entry, NULL);
             if (!varied) return puts("steady") < 0 ? 2 : 0;
+            if (!second_round && current_case + 1 >= least_cases && steps > ENOUGH_STEPS) sizes.cases = current_case + 1;
         }
         for (gates *each = gate; each < gate + sizes.instructions; each++)
             if (each->first_case && ~(each->opened[0] & each->opened[1])) met_shut_gate[each->first_case - 1] = 1;
     }
+    printf("followed %" PRIu64 "\n", sizes.cases);
     return 0;
 }

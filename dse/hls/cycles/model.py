@@ -54,9 +54,9 @@ class Leak(NamedTuple):
     """It takes other public inputs than the case's."""
 
 
-Flow = Leak | Literal["steady", "apart", "varied"]
+Flow = Leak | Literal["steady", "apart"] | int
 """`steady`: no input decides timing, or what a promise is checked on. `apart`: some may, but no secret has a
-path there. `varied`: none took one."""
+path there. A number: none took one in so many cases."""
 
 Elements = Sequence[Sequence[int]]
 """Those of each argument of the top, unsigned, in order."""
@@ -93,17 +93,17 @@ class CycleModel:
     def reads_any(self, bits: Elements) -> bool:
         return any(self._input_words(bits))
 
-    def flow_image(self, cases: Sequence[Elements], secret_bits: Elements) -> bytes:
-        """What the flow machine takes."""
+    def flow_image(self, cases: Sequence[Elements], secret_bits: Elements, least_cases: int) -> bytes:
+        """What the flow machine takes. It leaves out cases past `least_cases` once it has run for long."""
         public = self._writer.public_cells
         return (
             self.image(cases, 0)
-            + (self._input_words(secret_bits) + array("Q", [len(public), *public])).tobytes()
+            + (self._input_words(secret_bits) + array("Q", [least_cases, len(public), *public])).tobytes()
         )
 
     def read_flow(self, output: str) -> Flow:
         if not output.startswith("leak"):
-            return "steady" if output.strip() else "varied"
+            return "steady" if output.startswith("steady") else int(output.split()[1])
         jump, case, is_supposed, cause = map(int, output.split()[1:])
         (where, loop), (decided, _) = (
             self._writer.decisions[jump],
