@@ -21,7 +21,7 @@ DECLARING = [
 def kernel_of(design, operation, preset):
     config = load_config(design)
     kernel = config.kernel(Choice(preset).resolve(config, operation, print).variant)
-    return replace(kernel, gate=kernel.gate[:2], workload=kernel.gate[:1])
+    return replace(kernel, workload=kernel.gate[:1])
 
 
 @pytest.mark.parametrize("choice", DECLARING, ids="-".join)

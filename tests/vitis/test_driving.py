@@ -162,7 +162,7 @@ def test_2020_2_flags_a_later_spelling_and_a_missed_ii(monkeypatch, tmp_path, ba
     kernel = scale("#pragma HLS ARRAY_PARTITION variable=r type=complete", auto_pipeline=True)
     (hls,) = backend.build(job(kernel))
     assert hls.warnings[1].startswith("scale/VITIS_LOOP_0: II 2, not the 1 asked for: Unable to schedule")
-    assert "drops the ARRAY_PARTITION pragma at scale.c:10: it does not know 'type='" in hls.warnings[-1]
+    assert "drops the ARRAY_PARTITION pragma at scale.c:9: it does not know 'type='" in hls.warnings[-1]
     assert "limited memory ports" in hls.modules[0].loops[0].ii_reason
 
 
