@@ -11,11 +11,10 @@ from typing import Any
 from dse.designs import Design, Value, value_text
 from dse.errors import DseError, InputError
 from dse.store.builds import Build
-from dse.store.record import RECORD_NAME, has_record, read_record
+from dse.store.record import RECORD_NAME, begins_as_record, has_record, read_record
 
 _CSV_NAME = "results.csv"
 _COLUMNS = (b"param_set", b"operation", b"variant")
-_APPLICATION_ID, _ITS_PLACE = b"pDSE", slice(68, 72)
 
 OnDamage = Callable[[Path, DseError], None]
 """Is told of a sweep of ours that cannot be read."""
@@ -57,9 +56,7 @@ def _start(path: Path) -> bytes:
 def _is_ours(path: Path) -> bool:
     """By the first bytes of either file, since other programs use these names too."""
     header = _start(path if path.is_file() else path / _CSV_NAME).partition(b"\n")[0]
-    return all(each in header for each in _COLUMNS) or (
-        _start(path / RECORD_NAME)[_ITS_PLACE] == _APPLICATION_ID
-    )
+    return all(each in header for each in _COLUMNS) or begins_as_record(_start(path / RECORD_NAME))
 
 
 def _read(path: Path) -> PastSweep | None:

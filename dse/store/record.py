@@ -171,6 +171,11 @@ def _connect_unchanged(path: Path) -> Iterator[sqlite3.Connection]:
             yield connection
 
 
+def begins_as_record(start: bytes) -> bool:
+    """By the application id in SQLite's header, which a record that is damaged further on still has."""
+    return start[68:72] == _APPLICATION_ID.to_bytes(4)
+
+
 def has_record(folder: Path) -> bool:
     """An emptied file is none."""
     path = folder / RECORD_NAME
