@@ -1,1 +1,1 @@
-"""Reads and rewrites C as text: its functions, loops, constants and conditionals."""
+"""Reads C into trees, and rewrites its text."""

@@ -6,18 +6,19 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from dse.csource.errors import CompileError
+from dse.csource.interpreter import room_to_work
+from dse.csource.reader.linker import read_program
+from dse.csource.reader.preprocess import Search
 from dse.hls.blackbox import Blackbox
 from dse.hls.design import Design
-from dse.hls.errors import MAX_CALL_DEPTH, CompileError, too_deep
 from dse.hls.frontend.fingerprints import Fingerprints
 from dse.hls.frontend.loops import Decisions
 from dse.hls.frontend.lower import lower
 from dse.hls.frontend.program import Program
-from dse.hls.frontend.reader.linker import read_program
-from dse.hls.frontend.reader.preprocess import Search
-from dse.hls.interpreter import room_to_work
 from dse.hls.ir.regions import Module
 from dse.hls.ir.signature import Signature
+from dse.hls.limits import MAX_CALL_DEPTH, too_deep
 from dse.hls.memo import ModuleMemo
 from dse.hls.passes.auto_pipeline import parents_to_pipeline, pipeline_innermost
 from dse.hls.passes.banks import resolve_banks

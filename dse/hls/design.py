@@ -10,10 +10,10 @@ from itertools import product, starmap
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+from dse.csource.interpreter import room_to_work
+from dse.csource.reader.pieces import SourceMap
 from dse.hls.cycles.bounds import Timing
 from dse.hls.cycles.model import CycleModel, Trace
-from dse.hls.frontend.reader.pieces import SourceMap
-from dse.hls.interpreter import room_to_work
 from dse.hls.ir.regions import Loop, Module, Parameter, Region, inner_sequences
 from dse.hls.ir.storage import Memory, Registers
 from dse.hls.netlist.area import Packing

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
+from dse.csource.reader.preprocess import Search, preprocess
 from dse.errors import InputError
-from dse.hls.frontend.reader.preprocess import Search, preprocess
 from dse.kernel import Argument, Case, Kernel
 from dse.system.compilers import c_compiler, cxx_compiler
 from dse.verify import native, run_gate

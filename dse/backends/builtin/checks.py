@@ -6,9 +6,9 @@ import textwrap
 from collections.abc import Sequence
 
 from dse.backends.builtin.cycles import CYCLE_LIMIT, count_cycles
+from dse.csource.errors import Location
 from dse.hls import Design
 from dse.hls.cycles.model import Flow, Leak, Trace
-from dse.hls.errors import Location
 from dse.kernel import Case, Kernel
 
 

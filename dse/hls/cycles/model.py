@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from dse.csource.errors import Location
+from dse.csource.reader.pieces import SourceMap
 from dse.hls.cycles.writer import ModelWriter, words_in
-from dse.hls.errors import Location
-from dse.hls.frontend.reader.pieces import SourceMap
 from dse.hls.ir.regions import Claim, Loop, Module, SkippedExit
 from dse.hls.ir.storage import Bank, Memory, Registers
 from dse.hls.ir.values import Variable

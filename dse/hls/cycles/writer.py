@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from dse.csource.errors import Location
 from dse.hls.cycles.machine import ALL_BITS, NOW, OVERLAP, Assembly, Op
 from dse.hls.cycles.slicing import checked_accesses, control_slice
-from dse.hls.errors import Location
 from dse.hls.ir.access import predicates_of, values_of
 from dse.hls.ir.regions import Block, Branch, Call, Claim, Fork, Loop, Module, Region, SkippedExit
 from dse.hls.ir.storage import Bank, Memory

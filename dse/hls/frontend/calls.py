@@ -5,9 +5,8 @@ from __future__ import annotations
 from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
-from dse.hls.errors import MAX_CALL_DEPTH, CompileError, too_deep
-from dse.hls.frontend import syntax
-from dse.hls.frontend.ctypes import (
+from dse.csource import syntax
+from dse.csource.ctypes import (
     CType,
     FunctionType,
     IntType,
@@ -20,6 +19,9 @@ from dse.hls.frontend.ctypes import (
     is_const,
     same_shape,
 )
+from dse.csource.errors import CompileError
+from dse.csource.summaries import summary_of
+from dse.csource.syntax import Ast
 from dse.hls.frontend.library import ALLOCATORS, COPIES
 from dse.hls.frontend.names import FunctionVariable
 from dse.hls.frontend.objects import (
@@ -30,15 +32,15 @@ from dse.hls.frontend.objects import (
     PointerVariable,
     Reference,
     Value,
+    facts_of,
 )
 from dse.hls.frontend.pragmas import Pragma
 from dse.hls.frontend.rows import is_within
-from dse.hls.frontend.summaries import summary_of
-from dse.hls.frontend.syntax import Ast
 from dse.hls.frontend.windows import base_of, bytes_around
 from dse.hls.ir.regions import Call, Module, PointerArgument
 from dse.hls.ir.storage import Memory, register_variables
 from dse.hls.ir.values import Facts, Node, Variable
+from dse.hls.limits import MAX_CALL_DEPTH, too_deep
 
 if TYPE_CHECKING:
     from dse.hls.frontend.declarations import Declarations
@@ -376,7 +378,7 @@ class Calls:
         nodes += offsets
         setup = self.flow.close_block()
         setup.arguments, setup.starts_call = nodes, True
-        result = Variable(f"{name}_result", result_type.facts) if result_type else None
+        result = Variable(f"{name}_result", facts_of(result_type)) if result_type else None
         self.flow.regions.append(
             Call(
                 name,

@@ -7,8 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from dse.hls.errors import MAX_UNROLLED_TRIPS
-from dse.hls.frontend.ctypes import (
+from dse.csource.ctypes import (
     UNSIGNED_LONG,
     ArrayType,
     CType,
@@ -19,12 +18,13 @@ from dse.hls.frontend.ctypes import (
     same_shape,
     size_of,
 )
+from dse.csource.syntax import Ast
 from dse.hls.frontend.objects import NULL, Integer, Place, Pointer
-from dse.hls.frontend.syntax import Ast
 from dse.hls.frontend.windows import bytes_around, grain
 from dse.hls.ir.regions import Counter
 from dse.hls.ir.storage import Registers, register_variables
 from dse.hls.ir.values import Facts, Node
+from dse.hls.limits import MAX_UNROLLED_TRIPS
 
 if TYPE_CHECKING:
     from dse.hls.frontend.expressions import Expressions

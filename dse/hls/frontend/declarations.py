@@ -5,9 +5,8 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from dse.hls.errors import MAX_ELEMENTS
-from dse.hls.frontend import syntax
-from dse.hls.frontend.ctypes import (
+from dse.csource import syntax
+from dse.csource.ctypes import (
     ArrayType,
     CType,
     FunctionType,
@@ -20,6 +19,8 @@ from dse.hls.frontend.ctypes import (
     leaves,
     part_type,
 )
+from dse.csource.summaries import summary_of
+from dse.csource.syntax import Ast
 from dse.hls.frontend.layout import Layout, LayoutReader
 from dse.hls.frontend.library import is_allocation
 from dse.hls.frontend.names import FunctionVariable, TypeName
@@ -31,14 +32,14 @@ from dse.hls.frontend.objects import (
     PointerCell,
     Reference,
     Value,
+    facts_of,
     scalar_place,
 )
 from dse.hls.frontend.program import lasting_state
-from dse.hls.frontend.summaries import summary_of
-from dse.hls.frontend.syntax import Ast
 from dse.hls.ir.regions import Module
 from dse.hls.ir.storage import WHOLE, Memory, Registers, Storage, flat_index
 from dse.hls.ir.values import Facts, MultiplierChoice
+from dse.hls.limits import MAX_ELEMENTS
 
 if TYPE_CHECKING:
     from dse.hls.frontend.calls import Calls
@@ -135,7 +136,7 @@ class Declarations:
                 self.expressions.put(place, self.expressions.evaluate(init))
 
     def new_scalar(self, name: str, ctype: IntType) -> Place:
-        variable = self.flow.declare(name, ctype.facts)
+        variable = self.flow.declare(name, facts_of(ctype))
         self.names.owned[-1].append(variable)
         return scalar_place(variable, ctype)
 
@@ -209,7 +210,7 @@ class Declarations:
             )
 
     def _storage(self, name: str, leaf: Leaf, layout: Layout, contents: tuple[int, ...]) -> Storage:
-        count, facts = math.prod(leaf.dims), leaf.element.facts
+        count, facts = math.prod(leaf.dims), facts_of(leaf.element)
         in_registers = layout.is_complete(leaf.dims) or (count < _REGISTER_ELEMENTS and not layout.is_bound)
         if in_registers and not contents:
             self.flow.spend(count)

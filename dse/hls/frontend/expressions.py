@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
-from dse.hls.frontend import syntax
-from dse.hls.frontend.ctypes import (
+from dse.csource import syntax
+from dse.csource.ctypes import (
     BOOL,
     INT,
     LONG,
@@ -24,6 +24,8 @@ from dse.hls.frontend.ctypes import (
     same_shape,
     size_of,
 )
+from dse.csource.summaries import STEPS, summary_of
+from dse.csource.syntax import Ast
 from dse.hls.frontend.library import is_allocation
 from dse.hls.frontend.names import FunctionVariable
 from dse.hls.frontend.objects import (
@@ -37,9 +39,8 @@ from dse.hls.frontend.objects import (
     PointerVariable,
     Reference,
     Value,
+    facts_of,
 )
-from dse.hls.frontend.summaries import STEPS, summary_of
-from dse.hls.frontend.syntax import Ast
 from dse.hls.ir.builder import Builder
 from dse.hls.ir.regions import Module
 from dse.hls.ir.values import MultiplierChoice, Node, Variable
@@ -128,7 +129,7 @@ class Expressions:
         result = self.value(node)
         if isinstance(result, Integer):
             name, ctype = node.name if isinstance(node, syntax.Call) else "choice", result.ctype
-            held = self.flow.declare(f"{name}_value", ctype.facts, result.node)
+            held = self.flow.declare(f"{name}_value", facts_of(ctype), result.node)
             self.hoisted[node] = lambda: self._take(held, ctype)
         elif isinstance(result, Pointer):
             target = self.pointers.hold(result.target)
@@ -354,7 +355,7 @@ class Expressions:
             return self.as_type(value, ctype)
         if isinstance(ctype, PointerType | StructType):
             return self._choose_pointer(condition, node)
-        result = self.flow.declare("choice", ctype.facts) if isinstance(ctype, IntType) else None
+        result = self.flow.declare("choice", facts_of(ctype)) if isinstance(ctype, IntType) else None
 
         def arm(expression: Ast) -> None:
             value = self.evaluate(expression)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from dse.hls.frontend.ctypes import is_const
+from dse.csource.ctypes import is_const
 from dse.hls.frontend.program import Program
 
 

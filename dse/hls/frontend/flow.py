@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
-from dse.hls.errors import MAX_UNROLLED_STEPS, CompileError, Location
+from dse.csource.errors import CompileError, Location
 from dse.hls.ir.builder import Builder
 from dse.hls.ir.regions import Block, Branch, Claim, Loop, Region
 from dse.hls.ir.values import Facts, Node, Variable
+from dse.hls.limits import MAX_UNROLLED_STEPS
 
 _ZERO = Facts(0, 0, 0)
 

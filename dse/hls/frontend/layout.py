@@ -6,13 +6,14 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from dse.hls.errors import MAX_PARTS, CompileError
-from dse.hls.frontend.ctypes import ArrayType, CType, Leaf, PointerType, StructType, decayed, leaves
+from dse.csource.ctypes import ArrayType, CType, Leaf, PointerType, StructType, decayed, leaves
+from dse.csource.errors import CompileError
+from dse.csource.syntax import Ast
 from dse.hls.frontend.pragmas import Pragma
 from dse.hls.frontend.program import Program
-from dse.hls.frontend.syntax import Ast
 from dse.hls.ir.regions import Module
 from dse.hls.ir.storage import TRUE_DUAL_PORT, WHOLE, Ports, Split
+from dse.hls.limits import MAX_PARTS
 
 _PORTS = {
     "ram_1p": Ports((0,), (0,)),

@@ -1,13 +1,12 @@
-"""The library functions that lowering knows itself. `reader/library.c` has those that can be written in C."""
+"""The library functions that lowering knows itself. The reader has those that can be written in C."""
 
 from __future__ import annotations
 
 import re
 from typing import TYPE_CHECKING
 
-from dse.hls.errors import MAX_ELEMENTS
-from dse.hls.frontend import syntax
-from dse.hls.frontend.ctypes import (
+from dse.csource import syntax
+from dse.csource.ctypes import (
     BYTE,
     INT,
     ArrayType,
@@ -18,11 +17,12 @@ from dse.hls.frontend.ctypes import (
     holds_pointer,
     size_of,
 )
+from dse.csource.summaries import summary_of
+from dse.csource.syntax import Ast
 from dse.hls.frontend.objects import Integer, Place, Pointer, Value
-from dse.hls.frontend.summaries import summary_of
-from dse.hls.frontend.syntax import Ast
 from dse.hls.ir.regions import Module
 from dse.hls.ir.values import Node
+from dse.hls.limits import MAX_ELEMENTS
 
 if TYPE_CHECKING:
     from dse.hls.frontend.copies import Copies

@@ -8,20 +8,21 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from dse.hls.errors import MAX_UNROLLED_TRIPS, CompileError, Location
-from dse.hls.frontend import syntax
-from dse.hls.frontend.ctypes import ArrayType, IntType, common_type, holds_pointer
+from dse.csource import syntax
+from dse.csource.ctypes import ArrayType, IntType, common_type, holds_pointer
+from dse.csource.errors import CompileError, Location
+from dse.csource.summaries import STEPS, pointer_sources, summary_of
+from dse.csource.syntax import Ast
 from dse.hls.frontend.expressions import compare
-from dse.hls.frontend.objects import Integer, Object, Place, PointerVariable, scalar_place
+from dse.hls.frontend.objects import Integer, Object, Place, PointerVariable, facts_of, scalar_place
 from dse.hls.frontend.pointers import choices_of
 from dse.hls.frontend.pragmas import Pragma
 from dse.hls.frontend.statements import Exit
-from dse.hls.frontend.summaries import STEPS, pointer_sources, summary_of
-from dse.hls.frontend.syntax import Ast
 from dse.hls.ir.builder import BOOLEAN
 from dse.hls.ir.regions import Counter, Loop, Module, SkippedExit
 from dse.hls.ir.storage import Registers, register_variables
 from dse.hls.ir.values import Facts, Node, Variable, low_mask, trailing_zeros
+from dse.hls.limits import MAX_UNROLLED_TRIPS
 
 if TYPE_CHECKING:
     from dse.hls.frontend.calls import Calls
@@ -365,8 +366,8 @@ class Loops:
         reach = Facts.union(
             (start.facts, self.flow.builder.plus(end, step - 1 if step > 0 else step + 1).facts)
         )
-        compared = common_type(ctype, bound.ctype).facts
-        if not (max(ctype.facts.lo, compared.lo) <= reach.lo and reach.hi <= ctype.facts.hi):
+        compared = facts_of(common_type(ctype, bound.ctype))
+        if not (max(ctype.lo, compared.lo) <= reach.lo and reach.hi <= ctype.hi):
             return None  # The counter might wrap, or the comparison convert it.
         if bound.node.facts.lo < compared.lo:
             return None

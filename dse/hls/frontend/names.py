@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from dse.hls.frontend.ctypes import CType
+from dse.csource.ctypes import CType
 from dse.hls.frontend.objects import Callee, Object, PointerVariable
 from dse.hls.ir.values import Variable
 

@@ -3,11 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
-from dse.hls.frontend.ctypes import UNSIGNED_LONG, VOID, CType, IntType
+from dse.csource.ctypes import UNSIGNED_LONG, VOID, CType, IntType
 from dse.hls.ir.storage import Registers, Storage, register_variables
-from dse.hls.ir.values import MultiplierChoice, Node, Variable
+from dse.hls.ir.values import Facts, MultiplierChoice, Node, Variable
+
+_facts = cache(Facts.of_type)
+
+
+def facts_of(ctype: IntType) -> Facts:
+    return _facts(ctype.width, ctype.signed)
 
 
 class Integer(NamedTuple):
@@ -135,7 +142,7 @@ class PointerCell(Registers):
     """The storage of a pointer that is a member, or whose address is taken. It never leaves its module."""
 
     def __init__(self, pointer: PointerVariable) -> None:
-        self.name, self.declared, self.dims, self.pointer = pointer.name, UNSIGNED_LONG.facts, (), pointer
+        self.name, self.declared, self.dims, self.pointer = pointer.name, facts_of(UNSIGNED_LONG), (), pointer
 
     @property
     def variables(self) -> list[Variable]:  # type: ignore[override]
@@ -144,4 +151,4 @@ class PointerCell(Registers):
 
 
 def scalar_place(variable: Variable, ctype: IntType) -> Place:
-    return Place(ctype, (Reference(Registers(variable.name, ctype.facts, (), [variable])),))
+    return Place(ctype, (Reference(Registers(variable.name, facts_of(ctype), (), [variable])),))

@@ -7,11 +7,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from dse.hls.errors import CompileError
-from dse.hls.frontend import syntax
-from dse.hls.frontend.ctypes import ArrayType, PointerType
-from dse.hls.frontend.summaries import STEPS
-from dse.hls.frontend.syntax import Ast
+from dse.csource import syntax
+from dse.csource.ctypes import ArrayType, PointerType
+from dse.csource.errors import CompileError
+from dse.csource.summaries import STEPS
+from dse.csource.syntax import Ast
 
 Written = dict[str, frozenset[int]]
 """For each function, the positions of the pointers that it writes through."""

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from dse.hls.frontend.ctypes import (
+from dse.csource.ctypes import (
     BOOL,
     ArrayType,
     CType,
@@ -17,9 +17,17 @@ from dse.hls.frontend.ctypes import (
     leaves,
     size_of,
 )
-from dse.hls.frontend.objects import Integer, Place, Pointer, PointerCell, PointerVariable, Reference
+from dse.csource.syntax import Path
+from dse.hls.frontend.objects import (
+    Integer,
+    Place,
+    Pointer,
+    PointerCell,
+    PointerVariable,
+    Reference,
+    facts_of,
+)
 from dse.hls.frontend.rows import carried, flat_position, is_within, value_outside
-from dse.hls.frontend.syntax import Path
 from dse.hls.ir.regions import Module
 from dse.hls.ir.storage import Memory, Registers, Storage, flat_index
 from dse.hls.ir.values import Facts, Node, Variable
@@ -231,7 +239,7 @@ class Places:
 
     def _load_chosen(self, place: Place, ctype: IntType) -> Integer:
         self._refuse_null(place)
-        result = self.flow.declare("chosen", ctype.facts, self.flow.builder.false)
+        result = self.flow.declare("chosen", facts_of(ctype), self.flow.builder.false)
         for condition, choice in place.choices:
             with self.flow.when(condition, needs_regions=False):
                 self.flow.set(result, self.load(choice).node)

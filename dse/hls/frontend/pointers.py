@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from dse.hls.frontend.ctypes import CType, PointerType, VoidType, is_const, same_shape, size_of
+from dse.csource.ctypes import CType, PointerType, VoidType, is_const, same_shape, size_of
 from dse.hls.frontend.objects import Affine, Aim, Place, Pointer, PointerVariable, Reference, Window
 from dse.hls.frontend.windows import base_of, bytes_around
 from dse.hls.ir.linear import EXACT, linear

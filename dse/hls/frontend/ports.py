@@ -6,9 +6,7 @@ import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from dse.hls.blackbox import Blackbox
-from dse.hls.errors import CompileError
-from dse.hls.frontend.ctypes import (
+from dse.csource.ctypes import (
     BYTE,
     ArrayType,
     CType,
@@ -21,6 +19,10 @@ from dse.hls.frontend.ctypes import (
     leaves,
     qualified,
 )
+from dse.csource.errors import CompileError
+from dse.csource.summaries import summary_of
+from dse.csource.syntax import Ast
+from dse.hls.blackbox import Blackbox
 from dse.hls.frontend.layout import LayoutReader
 from dse.hls.frontend.objects import (
     Affine,
@@ -30,11 +32,10 @@ from dse.hls.frontend.objects import (
     Place,
     Pointer,
     Reference,
+    facts_of,
     scalar_place,
 )
 from dse.hls.frontend.rows import join_indices
-from dse.hls.frontend.summaries import summary_of
-from dse.hls.frontend.syntax import Ast
 from dse.hls.ir.regions import Module, Parameter
 from dse.hls.ir.signature import Member, Number, Signature, View
 from dse.hls.ir.storage import Memory, Registers, Storage
@@ -88,7 +89,7 @@ class Ports:
             self._specialized_parameters(function, signature)
         result = self.calls.run_body(function)
         if isinstance(result, Integer):
-            self.module.result = self.flow.declare("result", result.ctype.facts, result.node)
+            self.module.result = self.flow.declare("result", facts_of(result.ctype), result.node)
         for output, shadow in outputs.items():
             self.flow.set(output, self.flow.get(shadow))
         self.flow.close_block()
@@ -191,7 +192,7 @@ class Ports:
         ctype, name = self._sized(parameter), parameter.name
         if not isinstance(ctype, ArrayType | PointerType):
             scalar = self.calls.scalar_parameter(ctype)
-            variable = self._input(name, scalar.facts)
+            variable = self._input(name, facts_of(scalar))
             self.module.parameters.append(Parameter(name, scalar.width, variable))
             self._bind_scalar(function, parameter, scalar, variable)
             return
@@ -205,7 +206,7 @@ class Ports:
         layouts = LayoutReader(self.program, self.module).layouts(parameter, whole)
         references = []
         for leaf, element, layout in zip(leaves(whole), integers_in(whole), layouts, strict=True):
-            leaf_name, facts = "_".join((name, *leaf.path)), leaf.element.facts
+            leaf_name, facts = "_".join((name, *leaf.path)), facts_of(leaf.element)
             port: Storage
             if not leaf.dims or (math.prod(leaf.dims) > 1 and layout.is_complete(leaf.dims)):
                 if element.volatile:

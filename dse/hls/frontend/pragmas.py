@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from dse.hls.errors import CompileError, Location
+from dse.csource.errors import CompileError, Location
 
 _SPLIT = ({"variable", "factor", "dim"}, {"cyclic", "block", "complete"})
 _GRAMMAR: dict[str, tuple[set[str], set[str]]] = {

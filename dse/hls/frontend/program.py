@@ -6,16 +6,16 @@ from collections import ChainMap, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
+from dse.csource import syntax
+from dse.csource.ctypes import ArrayType, CType, PointerType, RefusedType, is_const
+from dse.csource.errors import CompileError, Location
+from dse.csource.reader.linker import Linked
+from dse.csource.summaries import LOOPS
+from dse.csource.syntax import KEPT_NODES, Ast
 from dse.hls.blackbox import Blackbox
-from dse.hls.errors import CompileError, Location
-from dse.hls.frontend import syntax
-from dse.hls.frontend.ctypes import ArrayType, CType, PointerType, RefusedType, is_const
 from dse.hls.frontend.library import STOPPERS, is_built_in, missing_body
 from dse.hls.frontend.order import LIBRARY_WRITES, check_order, root_of
 from dse.hls.frontend.pragmas import Pragma, UnsupportedPragma, read_pragma
-from dse.hls.frontend.reader.linker import Linked
-from dse.hls.frontend.summaries import LOOPS
-from dse.hls.frontend.syntax import KEPT_NODES, Ast
 
 _ON_VARIABLES = ("ARRAY_PARTITION", "ARRAY_RESHAPE", "BIND_OP", "BIND_STORAGE")
 _ONLY_ON_LOOPS = ("UNROLL", "LOOP_FLATTEN", "LOOP_TRIPCOUNT")

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 
-from dse.hls.errors import CompileError
-from dse.hls.frontend.ctypes import leaves
+from dse.csource.ctypes import leaves
+from dse.csource.errors import CompileError
 from dse.hls.frontend.objects import Object
 from dse.hls.frontend.pragmas import Pragma
 from dse.hls.ir.storage import Memory

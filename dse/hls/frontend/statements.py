@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from dse.hls.errors import Location
-from dse.hls.frontend import syntax
-from dse.hls.frontend.ctypes import StructType, leaves, promoted
-from dse.hls.frontend.objects import Object, Place, PointerVariable
+from dse.csource import syntax
+from dse.csource.ctypes import StructType, leaves, promoted
+from dse.csource.errors import Location
+from dse.csource.summaries import LOOPS, summary_of
+from dse.csource.syntax import Ast
+from dse.hls.frontend.objects import Object, Place, PointerVariable, facts_of
 from dse.hls.frontend.pragmas import Pragma
 from dse.hls.frontend.public import declare_public
-from dse.hls.frontend.summaries import LOOPS, summary_of
-from dse.hls.frontend.syntax import Ast
 from dse.hls.ir.builder import BOOLEAN
 from dse.hls.ir.regions import Claim, Module
 from dse.hls.ir.storage import Memory
@@ -164,7 +164,7 @@ class Statements:
             for case in cases
             if case.value is not None
         }
-        held = self.flow.declare("selector", ctype.facts, selector.node)
+        held = self.flow.declare("selector", facts_of(ctype), selector.node)
         falling = self.flow.declare("falling", BOOLEAN, self.flow.builder.false)
         with self.names.scope(), self.exit_from(node, "switch") as leaving:
             self._declare_skipped(node.declarations)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from dse.hls.frontend.ctypes import (
+from dse.csource.ctypes import (
     UNSIGNED_LONG,
     ArrayType,
     CType,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from dse.hls.errors import Location
+from dse.csource.errors import Location
 from dse.hls.ir.values import Facts, MultiplierChoice, Node, Variable, low_mask, trailing_zeros
 
 BOOLEAN = Facts(0, 1, 1)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from dse.csource.errors import CompileError, Location
 from dse.hls.blackbox import Blackbox
-from dse.hls.errors import CompileError, Location
 from dse.hls.ir.signature import Windows
 from dse.hls.ir.storage import Memory, Storage, register_variables
 from dse.hls.ir.values import Facts, Node, Variable, cone

@@ -22,7 +22,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
-from dse.hls.errors import Location
+from dse.csource.errors import Location
 
 
 def low_mask(width: int) -> int:

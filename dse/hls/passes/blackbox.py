@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from dse.csource.errors import CompileError
 from dse.hls.blackbox import Blackbox, BlackboxArgument
-from dse.hls.errors import CompileError
 from dse.hls.ir.regions import Connection, Module
 from dse.hls.ir.signature import Member, Number, Signature
 from dse.hls.ir.storage import Memory

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dse.hls.errors import Location
+from dse.csource.errors import Location
 from dse.hls.ir.access import indices_of
 from dse.hls.ir.linear import Evolution, exact_index_form
 from dse.hls.ir.regions import Block, Loop, Module, Region, sequences

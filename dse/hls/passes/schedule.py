@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from dse.hls.errors import CompileError
+from dse.csource.errors import CompileError
 from dse.hls.ir.regions import Block, Loop, Module, Region, Schedule, sequences, written_in
 from dse.hls.ir.values import Node
 from dse.hls.passes.graph import Graph

@@ -5,17 +5,17 @@ from __future__ import annotations
 import re
 from collections import deque
 
-from dse.hls.errors import Location
-from dse.hls.frontend import syntax
-from dse.hls.frontend.ctypes import VOID, RefusedType, qualified
-from dse.hls.frontend.reader.expressions import ExpressionReader
-from dse.hls.frontend.reader.gotos import structured
-from dse.hls.frontend.reader.libclang import Cursor, Kind, children, clang, evaluated, spelling
-from dse.hls.frontend.reader.pieces import QUOTED
-from dse.hls.frontend.reader.types import is_variable_array
-from dse.hls.frontend.reader.unit import TranslationUnit
-from dse.hls.frontend.summaries import may_be_table, only_reads, summary_of
-from dse.hls.frontend.syntax import Ast
+from dse.csource import syntax
+from dse.csource.ctypes import VOID, RefusedType, qualified
+from dse.csource.errors import Location
+from dse.csource.reader.expressions import ExpressionReader
+from dse.csource.reader.gotos import structured
+from dse.csource.reader.libclang import Cursor, Kind, children, clang, evaluated, spelling
+from dse.csource.reader.pieces import QUOTED
+from dse.csource.reader.types import is_variable_array
+from dse.csource.reader.unit import TranslationUnit
+from dse.csource.summaries import may_be_table, only_reads, summary_of
+from dse.csource.syntax import Ast
 
 _NO_RANGES = "a range of cases is not supported. List them."
 _PUNCTUATION = re.compile(f"{QUOTED}|[(){{}};]".encode())

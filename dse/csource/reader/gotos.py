@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dse.hls.frontend import syntax
-from dse.hls.frontend.ctypes import INT
-from dse.hls.frontend.summaries import summary_of
-from dse.hls.frontend.syntax import Ast
+from dse.csource import syntax
+from dse.csource.ctypes import INT
+from dse.csource.summaries import summary_of
+from dse.csource.syntax import Ast
 
 
 def _labels(item: Ast) -> set[str]:

@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from dse.hls.errors import Location
-from dse.hls.frontend.ctypes import CType, IntType
+from dse.csource.ctypes import CType, IntType
+from dse.csource.errors import Location
 
 Ast = Any
 """A `Syntax` whose kind its place in the tree tells, or None for a part that is left out."""

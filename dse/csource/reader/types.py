@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from dse.hls.frontend.ctypes import (
+from dse.csource.ctypes import (
     BOOL,
     BYTE,
     VOID,
@@ -20,7 +20,7 @@ from dse.hls.frontend.ctypes import (
     qualified,
     size_of,
 )
-from dse.hls.frontend.reader.libclang import Cursor, Kind, Type, clang, fields, spelling
+from dse.csource.reader.libclang import Cursor, Kind, Type, clang, fields, spelling
 
 NO_FLOATS = "floating point is not supported. Use integers."
 # The numbers are those of CXTypeKind.

@@ -9,16 +9,16 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from dse.hls.errors import CompileError, Location
-from dse.hls.frontend import syntax
-from dse.hls.frontend.ctypes import qualified
-from dse.hls.frontend.reader.libclang import Cursor, Kind, clang
-from dse.hls.frontend.reader.pieces import Line, SourceMap
-from dse.hls.frontend.reader.preprocess import Search, preprocess
-from dse.hls.frontend.reader.statements import DefinitionReader
-from dse.hls.frontend.reader.unit import IS_CPP, TranslationUnit
-from dse.hls.frontend.summaries import may_be_table, only_reads, summary_of
-from dse.hls.frontend.syntax import Ast
+from dse.csource import syntax
+from dse.csource.ctypes import qualified
+from dse.csource.errors import CompileError, Location
+from dse.csource.reader.libclang import Cursor, Kind, clang
+from dse.csource.reader.pieces import Line, SourceMap
+from dse.csource.reader.preprocess import Search, preprocess
+from dse.csource.reader.statements import DefinitionReader
+from dse.csource.reader.unit import IS_CPP, TranslationUnit
+from dse.csource.summaries import may_be_table, only_reads, summary_of
+from dse.csource.syntax import Ast
 
 _CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".C")
 _LIBRARY = Path(__file__).with_name("library.c")

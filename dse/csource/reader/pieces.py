@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from dse.hls.errors import Location
+from dse.csource.errors import Location
 
 QUOTED = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 _PUNCTUATION = re.compile(QUOTED + "|[{}();=]")

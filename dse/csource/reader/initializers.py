@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from dse.hls.errors import Location
-from dse.hls.frontend import syntax
-from dse.hls.frontend.ctypes import INT, ArrayType, CType, IntType, StructType, part_type
-from dse.hls.frontend.syntax import Ast, Path
+from dse.csource import syntax
+from dse.csource.ctypes import INT, ArrayType, CType, IntType, StructType, part_type
+from dse.csource.errors import Location
+from dse.csource.syntax import Ast, Path
 
 
 class Item(NamedTuple):

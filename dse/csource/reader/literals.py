@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from dse.hls.frontend.ctypes import INT, LONG, UNSIGNED, UNSIGNED_LONG, IntType
+from dse.csource.ctypes import INT, LONG, UNSIGNED, UNSIGNED_LONG, IntType
 
 _ESCAPE = re.compile(rb"\\(?:x([0-9a-fA-F]+)|([0-7]{1,3})|(u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})|(.))")
 _LETTER_ESCAPES = bytes.maketrans(b"abeEfnrtv", b"\a\b\x1b\x1b\f\n\r\t\v")
@@ -34,6 +34,6 @@ def read_number(text: str) -> tuple[int, IntType] | None:
         allowed = (
             "u" not in suffix if ctype.signed else "u" in suffix or digits[0] == "0" or ctype.width == 64
         )
-        if allowed and ("l" not in suffix or ctype.width == 64) and value <= ctype.facts.hi:
+        if allowed and ("l" not in suffix or ctype.width == 64) and value <= ctype.hi:
             return value, ctype
     return None

@@ -1,8 +1,8 @@
-"""Source locations, the compiler's error, and the limits past which it refuses a program."""
+"""The limits past which the compiler refuses a program."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from dse.csource.errors import CompileError, Location
 
 MAX_UNROLLED_TRIPS = 4096
 MAX_UNROLLED_STEPS = 400_000
@@ -10,21 +10,6 @@ MAX_UNROLLED_STEPS = 400_000
 MAX_CALL_DEPTH = 64
 MAX_PARTS = 4096
 MAX_ELEMENTS = 1 << 22
-
-
-class Location(NamedTuple):
-    file: str
-    line: int
-
-    def __str__(self) -> str:
-        return f"{self.file}:{self.line}"
-
-
-class CompileError(Exception):
-    """The program is outside the subset that the compiler takes."""
-
-    def __init__(self, where: Location | None, reason: str) -> None:
-        super().__init__(f"{where}: {reason}" if where else reason)
 
 
 def too_deep(where: Location, function: str) -> CompileError:

@@ -12,8 +12,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dse.hls.errors import CompileError, Location
-from dse.hls.frontend.reader.pieces import Line
+from dse.csource.errors import CompileError, Location
+from dse.csource.reader.pieces import Line
 
 _TIMEOUT_S = 60
 _OPTIONS = ["-E", "-std=c11", "-fsigned-char", "-w", "-D__SYNTHESIS__", "-U_FORTIFY_SOURCE"]

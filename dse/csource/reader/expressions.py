@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from dse.hls.errors import Location
-from dse.hls.frontend import syntax
-from dse.hls.frontend.ctypes import (
+from dse.csource import syntax
+from dse.csource.ctypes import (
     BYTE,
     CHAR,
     VOID,
@@ -19,12 +18,13 @@ from dse.hls.frontend.ctypes import (
     StructType,
     qualified,
 )
-from dse.hls.frontend.reader.initializers import Item, initializer
-from dse.hls.frontend.reader.libclang import Cursor, Kind, children, clang, evaluated, spelling
-from dse.hls.frontend.reader.literals import read_number, string_bytes
-from dse.hls.frontend.reader.types import NO_FLOATS, is_variable_array
-from dse.hls.frontend.reader.unit import TranslationUnit
-from dse.hls.frontend.syntax import Ast
+from dse.csource.errors import Location
+from dse.csource.reader.initializers import Item, initializer
+from dse.csource.reader.libclang import Cursor, Kind, children, clang, evaluated, spelling
+from dse.csource.reader.literals import read_number, string_bytes
+from dse.csource.reader.types import NO_FLOATS, is_variable_array
+from dse.csource.reader.unit import TranslationUnit
+from dse.csource.syntax import Ast
 
 # In the order of CXBinaryOperatorKind and CXUnaryOperatorKind.
 _BINARY = "? .* ->* * / % + - << >> <=> < > <= >= == != & ^ | && ||".split()  # noqa: SIM905
@@ -99,7 +99,7 @@ class ExpressionReader:
         value, ctype = evaluated(cursor), self._types.of(cursor)
         if value is None or not isinstance(ctype, IntType):
             return self._refused(cursor, where)
-        return syntax.Constant(where, (value - ctype.facts.lo) % (1 << ctype.width) + ctype.facts.lo, ctype)
+        return syntax.Constant(where, (value - ctype.lo) % (1 << ctype.width) + ctype.lo, ctype)
 
     def _unexposed(self, cursor: Cursor, where: Location) -> Ast:
         is_constant = self._parsed.source(cursor).startswith(_CONSTANT_BUILTINS)

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from dse.hls.errors import CompileError
+from dse.csource.errors import CompileError
 
 _RECURSION_LIMIT = 20_000
 _ALLOCATIONS_PER_COLLECTION = 200_000

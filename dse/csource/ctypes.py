@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
-
-from dse.hls.ir.values import Facts
 
 
 @dataclass(frozen=True)
@@ -18,9 +16,13 @@ class IntType:
     volatile: bool = field(default=False, compare=False)
     """No comparison sees these two, so a `Leaf`, which is cached, does not tell them."""
 
-    @cached_property
-    def facts(self) -> Facts:
-        return Facts.of_type(self.width, self.signed)
+    @property
+    def lo(self) -> int:
+        return -(1 << self.width - 1) if self.signed else 0
+
+    @property
+    def hi(self) -> int:
+        return (1 << self.width - self.signed) - 1
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from dse.hls.errors import CompileError
+from dse.csource.errors import CompileError
 
 _FILE = b"unit.c"
 # One target, so that the hardware does not depend on the machine that compiles it.

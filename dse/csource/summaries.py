@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from dse.hls.frontend import syntax
-from dse.hls.frontend.ctypes import ArrayType, CType, IntType, StructType, holds_pointer, is_const
-from dse.hls.frontend.syntax import KEPT_NODES, Ast
+from dse.csource import syntax
+from dse.csource.ctypes import ArrayType, CType, IntType, StructType, holds_pointer, is_const
+from dse.csource.syntax import KEPT_NODES, Ast
 
 LOOPS = (syntax.For, syntax.While, syntax.DoWhile)
 STEPS = ("++", "--", "p++", "p--")

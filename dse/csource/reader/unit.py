@@ -9,10 +9,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
 
-from dse.hls.errors import CompileError, Location
-from dse.hls.frontend.reader.libclang import Cursor, Kind, clang, parsed, spelling
-from dse.hls.frontend.reader.pieces import Line, SourceMap, split, words_of
-from dse.hls.frontend.reader.types import TypeReader
+from dse.csource.errors import CompileError, Location
+from dse.csource.reader.libclang import Cursor, Kind, clang, parsed, spelling
+from dse.csource.reader.pieces import Line, SourceMap, split, words_of
+from dse.csource.reader.types import TypeReader
 
 IS_CPP = "this is C++, which only the vitis backend takes"
 _CPP_WORDS = re.compile(r"\b(?:template\s*<|namespace\s|class\s+\w+\s*[{:]|using\s|extern\s+\"C\")|\w::\w")
