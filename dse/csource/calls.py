@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from dse.csource.functions import find_functions
+from dse.csource.lexer import masked
 from dse.csource.loops import find_loops
-from dse.csource.text import masked
 
 _CALL = re.compile(r"\b([A-Za-z_]\w*)\s*\(")
 

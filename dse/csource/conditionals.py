@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from dse.csource.text import COMMENT_OR_LITERAL, masked, without_comments
+from dse.csource.lexer import COMMENT_OR_LITERAL, masked, without_comments
 from dse.errors import InputError, MachineFault
 from dse.system.compilers import c_compiler, cxx_compiler
 from dse.system.process import run_tool

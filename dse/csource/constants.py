@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from dse.csource.text import behaviour, masked
+from dse.csource.lexer import behaviour, masked
 
 _LONGEST_EXPRESSION = 15
 """In tokens."""

@@ -55,18 +55,13 @@ class VoidType:
 
 
 @dataclass(frozen=True)
-class FunctionType:
-    pass
-
-
-@dataclass(frozen=True)
 class RefusedType:
     """It is an error only where the top reaches it."""
 
     reason: str
 
 
-CType = IntType | ArrayType | StructType | PointerType | VoidType | FunctionType | RefusedType
+CType = IntType | ArrayType | StructType | PointerType | VoidType | RefusedType
 
 BOOL = IntType(1, False)
 BYTE = IntType(8, False)
@@ -76,6 +71,9 @@ UNSIGNED = IntType(32, False)
 LONG = IntType(64, True)
 UNSIGNED_LONG = IntType(64, False)
 VOID = VoidType()
+# The rewrites take these two away where they can.
+FUNCTION_POINTER = RefusedType("this function pointer cannot be made a number. Declare it by a typedef.")
+VARIABLE_ROWS = RefusedType("this variable-length type cannot be given a fixed size. Index a flat array.")
 
 
 def decayed(ctype: CType) -> CType:

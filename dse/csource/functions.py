@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from dse.csource.text import DIRECTIVE, masked
+from dse.csource.lexer import DIRECTIVE, masked
 
 _HEAD = re.compile(r"(\w+)\s*\(([^()]*(?:\([^()]*\)[^()]*)*)\)\s*$")
 _TRANSPARENT = re.compile(r'(\bnamespace\b[\w\s:]*|\bextern\s*"\s*"\s*)$')

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
-from dse.csource.text import DIRECTIVE, masked
+from dse.csource.lexer import DIRECTIVE, masked
 
 _TOKEN = re.compile(r"\w+|::|\S")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from dse.csource.text import DIRECTIVE, masked
+from dse.csource.lexer import DIRECTIVE, masked
 
 _NAME = re.compile(r"\b[A-Za-z_]\w*")
 _ALLOCATED = re.compile(r"(?i)\binstances\s*=\s*(\w+)")

@@ -6,11 +6,24 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from dse.csource import syntax
-from dse.csource.ctypes import ArrayType, CType, IntType, StructType, holds_pointer, is_const
+from dse.csource.ctypes import (
+    FUNCTION_POINTER,
+    VARIABLE_ROWS,
+    ArrayType,
+    CType,
+    IntType,
+    RefusedType,
+    StructType,
+    holds_pointer,
+    is_const,
+)
 from dse.csource.syntax import KEPT_NODES, Ast
 
 LOOPS = (syntax.For, syntax.While, syntax.DoWhile)
 STEPS = ("++", "--", "p++", "p--")
+ALLOCATORS = ("malloc", "calloc", "alloca", "__builtin_alloca")
+HEAP_FUNCTIONS = (*ALLOCATORS, "free")
+_DYNAMIC_TYPES = (FUNCTION_POINTER, VARIABLE_ROWS)
 
 
 @dataclass
@@ -29,8 +42,8 @@ class Summary:
     touches_memory: bool = False
     has_effects: bool = False
     fills_array: bool = False
-    sizes_arrays: bool = False
-    """It declares a variable-length array."""
+    is_dynamic: bool = False
+    """It uses the heap, a function pointer or a variable-length array."""
 
 
 @lru_cache(KEPT_NODES)
@@ -56,6 +69,7 @@ def _summarize(node: Ast, summary: Summary, caught: frozenset[type | str]) -> No
         summary.touches_memory = True
     elif kind is syntax.Call:
         summary.calls.append(node)
+        summary.is_dynamic |= node.name in HEAP_FUNCTIONS
     elif kind in LOOPS:
         summary.loops.append(node)
         caught |= {syntax.Break, syntax.Continue}
@@ -69,8 +83,9 @@ def _summarize(node: Ast, summary: Summary, caught: frozenset[type | str]) -> No
         caught |= {node.label}
     elif kind in (syntax.Unsupported, syntax.BlockValue, syntax.Literal):
         summary.has_effects = True
+        summary.is_dynamic |= kind is syntax.Unsupported and RefusedType(node.reason) in _DYNAMIC_TYPES
     elif kind is syntax.Declaration:
-        summary.sizes_arrays |= bool(node.sizes)
+        summary.is_dynamic |= node.ctype in _DYNAMIC_TYPES
         if isinstance(node.init, syntax.Initializer) and node.init.is_braced and not is_const(node.ctype):
             summary.fills_array = True
     for child in node:

@@ -68,7 +68,7 @@ class Member(Syntax):
 @dataclass(eq=False)
 class Unary(Syntax):
     op: str
-    """`p++` and `p--` are the postfix forms. `sizeof` is left only for a variable-length array."""
+    """`p++` and `p--` are the postfix forms."""
     expr: Ast
 
 
@@ -109,8 +109,6 @@ class Cast(Syntax):
 class Call(Syntax):
     name: str
     arguments: list[Ast]
-    is_indirect: bool = False
-    """`name` is a variable that holds a function."""
 
 
 @dataclass(eq=False)
@@ -127,12 +125,9 @@ class Declaration(Syntax):
     name: str
     ctype: CType
     sizes: list[Ast]
-    """Of a variable-length array, outermost first. `ctype` is then its element."""
+    """Of a variable-length array, outermost first. Only a rewrite takes one."""
     init: Ast = None
     is_static: bool = False
-    element_name: str | None = None
-    """A variable-length typedef that stands in for `ctype`."""
-    is_typedef: bool = False
 
 
 @dataclass(eq=False)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from dse.csource.text import masked
+from dse.csource.lexer import masked
 
 _INDENT = 4
 _CASE_LABEL = re.compile(r"(case\b.*|default\s*):")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from dse.csource.text import masked
+from dse.csource.lexer import masked
 from dse.designs.design import BlackboxSpec, find_file
 from dse.designs.expressions import Expression
 from dse.designs.instance import sized

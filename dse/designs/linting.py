@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Collection, Iterator
 from itertools import combinations, islice, zip_longest
 
-from dse.csource.text import behaviour, without_comments
+from dse.csource.lexer import behaviour, without_comments
 from dse.designs.origins import lines_naming, template_line
 from dse.designs.render import blackboxes, needed_source
 from dse.designs.space import Space, Variant

@@ -6,10 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from dse.csource.editing.document import documents
 from dse.csource.errors import CompileError
 from dse.csource.interpreter import room_to_work
-from dse.csource.reader.linker import read_program
+from dse.csource.reader.linker import Linked, read_program
 from dse.csource.reader.preprocess import Search
+from dse.csource.rewriting.static import needs_rewriting, rewritten
 from dse.hls.blackbox import Blackbox
 from dse.hls.design import Design
 from dse.hls.frontend.fingerprints import Fingerprints
@@ -18,7 +20,6 @@ from dse.hls.frontend.lower import lower
 from dse.hls.frontend.program import Program
 from dse.hls.ir.regions import Module
 from dse.hls.ir.signature import Signature
-from dse.hls.limits import MAX_CALL_DEPTH, too_deep
 from dse.hls.memo import ModuleMemo
 from dse.hls.passes.auto_pipeline import parents_to_pipeline, pipeline_innermost
 from dse.hls.passes.banks import resolve_banks
@@ -61,7 +62,7 @@ def compile_c(
     Raises `CompileError` for anything outside the subset.
     """
     with room_to_work():
-        linked = read_program(sources, top, search or Search())
+        linked, refusals = _read(sources, [top, *(each.function for each in blackboxes)], search or Search())
         # An observer must see every pass run.
         memo = ModuleMemo() if observer else _MEMO
         program = None
@@ -76,11 +77,25 @@ def compile_c(
                 str(error),
                 *(f"{where}: {reason}" for where, reason in (program.obstacles if program else ())),
             ]
-            raise CompileError(
-                None, "\n".join(dict.fromkeys(map(linked.source_map.message, found)))
-            ) from None
+            refusals += map(linked.source_map.message, found)
+        if refusals or program is None:
+            raise CompileError(None, "\n".join(dict.fromkeys(refusals)))
         memo.keep(modules)
         return Design(modules, target, program.warnings, linked.source_map)
+
+
+def _read(sources: Mapping[str, str], tops: list[str], search: Search) -> tuple[Linked, list[str]]:
+    """The program after any rewrites, and what those refused. All tops but the first are blackboxes."""
+    linked = read_program(sources, tops[:1], search)
+    if not needs_rewriting(linked):
+        return linked, []
+    result, refusals = rewritten(
+        documents(sources, search), [each for each in tops if each in linked.definitions], search
+    )
+    sources = {name: each.marked() for name, each in result.items()}
+    return read_program(sources, tops[:1], search), [
+        f"{where}: {reason}" for where, reason in refusals.items()
+    ]
 
 
 def _callees_first(module: Module, found: dict[Module, None]) -> list[Module]:
@@ -100,17 +115,12 @@ class _Compiler:
     _sizes: dict[str, int]
     _memo: ModuleMemo
     _observer: Observer | None
-    _depth: int = 0
 
     def module(self, function: str, signature: Signature | None) -> Module:
         outputs, sizes = (self._outputs, frozenset(self._sizes.items())) if signature is None else ((), None)
         key = function, signature, outputs, sizes, self._target, self._fingerprints.of(function)
         module = self._memo.modules.get(key)
         if module is None:
-            is_recursive = function in self._program.recursive
-            if is_recursive and self._depth == MAX_CALL_DEPTH:
-                raise too_deep(self._program.functions[function].where, function)
-            self._depth += is_recursive
             module = self._lower(function, signature)
             if self._observer:
                 self._observer(module, "lower")
@@ -121,7 +131,6 @@ class _Compiler:
             if signature and (blackbox := self._program.blackboxes.get(function)):
                 connect_blackbox(module, signature, blackbox)
             self._memo.modules[key] = module
-            self._depth -= is_recursive
         return module
 
     def _lower(self, function: str, signature: Signature | None) -> Module:

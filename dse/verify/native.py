@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from dse.csource.conditionals import left_to_the_compiler
-from dse.csource.text import behaviour
+from dse.csource.lexer import behaviour
 from dse.errors import InputError, MachineFault
 from dse.kernel import Case, Kernel
 from dse.system import cache as store

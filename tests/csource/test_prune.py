@@ -1,7 +1,7 @@
 import pytest
 
+from dse.csource.lexer import behaviour
 from dse.csource.prune import prune
-from dse.csource.text import behaviour
 from dse.csource.tidy import tidy
 
 SOURCE = """\

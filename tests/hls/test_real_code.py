@@ -82,7 +82,8 @@ PROGRAMS = {
     "function pointers that are set later, and tables without const": (
         "static int up(int x) { return x + 1; }"
         "static int look(int x) { static int t[3] = {4, 9, 2}; return t[x % 3]; }",
-        "int (*f)(int); f = up; r[0] = f(n); f = &look; for (int i = 1; i < 3; i++) r[i] = (*f)(n + i);",
+        "int (*f)(int); f = up; r[0] = f(n); f = &look; for (int i = 1; i < 3; i++) r[i] = (*f)(n + i);"
+        "if (n & 1) f = up; r[3] = f(n);",
     ),
     "recursion on arrays": (
         "static void fold(uint32_t *p, int n) { if (n == 1) { *p += 1; return; }"
@@ -111,8 +112,6 @@ def test_bytes_are_found_in_any_layout(layout, tmp_path):
 
 REFUSED = {
     "no bound at compile time": "int top(int n) {\nint *p = malloc(n); return *p; }",
-    "from one trip": "int top(int n) { int *first; for (int i = 0; i < n; i++) { int *p = malloc(4); *p = i;"
-    "\nif (!i) first = p; } return *first; }",
     "not known where its loop": "int top(int a[4], int b[4]) { struct { int *p; } s = {a}; int x = 0;"
     "for (int i = 0; i < 4; i++) { x += *s.p;\ns.p = b; } return x; }",
     "cannot enter a block": "int top(int n) {\nif (n) goto in; while (n < 9) { in: n++; } return n; }",
@@ -123,8 +122,6 @@ REFUSED = {
     "byte 4 is outside": "int top(int n) {\nreturn ((char *)&n)[4]; }",
     "seen as bytes": "int top(int a[2]) { struct { int *p; } s = {a};\nreturn *(char *)&s; }",
     "cannot exit": "int top(int n) {\nif (n) exit(1); return 0; }",
-    "chosen at run time": "int f(int x) { return x; } int top(int n) { int (*g)(int) = f;"
-    "\nif (n) g = top; return g(1); }",
     "assembly": 'int top(int n) {\n__asm__("" : "=r"(n) : "0"(5)); return n; }',
     "range of cases": "int top(void) { switch (2) {\ncase 1 ... 3: return 1; } return 0; }",
     "local and extern": "const int t = 1; int top(int t) { {\nextern const int t; return t; } }",

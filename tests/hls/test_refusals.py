@@ -10,7 +10,7 @@ REFUSED = {
     "not valid C": "int top(int n) {\nreturn n +* ; }",
     "no body": "int f(int); int top(int n) {\nreturn f(n); }",
     "global or static": "\nint counter; int top(int n) { return counter += n; }",
-    "must be a constant": "int top(int n) {\nint a[n]; return a[0]; }",
+    "no bound": "int top(int n) {\nint a[n]; return a[0]; }",
     "needs a size": "int top(int *a) {\nreturn a[3]; }",
     "undeclared": "int top(int n) {\nreturn m; }",
     "vitis backend": "\n#include <vector>\nint top(int n) { return n; }",

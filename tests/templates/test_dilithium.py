@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from dse.config import load_config
-from dse.csource.text import without_comments
+from dse.csource.lexer import without_comments
 from dse.designs import Instance, Space, render
 from dse.verify import build_kernel, read_vectors, run_gate, verify_variant
 from dse.verify.kernels import oracle_of

@@ -11,7 +11,7 @@ import pytest
 from kyber_py import kyber, ml_kem
 
 from dse.config import load_config
-from dse.csource.text import without_comments
+from dse.csource.lexer import without_comments
 from dse.designs import render
 from dse.verify import read_vectors, run_gate, verify_variant
 from tests.templates.harness import (

@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 from dse.config import load_config
-from dse.csource.text import without_comments
+from dse.csource.lexer import without_comments
 from dse.designs import Space, render
 from dse.verify import build_kernel, run_gate, verify_variant
 from tests.support.variants import covering, lint

@@ -8,7 +8,7 @@ from functools import cache
 import pytest
 
 from dse.config import load_config
-from dse.csource.text import without_comments
+from dse.csource.lexer import without_comments
 from dse.designs import render
 from dse.system.bundled import data_folder
 from dse.verify import run_gate, verify_variant

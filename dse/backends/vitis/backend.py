@@ -12,6 +12,7 @@ from dse.backends.vitis.discovery import Tool, require_vitis, require_vivado
 from dse.backends.vitis.failures import Failure
 from dse.backends.vitis.pragmas import unportable_pragmas
 from dse.backends.vitis.read_outputs import read_output
+from dse.backends.vitis.rewrites import rewritten_kernel
 from dse.backends.vitis.runs import READER_VERSION, Outcome, Run, Workspace, perform
 from dse.backends.vitis.settings import VitisSettings
 from dse.backends.vitis.trip_counts import NotMeasured, with_trip_counts
@@ -69,10 +70,11 @@ def _warned(result: StageResult, *warnings: str) -> StageResult:
 
 def _annotated(kernel: Kernel) -> tuple[dict[str, str], list[str]]:
     """The sources for Vitis, and any warning. Without trip counts the latency may still be known."""
+    kernel, warnings = rewritten_kernel(kernel)
     try:
-        return with_trip_counts(kernel), []
+        return with_trip_counts(kernel), warnings
     except NotMeasured as error:
-        return dict(kernel.sources), [f"trip counts could not be measured: {error}"]
+        return dict(kernel.sources), [*warnings, f"trip counts could not be measured: {error}"]
 
 
 @dataclass(frozen=True)

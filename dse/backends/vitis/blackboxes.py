@@ -9,8 +9,8 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from dse.backends.vitis.pragmas import INLINE_PRAGMA
+from dse.csource.lexer import masked
 from dse.csource.prune import prune, rewrite_function
-from dse.csource.text import masked
 from dse.designs.instance import declarator
 from dse.kernel import Argument, Blackbox, Kernel
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from dse.csource.text import masked
+from dse.csource.lexer import masked
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from dse.csource.functions import find_functions
-from dse.csource.text import masked
+from dse.csource.lexer import masked
 from dse.kernel import Kernel
 
 _INPUT = re.compile(r"\binput\b\s*(?:wire\b)?\s*(?:\[[^\]]*\])?\s*(\w+)")

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from dse.backends.vitis.script import bench_file, compiled
+from dse.csource.lexer import behaviour, masked
 from dse.csource.loops import Loop, find_loops, numeric_macros
-from dse.csource.text import behaviour, masked
 from dse.errors import DseError
 from dse.kernel import Kernel
 from dse.system import cache

@@ -9,6 +9,8 @@ from dse.csource import syntax
 from dse.csource.ctypes import (
     BYTE,
     CHAR,
+    FUNCTION_POINTER,
+    VARIABLE_ROWS,
     VOID,
     ArrayType,
     CType,
@@ -22,7 +24,7 @@ from dse.csource.errors import Location
 from dse.csource.reader.initializers import Item, initializer
 from dse.csource.reader.libclang import Cursor, Kind, children, clang, evaluated, spelling
 from dse.csource.reader.literals import read_number, string_bytes
-from dse.csource.reader.types import NO_FLOATS, is_variable_array
+from dse.csource.reader.types import NO_FLOATS
 from dse.csource.reader.unit import TranslationUnit
 from dse.csource.syntax import Ast
 
@@ -58,17 +60,25 @@ class ExpressionReader:
             Kind.SIZEOF: self._sizeof,
         }
 
-    def expression(self, cursor: Cursor) -> Ast:
-        cursor, offset = self._bare(cursor)
+    def expression(self, outer: Cursor) -> Ast:
+        cursor, offset = self._bare(outer)
+        return self._unit.noted(self._bare_expression(cursor, offset), cursor, outer)
+
+    def _bare_expression(self, cursor: Cursor, offset: int) -> Ast:
         kind, where = cursor.kind, self._unit.location(offset)
         if kind == Kind.INTEGER:
             number = read_number(self._token(offset))
             return syntax.Constant(where, *number) if number else self._constant(cursor, where)
         if kind == Kind.NAME:
-            if clang.getCursorReferenced(cursor).kind == Kind.ENUMERATOR:
+            if (named := clang.getCursorReferenced(cursor).kind) == Kind.ENUMERATOR:
                 return self._constant(cursor, where)
             self.mentioned.add(name := self._unit.linked(self._token(offset)))
-            return syntax.Name(where, name)
+            is_function = named == Kind.FUNCTION
+            return (
+                syntax.Unsupported(where, FUNCTION_POINTER.reason)
+                if is_function
+                else syntax.Name(where, name)
+            )
         return self._readers.get(kind, self._refused)(cursor, where)
 
     def _bare(self, cursor: Cursor) -> tuple[Cursor, int]:
@@ -108,10 +118,7 @@ class ExpressionReader:
     def _sizeof(self, cursor: Cursor, where: Location) -> Ast:
         if evaluated(cursor) is not None:
             return self._constant(cursor, where)
-        operand = children(cursor)[-1]
-        if operand.is_expression and is_variable_array(clang.getCursorType(operand)):
-            return syntax.Unary(where, "sizeof", self.expression(operand))
-        return self._refused(cursor, where)
+        return syntax.Unsupported(where, VARIABLE_ROWS.reason)
 
     def _member(self, cursor: Cursor, where: Location) -> Ast:
         (base,) = children(cursor)
@@ -120,17 +127,12 @@ class ExpressionReader:
 
     def _call(self, cursor: Cursor, where: Location) -> Ast:
         first, *rest = children(cursor)
-        callee, arguments = self.expression(first), [self.expression(each) for each in rest]
-        is_direct = clang.getCursorReferenced(self._bare(first)[0]).kind == Kind.FUNCTION
-        while isinstance(callee, syntax.Unary) and callee.op == "*":
-            callee, is_direct = callee.expr, False
-        if not isinstance(callee, syntax.Name):
-            return syntax.Unsupported(
-                where, "a function pointer must be a parameter or a local variable, and no member or element"
-            )
-        if callee.name == "__builtin_expect":
-            return arguments[0]
-        return syntax.Call(where, callee.name, arguments, not is_direct)
+        (callee, offset), arguments = self._bare(first), [self.expression(each) for each in rest]
+        if callee.kind != Kind.NAME or clang.getCursorReferenced(callee).kind != Kind.FUNCTION:
+            self.expression(first)  # For the names that it mentions.
+            return syntax.Unsupported(where, FUNCTION_POINTER.reason)
+        self.mentioned.add(name := self._unit.linked(self._token(offset)))
+        return arguments[0] if name == "__builtin_expect" else syntax.Call(where, name, arguments)
 
     def _unary(self, cursor: Cursor, where: Location) -> Ast:
         op, (inner,) = _UNARY[clang.getCursorUnaryOperatorKind(cursor)], children(cursor)
@@ -159,15 +161,16 @@ class ExpressionReader:
 
     def _conditional(self, cursor: Cursor, where: Location) -> Ast:
         ctype = self._types.of(cursor)
+        operands = self._operands(cursor)
         if isinstance(ctype, RefusedType):
             return syntax.Unsupported(where, ctype.reason)
-        return syntax.Conditional(where, ctype, *self._operands(cursor))
+        return syntax.Conditional(where, ctype, *operands)
 
     def _cast(self, cursor: Cursor, where: Location) -> Ast:
-        ctype = self._types.of(cursor)
+        ctype, operand = self._types.of(cursor), self.expression(children(cursor)[-1])
         if isinstance(ctype, RefusedType):
             return syntax.Unsupported(where, ctype.reason)
-        return syntax.Cast(where, ctype, self.expression(children(cursor)[-1]))
+        return syntax.Cast(where, ctype, operand)
 
     def _block_value(self, cursor: Cursor, where: Location) -> Ast:
         items = self._read_block(children(cursor)[0]).items
@@ -185,17 +188,17 @@ class ExpressionReader:
         return syntax.Literal(where, syntax.Declaration(where, "string", ctype, [], values, is_static=True))
 
     def _compound_literal(self, cursor: Cursor, where: Location) -> Ast:
-        ctype = self._types.of(cursor)
+        ctype, item = self._types.of(cursor), self._item(children(cursor)[-1], where)
         if isinstance(ctype, RefusedType):
             return syntax.Unsupported(where, ctype.reason)
-        values = self._initializer(where, ctype, self._item(children(cursor)[-1], where))
+        values = self._initializer(where, ctype, item)
         return syntax.Literal(where, syntax.Declaration(where, "literal", ctype, [], values))
 
     def _initializer(self, where: Location, ctype: CType, item: Item) -> Ast:
         return initializer(where, ctype, item, lambda text: self._string_object(text, where))
 
-    def _item(self, cursor: Cursor, where: Location) -> Item:
-        cursor, offset = self._bare(cursor)
+    def _item(self, outer: Cursor, where: Location) -> Item:
+        cursor, offset = self._bare(outer)
         value: object
         if cursor.kind == Kind.UNEXPOSED and self._parsed.text[offset] in b".[":
             *designators, last = children(cursor)
@@ -207,34 +210,37 @@ class ExpressionReader:
         if cursor.kind == Kind.LIST:
             value = [self._item(each, where) for each in children(cursor)]
         elif cursor.kind != Kind.STRING:
-            value = self.expression(cursor)
+            value = self._unit.noted(self._bare_expression(cursor, offset), cursor, outer)
         elif (text := spelling(cursor)).startswith(('"', 'u8"')):
             value = string_bytes(text) + b"\0"
         else:
             value = syntax.Unsupported(where, "wide strings are not supported. List the numbers.")
         return Item((), value, lambda: self._types.of(cursor))
 
+    def sizes(self, declaration: Cursor, end: int | None = None) -> list[Ast]:
+        """What stands in the square brackets of a declarator, outermost first."""
+        start = self._parsed.offset(declaration)
+        found = {self._parsed.span(each)[0]: each for each in children(declaration) if each.is_expression}
+        return [
+            self.expression(found[at]) for at in sorted(found) if at > start and (end is None or at < end)
+        ]
+
     def declaration(self, cursor: Cursor) -> Ast:
         """Of a variable, or of a typedef of a variable-length array."""
         where, parts = self._unit.location(self._parsed.offset(cursor)), children(cursor)
         node = syntax.Declaration(where, self._unit.linked(spelling(cursor)), self._types.of(cursor), [])
         self.declared.add(node.name)
-        node.is_typedef = cursor.kind == Kind.TYPEDEF
+        self._unit.noted(node, cursor, cursor)
         node.is_static = clang.Cursor_hasVarDeclGlobalStorage(cursor) == 1
         for part in parts:
             if part.kind >= Kind.FIRST_ATTRIBUTE and b"cleanup" in self._parsed.source(part):
                 reason = "attribute cleanup is not supported. Call the function where the scope ends."
                 node.ctype = RefusedType(reason)
                 return node
-        if is_variable_array(type_ := clang.getCursorType(cursor)):
-            sizes = [each for each in parts if each.is_expression]
-            if all(self._parsed.offset(each) > self._parsed.offset(cursor) for each in sizes):
-                node.sizes = [self.expression(each) for each in sorted(sizes, key=self._parsed.offset)]
-                node.ctype = self._types.element(type_, len(sizes))
-                for part in parts:
-                    if part.kind == Kind.TYPE_REFERENCE and is_variable_array(clang.getCursorType(part)):
-                        node.element_name = self._unit.linked(spelling(part))
-        elif (init := clang.Cursor_getVarDeclInitializer(cursor)).is_expression:
+        init = clang.Cursor_getVarDeclInitializer(cursor)
+        if node.ctype == VARIABLE_ROWS:
+            node.sizes = self.sizes(cursor, self._parsed.span(init)[0] if init.is_expression else None)
+        if init.is_expression:
             item = self._item(init, where)
             if isinstance(item.value, syntax.Syntax) and not (
                 node.is_static and isinstance(node.ctype, IntType)

@@ -25,13 +25,18 @@ _SEVERITY_ERROR = 3
 
 class Kind(IntEnum):
     STRUCT, UNION, ENUM, FUNCTION, VARIABLE, PARAMETER, ENUMERATOR, TYPEDEF = 2, 3, 5, 8, 9, 10, 7, 20
-    TYPE_REFERENCE, MEMBER_REFERENCE = 43, 47
+    FIELD, TYPE_REFERENCE, MEMBER_REFERENCE = 6, 43, 47
     UNEXPOSED, NAME, MEMBER, CALL, INTEGER, FLOAT, STRING, CHARACTER = 100, 101, 102, 103, 106, 107, 109, 110
     PARENTHESES, UNARY, SUBSCRIPT, BINARY, COMPOUND_ASSIGNMENT, CONDITIONAL = 111, 112, 113, 114, 115, 116
     CAST, COMPOUND_LITERAL, LIST, BLOCK_VALUE, SIZEOF = 117, 118, 119, 121, 136
     ATTRIBUTED, LABEL, BLOCK, CASE, DEFAULT, IF, SWITCH, WHILE, DO, FOR = range(200, 210)
     GOTO, CONTINUE, BREAK, RETURN, ASM, EMPTY, DECLARATIONS = 210, 212, 213, 214, 215, 230, 231
     FIRST_ATTRIBUTE = 400
+
+
+class TypeKind(IntEnum):
+    VOID, BOOL, POINTER, RECORD, ENUM, OLD_FUNCTION, FUNCTION = 2, 3, 101, 105, 106, 110, 111
+    ARRAY, UNSIZED_ARRAY, VARIABLE_ARRAY = 112, 114, 115
 
 
 class Cursor(ctypes.Structure):
@@ -104,6 +109,13 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "EvalResult_getKind": (c_int, c_void_p),
     "EvalResult_getAsLongLong": (c_longlong, c_void_p),
     "EvalResult_dispose": (None, c_void_p),
+    "Cursor_getStorageClass": (c_int, Cursor),
+    "getTypedefDeclUnderlyingType": (Type, Cursor),
+    "getTypeSpelling": (_String, Type),
+    "getUnqualifiedType": (Type, Type),
+    "getResultType": (Type, Type),
+    "getNumArgTypes": (c_int, Type),
+    "getArgType": (Type, Type, c_uint),
     "getCanonicalType": (Type, Type),
     "getPointeeType": (Type, Type),
     "getArrayElementType": (Type, Type),
@@ -165,6 +177,10 @@ def _taken(string: _String) -> str:
 
 def spelling(cursor: Cursor) -> str:
     return _taken(clang.getCursorSpelling(cursor))
+
+
+def type_spelling(type_: Type) -> str:
+    return _taken(clang.getTypeSpelling(type_))
 
 
 def evaluated(cursor: Cursor) -> int | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections import OrderedDict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -38,27 +38,26 @@ class Linked:
     warnings: list[str] = field(default_factory=list)
 
 
-def read_program(sources: Mapping[str, str], top: str, search: Search) -> Linked:
+def read_program(sources: Mapping[str, str], tops: Sequence[str], search: Search) -> Linked:
     for name in sources:
         if name.endswith(_CPP_SUFFIXES):
             raise CompileError(Location(name, 1), IS_CPP)
     with ExitStack() as resources:
-        linker = _Linker(resources)
-        linker.add(preprocess(sources, search))
-        return linker.reach(top)
+        return Linker(resources, [lines for lines in preprocess(sources, search) if lines]).reach(tops)
 
 
-class _Linker:
-    def __init__(self, resources: ExitStack) -> None:
+class Linker:
+    def __init__(self, resources: ExitStack, files: list[list[Line]], keeps_cursors: bool = False) -> None:
         self._resources, self._linked = resources, Linked()
         self._defined: dict[str, tuple[TranslationUnit, Cursor]] = {}
         self._library: TranslationUnit | None = None
+        self._trees = OrderedDict() if keeps_cursors else _TREES
+        self.units = [
+            TranslationUnit(lines, self._linked.source_map, resources, keeps_cursors) for lines in files
+        ]
+        self._link(self.units)
 
-    def _unit(self, lines: list[Line]) -> TranslationUnit:
-        return TranslationUnit(lines, self._linked.source_map, self._resources)
-
-    def add(self, files: list[list[Line]]) -> None:
-        units = [self._unit(lines) for lines in files if lines]
+    def _link(self, units: list[TranslationUnit]) -> None:
         for unit in units:
             self._linked.warnings += unit.warnings()
             for name, cursor in unit.definitions.items():
@@ -88,15 +87,15 @@ class _Linker:
                 "Leave one file out, or make one static.",
             )
 
-    def reach(self, top: str) -> Linked:
+    def reach(self, tops: Sequence[str]) -> Linked:
         linked = self._linked
         functions = [name for name, (_, cursor) in self._defined.items() if cursor.kind == Kind.FUNCTION]
-        if top not in functions:
+        for top in set(tops).difference(functions):
             known = ", ".join(name for name in functions if not name.startswith("__")) or "none"
             raise CompileError(
                 None, f"there is no function '{top}' to be the top. The functions are: {known}."
             )
-        linked.function_names, pending = set(functions), [top]
+        linked.function_names, pending = set(functions), list(tops)
         while pending:
             name = pending.pop()
             if name in linked.definitions or name not in self._defined:
@@ -111,7 +110,8 @@ class _Linker:
     def _add_library(self, missing: set[str]) -> None:
         if missing - {"memcpy", "memset"} and self._library is None:
             texts = enumerate(_LIBRARY.read_text(encoding="utf-8").splitlines(), 1)
-            self._library = self._unit([Line(text, Location("<library>", at)) for at, text in texts if text])
+            lines = [Line(text, Location("<library>", at)) for at, text in texts if text]
+            self._library = TranslationUnit(lines, self._linked.source_map, self._resources)
         for name in missing:
             if self._library and name in self._library.definitions:
                 self._defined[name] = self._library, self._library.definitions[name]
@@ -121,13 +121,13 @@ class _Linker:
         if flaw := unit.flaw(cursor):
             raise CompileError(unit.user_location(cursor), f"'{name}' cannot be read: {flaw}")
         key = unit.location(unit.parsed.offset(cursor)).file, name
-        if key not in _TREES:
+        if key not in self._trees:
             reader = DefinitionReader(unit, cursor)
-            _TREES[key] = reader.read(), frozenset(reader.mentioned)
+            self._trees[key] = unit.noted(reader.read(), cursor, cursor), frozenset(reader.mentioned)
             if len(_TREES) > _KEPT_TREES:
                 _TREES.popitem(last=False)
-        _TREES.move_to_end(key)
-        return _TREES[key]
+        self._trees.move_to_end(key)
+        return self._trees[key]
 
     def _settled(self, variable: syntax.Declaration) -> Ast:
         """A global that nothing in any file can change is a constant, even if it does not say so."""
@@ -140,4 +140,7 @@ class _Linker:
         ]
         if not all(only_reads(each, variable) for each in users):
             return variable
-        return replace(variable, ctype=qualified(variable.ctype, const=True, volatile=False))
+        unit, cursor = self._defined[variable.name]
+        return unit.noted(
+            replace(variable, ctype=qualified(variable.ctype, const=True, volatile=False)), cursor, cursor
+        )

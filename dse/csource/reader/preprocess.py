@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -28,7 +29,7 @@ _ASSERT_H = """#undef assert
 #define static_assert _Static_assert
 """
 """The one header that is replaced, since hardware cannot abort."""
-_MARKER = re.compile(r'# (\d+) "(.*)"(.*)')
+MARKER = re.compile(r'(?m)^# (\d+) "(.*)"(.*)')
 _ERROR = re.compile(r"^(?:\./)?(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)", re.MULTILINE)
 _DEFINE = re.compile(r"#(define|undef) (\w+)(\(?)(.*)")
 
@@ -43,8 +44,34 @@ class Search:
     """The folder of each source that is a user's file."""
 
 
-def preprocess(sources: Mapping[str, str], search: Search) -> list[list[Line]]:
-    """The lines of each `.c` file. The other sources are headers."""
+@dataclass(frozen=True)
+class Preprocessor:
+    _command: list[str]
+    _homes: Mapping[str, Path]
+    _folder: Path
+
+    def home(self, name: str) -> Path:
+        """The folder from which the source's headers are named."""
+        return self._homes.get(name, (self._folder / name).parent)
+
+    def output(self, name: str, text: str) -> str:
+        """With line markers, and with the definitions of macros."""
+        self.home(name).mkdir(parents=True, exist_ok=True)
+        quoted, text = name.replace("\\", "\\\\"), text.removeprefix("\ufeff")
+        done = _run(self._command, f'#line 1 "{quoted}"\n{text}\n', self.home(name))
+        if done.returncode:
+            where, reason = next(
+                _errors(done.stderr), (None, f"the preprocessor failed: {done.stderr.strip()}")
+            )
+            if where and ("No such file" in reason or "not found" in reason):
+                reason += ". Name its folder with -I. A C++ header needs the vitis backend."
+            raise CompileError(where, reason)
+        return done.stdout
+
+
+@contextmanager
+def preprocessor(sources: Mapping[str, str], search: Search) -> Iterator[Preprocessor]:
+    """It finds those of `sources` that are headers."""
     with tempfile.TemporaryDirectory(prefix="pqc-dse-") as scratch:
         folder, system = Path(scratch, "source"), Path(scratch, "system")
         files = {folder / name: text for name, text in sources.items() if not name.endswith(".c")}
@@ -52,40 +79,33 @@ def preprocess(sources: Mapping[str, str], search: Search) -> list[list[Line]]:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text.removeprefix("\ufeff"), encoding="utf-8")
         command = [
-            *_preprocessor(),
+            *_compiler(),
             *_OPTIONS,
             "-isystem",
             str(system),
             *(f"-D{each}" for each in search.defines),
         ]
         command += [f"-I{path.absolute()}" for path in search.include_folders]
+        yield Preprocessor([*command, "-dD", "-x", "c", "-"], search.homes, folder)
+
+
+def preprocess(sources: Mapping[str, str], search: Search) -> list[list[Line]]:
+    """The lines of each `.c` file. The other sources are headers."""
+    with preprocessor(sources, search) as running:
         return [
-            _run_preprocessor(command, name, text, search.homes.get(name, (folder / name).parent))
+            list(lines_of(running.output(name, text)))
             for name, text in sources.items()
             if name.endswith(".c")
         ]
 
 
-def _preprocessor() -> list[str]:
+def _compiler() -> list[str]:
     """By an absolute path, since it runs in the source's folder."""
     for command in (os.environ.get("CC", ""), "cc", "gcc", "clang"):
         words = shlex.split(command)
         if words and (found := shutil.which(words[0])):
             return [str(Path(found).absolute()), *words[1:]]
     raise CompileError(None, "no C compiler was found to preprocess with. Install gcc or clang, or set CC.")
-
-
-def _run_preprocessor(command: list[str], name: str, text: str, home: Path) -> list[Line]:
-    command = [*command, "-dD", "-x", "c", "-"]
-    home.mkdir(parents=True, exist_ok=True)
-    quoted, text = name.replace("\\", "\\\\"), text.removeprefix("\ufeff")
-    done = _run(command, f'#line 1 "{quoted}"\n{text}\n', home)
-    if done.returncode:
-        where, reason = next(_errors(done.stderr), (None, f"the preprocessor failed: {done.stderr.strip()}"))
-        if where and ("No such file" in reason or "not found" in reason):
-            reason += ". Name its folder with -I. A C++ header needs the vitis backend."
-        raise CompileError(where, reason)
-    return list(_lines(done.stdout))
 
 
 def _run(command: list[str], text: str, folder: Path | None = None) -> subprocess.CompletedProcess[str]:
@@ -119,7 +139,7 @@ def _expand(text: str, macros: Mapping[str, str]) -> str:
     return text
 
 
-def _lines(output: str) -> Iterator[Line]:
+def lines_of(output: str) -> Iterator[Line]:
     """Those that hold anything. The preprocessor leaves macros in a pragma's values, so they are expanded."""
     macros: dict[str, str] = {}
     file, number, is_system = "", 0, False
@@ -133,7 +153,7 @@ def _lines(output: str) -> Iterator[Line]:
             if definition[1] == "define" and not definition[3]:
                 macros[definition[2]] = definition[4].strip()
             continue
-        elif marker := _MARKER.match(text):
+        elif marker := MARKER.match(text):
             file, number = marker[2].removeprefix("./"), int(marker[1]) - 1
             # gcc also marks a system header's macro where the user's file expands it.
             is_system = in_system.setdefault(file, "3" in marker[3])

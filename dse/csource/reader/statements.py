@@ -6,7 +6,7 @@ import re
 from collections import deque
 
 from dse.csource import syntax
-from dse.csource.ctypes import VOID, RefusedType, qualified
+from dse.csource.ctypes import VARIABLE_ROWS, VOID, RefusedType, qualified
 from dse.csource.errors import Location
 from dse.csource.reader.expressions import ExpressionReader
 from dse.csource.reader.gotos import structured
@@ -67,15 +67,17 @@ class DefinitionReader:
     def _parameter(self, cursor: Cursor) -> syntax.Declaration:
         ctype = self._unit.types.of_parameter(cursor)
         self._expressions.declared.add(self._unit.linked(spelling(cursor)))
-        if is_variable_array(clang.getCursorType(cursor)):
-            sizes = [
-                summary_of(self._expressions.expression(each))
-                for each in children(cursor)
-                if each.is_expression
-            ]
-            if any(size.has_effects or size.calls for size in sizes):
-                ctype = RefusedType("a parameter's size cannot hold a call or an assignment")
-        return syntax.Declaration(self._where(cursor), self._unit.linked(spelling(cursor)), ctype, [])
+        node = syntax.Declaration(self._where(cursor), self._unit.linked(spelling(cursor)), ctype, [])
+        is_array = is_variable_array(clang.getCursorType(cursor))
+        if is_array or ctype == VARIABLE_ROWS:
+            sizes = self._expressions.sizes(cursor)
+            if any(summary_of(size).has_effects or summary_of(size).calls for size in sizes):
+                node.ctype = RefusedType("a parameter's size cannot hold a call or an assignment")
+            elif ctype == VARIABLE_ROWS:
+                is_sized = not re.match(rb"\w*\s*\[\s*\]", self._parsed.text[self._parsed.offset(cursor) :])
+                node.sizes = sizes[is_array and is_sized :]
+        self._unit.noted(node, cursor, cursor)
+        return node
 
     def _pragmas_before(self, offset: int, misplaced: str = "") -> list[Ast]:
         found = []
@@ -95,6 +97,8 @@ class DefinitionReader:
             return [*items, case, *self._items(labelled)]
         node = self._statement(cursor)
         if isinstance(node, syntax.Declarations):
+            for each in node.decls:
+                self._unit.noted(each, cursor, cursor)
             return [*items, *node.decls, *self._pragmas_before(self._parsed.span(cursor)[1], "in a struct")]
         return items if node is None else [*items, node]
 
@@ -109,9 +113,12 @@ class DefinitionReader:
         return items + self._pragmas_before(self._parsed.span(cursor)[1])
 
     def _statement(self, cursor: Cursor) -> Ast:
-        kind, expression = cursor.kind, self._expressions.expression
         if cursor.is_expression:
-            return expression(cursor)
+            return self._expressions.expression(cursor)
+        return self._unit.noted(self._keyword_statement(cursor), cursor, cursor)
+
+    def _keyword_statement(self, cursor: Cursor) -> Ast:
+        kind, expression = cursor.kind, self._expressions.expression
         where = self._where(cursor)
         if kind == Kind.BLOCK:
             items = self._block_items(cursor)

@@ -7,10 +7,11 @@ import math
 from dse.csource.ctypes import (
     BOOL,
     BYTE,
+    FUNCTION_POINTER,
+    VARIABLE_ROWS,
     VOID,
     ArrayType,
     CType,
-    FunctionType,
     IntType,
     PointerType,
     RefusedType,
@@ -20,11 +21,10 @@ from dse.csource.ctypes import (
     qualified,
     size_of,
 )
-from dse.csource.reader.libclang import Cursor, Kind, Type, clang, fields, spelling
+from dse.csource.reader.libclang import Cursor, Kind, Type, TypeKind, clang, fields, spelling
 
 NO_FLOATS = "floating point is not supported. Use integers."
 # The numbers are those of CXTypeKind.
-_POINTER, _RECORD, _ENUM, _ARRAY, _UNSIZED_ARRAY, _VARIABLE_ARRAY = 101, 105, 106, 112, 114, 115
 _PLAIN: dict[int, CType] = {
     2: VOID,
     3: BOOL,
@@ -35,17 +35,15 @@ _PLAIN: dict[int, CType] = {
     },
     **dict.fromkeys((12, 20), RefusedType("integers wider than 64 bits are not supported")),
     **dict.fromkeys((21, 22, 23, 30, 31, 32, 100), RefusedType(NO_FLOATS)),
-    **dict.fromkeys((110, 111), FunctionType()),
+    **dict.fromkeys((110, 111), FUNCTION_POINTER),
     113: RefusedType("vector types are not supported. Use an array."),
-    _VARIABLE_ARRAY: RefusedType(
-        "a pointer to a variable-length array is not supported. Index a flat array."
-    ),
+    TypeKind.VARIABLE_ARRAY: VARIABLE_ROWS,
 }
 _NO_POINTER_ARRAYS = RefusedType("an array cannot hold pointers. Use indices.")
 
 
 def is_variable_array(type_: Type) -> bool:
-    return bool(clang.getCanonicalType(type_).kind == _VARIABLE_ARRAY)
+    return bool(clang.getCanonicalType(type_).kind == TypeKind.VARIABLE_ARRAY)
 
 
 def _fills(ctype: CType, size: int) -> bool:
@@ -63,23 +61,15 @@ class TypeReader:
 
     def of_parameter(self, cursor: Cursor) -> CType:
         type_ = clang.getCanonicalType(clang.getCursorType(cursor))
-        if type_.kind == _VARIABLE_ARRAY:
+        if type_.kind == TypeKind.VARIABLE_ARRAY:
             return self._qualified(type_, self._array(type_, None))
-        ctype = self.read(type_)
-        return PointerType(ctype) if isinstance(ctype, FunctionType) else ctype
-
-    def element(self, type_: Type, rank: int) -> CType:
-        """What is left of an array after so many subscripts."""
-        type_ = clang.getCanonicalType(type_)
-        if not rank:
-            return self.read(type_)
-        return self._qualified(type_, self.element(clang.getArrayElementType(type_), rank - 1))
+        return self.read(type_)
 
     def read(self, type_: Type) -> CType:
         written = type_.identity
         if written not in self._known:
             type_ = clang.getCanonicalType(type_)
-            if type_.kind == _RECORD:
+            if type_.kind == TypeKind.RECORD:
                 self._known[written] = RefusedType("a struct cannot point at its own kind. Use indices.")
             self._known[written] = self._qualified(type_, self._unqualified(type_))
         return self._known[written]
@@ -89,14 +79,14 @@ class TypeReader:
         return qualified(ctype, const, volatile) if const or volatile else ctype
 
     def _unqualified(self, type_: Type) -> CType:
-        if type_.kind == _POINTER:
+        if type_.kind == TypeKind.POINTER:
             target = self.read(clang.getPointeeType(type_))
             return target if isinstance(target, RefusedType) else PointerType(target)
-        if type_.kind in (_ARRAY, _UNSIZED_ARRAY):
-            return self._array(type_, clang.getArraySize(type_) if type_.kind == _ARRAY else None)
-        if type_.kind == _ENUM:
+        if type_.kind in (TypeKind.ARRAY, TypeKind.UNSIZED_ARRAY):
+            return self._array(type_, clang.getArraySize(type_) if type_.kind == TypeKind.ARRAY else None)
+        if type_.kind == TypeKind.ENUM:
             return self.read(clang.getEnumDeclIntegerType(clang.getTypeDeclaration(type_)))
-        if type_.kind == _RECORD:
+        if type_.kind == TypeKind.RECORD:
             return self._record(type_)
         return _PLAIN.get(type_.kind) or RefusedType("this type is not supported. Use stdint.h's types.")
 

@@ -13,6 +13,7 @@ from dse.csource.errors import CompileError, Location
 from dse.csource.reader.libclang import Cursor, Kind, clang, parsed, spelling
 from dse.csource.reader.pieces import Line, SourceMap, split, words_of
 from dse.csource.reader.types import TypeReader
+from dse.csource.syntax import Ast
 
 IS_CPP = "this is C++, which only the vitis backend takes"
 _CPP_WORDS = re.compile(r"\b(?:template\s*<|namespace\s|class\s+\w+\s*[{:]|using\s|extern\s+\"C\")|\w::\w")
@@ -25,7 +26,12 @@ _INTERNAL_LINKAGE = 2
 
 
 class TranslationUnit:
-    def __init__(self, lines: list[Line], source_map: SourceMap, resources: ExitStack) -> None:
+    def __init__(
+        self, lines: list[Line], source_map: SourceMap, resources: ExitStack, keeps_cursors: bool = False
+    ) -> None:
+        self.keeps_cursors = keeps_cursors
+        self.cursors: dict[Ast, tuple[Cursor, Cursor]] = {}
+        """For each node its cursor, without and with its parentheses and implicit conversions."""
         self._lines, self._source_map = lines, source_map
         self._pragmas: list[tuple[int, str]] = []
         self._packs: list[tuple[int, str]] = []
@@ -54,7 +60,7 @@ class TranslationUnit:
         text = directive[1] or ""
         if not re.match(r"pack\b", text):
             self._pragmas.append((number, text))
-            return b""
+            return b" " * len(line.text.encode())
         if not _PACK.fullmatch(text):
             raise CompileError(
                 line.where,
@@ -114,6 +120,11 @@ class TranslationUnit:
 
     def _piece(self, line: int) -> int:
         return bisect_right(self._firsts, line) - 1
+
+    def noted(self, node: Ast, cursor: Cursor, outer: Cursor) -> Ast:
+        if self.keeps_cursors and node is not None:
+            self.cursors[node] = self.cursors.get(node, (cursor,))[0], outer
+        return node
 
     def declares(self, name: str) -> bool:
         return name in self._declared_in

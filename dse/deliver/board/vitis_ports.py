@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from dse.csource.functions import Function, find_functions
-from dse.csource.text import masked
+from dse.csource.lexer import masked
 from dse.deliver.board.core import Core, InMemory, InRegisters, Layout, MemoryPort, Port, cannot_wrap, unused
 from dse.kernel import Argument, Kernel
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from dse.csource import syntax
 from dse.csource.ctypes import (
     CType,
-    FunctionType,
     IntType,
     PointerType,
     RefusedType,
@@ -22,8 +21,7 @@ from dse.csource.ctypes import (
 from dse.csource.errors import CompileError
 from dse.csource.summaries import summary_of
 from dse.csource.syntax import Ast
-from dse.hls.frontend.library import ALLOCATORS, COPIES
-from dse.hls.frontend.names import FunctionVariable
+from dse.hls.frontend.library import COPIES
 from dse.hls.frontend.objects import (
     Integer,
     Object,
@@ -40,7 +38,6 @@ from dse.hls.frontend.windows import base_of, bytes_around
 from dse.hls.ir.regions import Call, Module, PointerArgument
 from dse.hls.ir.storage import Memory, register_variables
 from dse.hls.ir.values import Facts, Node, Variable
-from dse.hls.limits import MAX_CALL_DEPTH, too_deep
 
 if TYPE_CHECKING:
     from dse.hls.frontend.declarations import Declarations
@@ -60,16 +57,13 @@ _SMALL_FUNCTION = 1000
 
 
 def _needs_caller(function: Ast) -> bool:
-    """Whether it takes or gives what no port can carry, or sizes its arrays by its arguments."""
-    summary = summary_of(function.body)
+    """Whether it takes or gives what no port can carry."""
     types = [decayed(each.ctype) for each in function.parameters]
     targets = [each.target for each in types if isinstance(each, PointerType)]
     return (
         not isinstance(function.result, IntType | VoidType)
         or any(isinstance(each, StructType) for each in types)
-        or any(isinstance(each, VoidType | FunctionType) or holds_pointer(each) for each in targets)
-        or summary.sizes_arrays
-        or any(call.name in ALLOCATORS for call in summary.calls)
+        or any(isinstance(each, VoidType) or holds_pointer(each) for each in targets)
     )
 
 
@@ -89,7 +83,6 @@ class Calls:
     def __init__(self, auto_pipeline: bool, is_model: bool) -> None:
         self._auto_pipeline = auto_pipeline
         self._is_model = is_model
-        self._depth = 0
         self._inlining_all = self._is_model
         self._nested_calls: set[Ast] = set()
         self._needs_regions: dict[Ast, bool] = {}
@@ -109,13 +102,9 @@ class Calls:
 
     def _call_has_regions(self, call: Ast) -> bool:
         name = call.name
-        if call.is_indirect or name not in self.program.functions:
-            return call.is_indirect or name in COPIES
-        return (
-            self._is_kept(name)
-            or name in self.program.recursive
-            or self._has_regions(self.program.functions[name].body)
-        )
+        if name not in self.program.functions:
+            return name in COPIES
+        return self._is_kept(name) or self._has_regions(self.program.functions[name].body)
 
     def _inline_pragma(self, name: str) -> Pragma | None:
         return self.program.pragma(self.program.functions[name], "INLINE")
@@ -135,7 +124,6 @@ class Calls:
             self._auto_pipeline
             and len(calls) == 1
             and not summary.loops
-            and not calls[0].is_indirect
             and calls[0].name in self.program.functions
         ):
             callee = summary_of(self.program.functions[calls[0].name].body)
@@ -145,9 +133,7 @@ class Calls:
 
     def call(self, node: Ast) -> Value:
         name, where = node.name, node.where
-        if node.is_indirect:
-            name = self.declarations.as_callee(self.expressions.value(syntax.Name(where, name))).name
-        elif name not in self.program.functions:
+        if name not in self.program.functions:
             self.flow.move_to(where)
             return self.library.library_call(node)
         function = self.program.functions[name]
@@ -201,7 +187,7 @@ class Calls:
 
     def _is_module(self, node: Ast, function: Ast) -> bool:
         name = function.name
-        if self._is_kept(name) or name in self.program.recursive:
+        if self._is_kept(name):
             return True
         is_inlined = self._inline_pragma(name) or self._inlining_all or node in self._nested_calls
         return not is_inlined and self._has_regions(function.body)
@@ -220,10 +206,6 @@ class Calls:
         return ctype if isinstance(ctype, IntType) else None
 
     def _inline(self, function: Ast, arguments: list[Value]) -> Value:
-        is_recursive = function.name in self.program.recursive
-        if is_recursive and self._depth == MAX_CALL_DEPTH:
-            raise too_deep(self.flow.where, function.name)
-        self._depth += is_recursive
         # A struct that it returns outlasts its scope.
         is_object = isinstance(function.result, StructType | PointerType)
         returned = (
@@ -246,17 +228,12 @@ class Calls:
                 ):
                     self.pointers.follow_sources(pointer, reachable)
             result = self.run_body(function, returned)
-        self._depth -= is_recursive
         self.names.scopes, self.statements.exits, self.expressions.hoisted = outer
         return result
 
     def bind_parameter(self, function: Ast, parameter: Ast, argument: Value) -> None:
         ctype, name = self.parameter_type(parameter), parameter.name
-        if ctype == PointerType(FunctionType()):
-            self.names.scopes[-1][name] = FunctionVariable(
-                self.flow.arm, self.declarations.as_callee(argument)
-            )
-        elif isinstance(ctype, StructType):
+        if isinstance(ctype, StructType):
             copy = self.declarations.new_object(name, ctype)
             with self.flow.within_block():  # The other arguments are values of the open block.
                 self.expressions.put(copy, argument)
@@ -387,8 +364,7 @@ class Calls:
                 passed,
                 result,
                 self.flow.is_certain,
-                name in self.program.recursive,
-                tuple(windows),
+                windows=tuple(windows),
             )
         )
         self.flow.invalidate(changed)

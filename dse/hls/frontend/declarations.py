@@ -7,9 +7,7 @@ from typing import TYPE_CHECKING
 
 from dse.csource import syntax
 from dse.csource.ctypes import (
-    ArrayType,
     CType,
-    FunctionType,
     IntType,
     Leaf,
     PointerType,
@@ -22,16 +20,12 @@ from dse.csource.ctypes import (
 from dse.csource.summaries import summary_of
 from dse.csource.syntax import Ast
 from dse.hls.frontend.layout import Layout, LayoutReader
-from dse.hls.frontend.library import is_allocation
-from dse.hls.frontend.names import FunctionVariable, TypeName
 from dse.hls.frontend.objects import (
-    Callee,
     Integer,
     Object,
     Place,
     PointerCell,
     Reference,
-    Value,
     facts_of,
     scalar_place,
 )
@@ -42,7 +36,6 @@ from dse.hls.ir.values import Facts, MultiplierChoice
 from dse.hls.limits import MAX_ELEMENTS
 
 if TYPE_CHECKING:
-    from dse.hls.frontend.calls import Calls
     from dse.hls.frontend.copies import Copies
     from dse.hls.frontend.expressions import Expressions
     from dse.hls.frontend.flow import Flow
@@ -67,27 +60,22 @@ class Declarations:
     expressions: Expressions
     copies: Copies
     statements: Statements
-    calls: Calls
 
     def declaration(self, node: Ast, is_skipped: bool = False) -> None:
         """`is_skipped`: a jump passes over it, so its name comes into scope without its value."""
-        ctype, init = self._declared_type(node), None if is_skipped and not node.is_static else node.init
+        ctype, init = (
+            self.places.supported(node.ctype),
+            None if is_skipped and not node.is_static else node.init,
+        )
         if node.is_static and (reason := lasting_state(node)):
             raise self.flow.error(reason)
-        if node.is_typedef:
-            self.names.scopes[-1][node.name] = TypeName(ctype)
-        elif ctype == PointerType(FunctionType()):
-            self.names.scopes[-1][node.name] = FunctionVariable(
-                self.flow.arm, init and self.as_callee(self.expressions.evaluate(init))
-            )
-        elif isinstance(ctype, PointerType):
+        if isinstance(ctype, PointerType):
             pointer = self.pointers.new_pointer(
                 node.name, ctype, node.name in self.statements.assigned_names()
             )
             self.names.scopes[-1][node.name] = pointer
             if init is not None:
-                self.expressions.hoist(init)
-                self.expressions.store_value(Place(ctype, (Reference(PointerCell(pointer)),)), init)
+                self.pointers.point(pointer, self.expressions.as_pointer(self.expressions.evaluate(init)))
         elif isinstance(ctype, IntType) and not node.is_static:
             self._scalar(node, ctype, init)
         else:
@@ -101,25 +89,6 @@ class Declarations:
         if not is_filled:
             self._initialize(place, node.init)
         return place
-
-    def as_callee(self, value: Value) -> Callee:
-        if not isinstance(value, Callee):
-            raise self.flow.error(
-                "a function pointer must be given one function, which is known at compile time"
-            )
-        return value
-
-    def _declared_type(self, node: Ast) -> CType:
-        named = self.names.lookup(node.element_name) if node.element_name else None
-        ctype = named.ctype if isinstance(named, TypeName) else self.places.supported(node.ctype)
-        for size in reversed(node.sizes):
-            length = self.expressions.constant(size, "an array's size")
-            if length < 1:
-                raise self.flow.error(f"an array's size must be at least 1, not {length}")
-            if holds_pointer(ctype):
-                raise self.flow.error("an array cannot hold pointers. Use indices.")
-            ctype = ArrayType(ctype, length)
-        return ctype
 
     def _scalar(self, node: Ast, ctype: IntType, init: Ast) -> None:
         place = self.new_scalar(node.name, ctype)
@@ -173,12 +142,10 @@ class Declarations:
         layouts = LayoutReader(self.program, self.module).layouts(node, ctype)
         return self._stored(node.name, ctype, layouts, tables), tables is not None
 
-    def new_object(self, name: str, ctype: CType, is_lasting: bool = False) -> Place:
-        """One that no pragma can name. If it outlasts the scope, it must be an array."""
+    def new_object(self, name: str, ctype: CType) -> Place:
+        """One that no pragma can name."""
         self.check_size(name, ctype)
-        return self._stored(
-            name, ctype, [Layout([WHOLE] * len(leaf.dims), is_bound=is_lasting) for leaf in leaves(ctype)]
-        )
+        return self._stored(name, ctype, [Layout([WHOLE] * len(leaf.dims)) for leaf in leaves(ctype)])
 
     def _stored(
         self, name: str, ctype: CType, layouts: list[Layout], tables: list[tuple[int, ...]] | None = None
@@ -262,9 +229,6 @@ class Declarations:
         if cleared := given < _bit_count(place.ctype):
             self.copies.fill_object(place, 0)
         for path, expression in zip(init.paths, init.values, strict=True):
-            if is_allocation(expression) and not self.calls.needs_regions(expression):
-                self.expressions.store_value(self.places.part(place, path), expression)
-                continue
             value = self.expressions.evaluate(expression)
             if not (cleared and isinstance(value, Integer) and value.node.constant == 0):
                 self.expressions.put(self.places.part(place, path), value)

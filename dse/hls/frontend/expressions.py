@@ -11,10 +11,8 @@ from dse.csource.ctypes import (
     BOOL,
     INT,
     LONG,
-    UNSIGNED_LONG,
     ArrayType,
     CType,
-    FunctionType,
     IntType,
     PointerType,
     StructType,
@@ -22,21 +20,16 @@ from dse.csource.ctypes import (
     common_type,
     promoted,
     same_shape,
-    size_of,
 )
 from dse.csource.summaries import STEPS, summary_of
 from dse.csource.syntax import Ast
-from dse.hls.frontend.library import is_allocation
-from dse.hls.frontend.names import FunctionVariable
 from dse.hls.frontend.objects import (
     NULL,
-    Callee,
     Integer,
     Object,
     Place,
     Pointer,
     PointerCell,
-    PointerVariable,
     Reference,
     Value,
     facts_of,
@@ -50,7 +43,6 @@ if TYPE_CHECKING:
     from dse.hls.frontend.copies import Copies
     from dse.hls.frontend.declarations import Declarations
     from dse.hls.frontend.flow import Flow
-    from dse.hls.frontend.library import Library
     from dse.hls.frontend.names import Names
     from dse.hls.frontend.places import Places
     from dse.hls.frontend.pointers import Pointers
@@ -102,7 +94,6 @@ class Expressions:
     pointers: Pointers
     declarations: Declarations
     copies: Copies
-    library: Library
     statements: Statements
     calls: Calls
 
@@ -119,7 +110,7 @@ class Expressions:
 
     def hoist(self, node: Ast) -> None:
         """Run the parts that close blocks first, as C allows, so that the rest is evaluated in one block."""
-        if not self.calls.needs_regions(node) or (isinstance(node, syntax.Unary) and node.op == "sizeof"):
+        if not self.calls.needs_regions(node):
             return
         if not _is_sequenced(node):
             for child in node:
@@ -146,18 +137,7 @@ class Expressions:
             return self.flow.builder.not_(
                 self.pointers.relation(value.target, NULL.target, self.pointers.is_same)
             )
-        return (
-            self.flow.builder.true
-            if isinstance(value, Callee)
-            else self.flow.builder.nonzero(self.as_integer(value).node)
-        )
-
-    def constant(self, expression: Ast, what: str) -> int:
-        summary = summary_of(expression)
-        value = None if summary.calls or summary.has_effects else self.integer(expression).node.constant
-        if value is None:
-            raise self.flow.error(f"{what} must be a constant")
-        return value
+        return self.flow.builder.nonzero(self.as_integer(value).node)
 
     def as_integer(self, value: Value) -> Integer:
         if not isinstance(value, Integer):
@@ -170,10 +150,6 @@ class Expressions:
     def as_pointer(self, value: Value) -> Pointer:
         if isinstance(value, Integer) and value.node.constant == 0:
             return NULL
-        if isinstance(value, Callee):
-            raise self.flow.error(
-                "a function pointer must be a parameter or a local variable, and no member or element"
-            )
         if not isinstance(value, Pointer):
             raise self.flow.error(
                 "an array, or a pointer into one, is needed here. Hardware has no addresses."
@@ -186,11 +162,9 @@ class Expressions:
         kind = type(node)
         if kind is syntax.Name:
             binding = self.names.lookup(node.name)
-            if type(binding) is Object:
-                return self.read(binding.place)
-            if isinstance(binding, PointerVariable):
-                return self.pointers.pointer_in(binding)
-            return binding.callee if isinstance(binding, FunctionVariable) else self.read(self.place(node))
+            return (
+                self.read(binding.place) if isinstance(binding, Object) else self.pointers.pointer_in(binding)
+            )
         if known := self._literals.get(node):
             return Integer(self.flow.builder.const(known[0]), known[1])
         if kind is syntax.Binary:
@@ -261,9 +235,7 @@ class Expressions:
             binding = self.names.lookup(node.name)
             if isinstance(binding, Object):
                 return binding.place
-            if isinstance(binding, PointerVariable):
-                return Place(PointerType(binding.target_type), (Reference(PointerCell(binding)),))
-            raise self.flow.error(f"'{node.name}' is not an object that can be assigned or pointed at here")
+            return Place(PointerType(binding.target_type), (Reference(PointerCell(binding)),))
         if isinstance(node, syntax.Subscript):
             return self._element(node, accessed)
         if isinstance(node, syntax.Member):
@@ -398,8 +370,6 @@ class Expressions:
         ctype, summary = node.ctype, summary_of(node.expr)
         if isinstance(ctype, VoidType) and not (summary.has_effects or summary.calls):
             return None  # An `assert` may hold what could not be evaluated.
-        if isinstance(ctype, PointerType) and (block := self.library.new_block(node, ctype.target)):
-            return block
         value = self.as_type(self.value(node.expr), ctype)
         if isinstance(ctype, StructType) and not (isinstance(value, Place) and value.ctype == ctype):
             raise self.flow.error("a cast to a union is not supported. Use an initializer.")
@@ -413,25 +383,12 @@ class Expressions:
                 if is_test
                 else self.places.convert(self.as_integer(value), ctype)
             )
-        if isinstance(ctype, PointerType) and not isinstance(ctype.target, FunctionType):
+        if isinstance(ctype, PointerType):
             return Pointer(self.windows.retyped(self.as_pointer(value).target, ctype.target))
         return None if isinstance(ctype, VoidType) else value
 
     def _unary(self, node: Ast) -> Value:
         op = node.op
-        if op == "sizeof":
-            if summary_of(node.expr).has_effects:
-                raise self.flow.error("the operand of sizeof cannot hold an assignment")
-            return Integer(
-                self.flow.builder.const(size_of(self.place(node.expr, accessed=False).ctype)), UNSIGNED_LONG
-            )
-        if (
-            op in "&*"
-            and isinstance(node.expr, syntax.Name)
-            and isinstance(named := self.names.lookup(node.expr.name), FunctionVariable)
-            and (op == "*" or named.arm is None)
-        ):
-            return named.callee
         if op == "&":
             return Pointer(self.place(node.expr, accessed=False)._replace(strays=True))
         if op == "*":
@@ -480,31 +437,11 @@ class Expressions:
         while isinstance(root, syntax.Subscript | syntax.Member):
             root = root.base
         binding = self.names.find_local(root.name) if isinstance(root, syntax.Name) else None
-        if isinstance(binding, FunctionVariable):
-            if binding.arm is not self.flow.arm:
-                raise self.flow.error(
-                    "a function pointer cannot be chosen at run time. Call each function under an if."
-                )
-            binding.callee = self.declarations.as_callee(self.value(node.rvalue))
-            return binding.callee
-        if node.op == "=" and is_allocation(node.rvalue):
-            place = self.place(node.lvalue)
-            self.store_value(place, node.rvalue)
-            return self.read(place)
         with self.multiplying_with(binding.multiplier if isinstance(binding, Object) else None):
             value = self.value(node.rvalue)
             if node.op != "=":
                 return self._update(node.lvalue, node.op[:-1], value)[1]
         return self.put(self.place(node.lvalue), value)
-
-    def store_value(self, place: Place, expression: Ast) -> None:
-        """For a place that stays valid while the expression is evaluated."""
-        if isinstance(place.ctype, PointerType) and (
-            block := self.library.new_block(expression, place.ctype.target)
-        ):
-            self.pointers.point(self.places.pointer_at(place), block, is_new_block=True)
-        else:
-            self.put(place, self.value(expression))
 
     def put(self, place: Place, value: Value) -> Value:
         """Assigns an integer, a pointer or a struct."""

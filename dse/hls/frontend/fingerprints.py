@@ -37,7 +37,6 @@ class Fingerprints:
                 name,
                 piece,
                 name in program.allocated,
-                name in program.recursive,
                 name in program.globals and is_const(program.globals[name].ctype),
                 program.blackboxes.get(name),
                 tuple(program.unlabelled_loops.get(piece, ())),

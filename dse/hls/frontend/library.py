@@ -5,46 +5,33 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from dse.csource import syntax
 from dse.csource.ctypes import (
-    BYTE,
     INT,
-    ArrayType,
-    CType,
     IntType,
-    PointerType,
-    VoidType,
-    holds_pointer,
-    size_of,
 )
 from dse.csource.summaries import summary_of
 from dse.csource.syntax import Ast
-from dse.hls.frontend.objects import Integer, Place, Pointer, Value
+from dse.hls.frontend.objects import Integer, Place, Value
 from dse.hls.ir.regions import Module
 from dse.hls.ir.values import Node
-from dse.hls.limits import MAX_ELEMENTS
 
 if TYPE_CHECKING:
     from dse.hls.frontend.copies import Copies
-    from dse.hls.frontend.declarations import Declarations
     from dse.hls.frontend.expressions import Expressions
     from dse.hls.frontend.flow import Flow
     from dse.hls.frontend.places import Places
     from dse.hls.frontend.pointers import Pointers
-    from dse.hls.frontend.program import Program
 
 
 COPIES = ("memcpy", "memset")
-ALLOCATORS = ("malloc", "calloc", "alloca", "__builtin_alloca")
 _PRINTERS = ("printf", "fprintf", "puts", "fputs", "putchar", "fputc", "putc", "fflush", "perror")
 _BITS = re.compile(r"__builtin_(?:(popcount|parity|clz|ctz)(l{0,2})|(bswap)(16|32|64))")
 STOPPERS = ("exit", "abort", "_Exit")
 """They mostly stand under a test for a failed malloc, which never holds."""
-_OTHERS = ("free", "__points_later")
 
 
 def is_built_in(name: str) -> bool:
-    return name in (*COPIES, *ALLOCATORS, *_PRINTERS, *_OTHERS) or bool(_BITS.fullmatch(name))
+    return name in (*COPIES, *_PRINTERS, "__points_later") or bool(_BITS.fullmatch(name))
 
 
 def missing_body(name: str) -> str:
@@ -55,25 +42,12 @@ def missing_body(name: str) -> str:
     return f"function '{name}' has no body here. Add the file that defines it."
 
 
-def _uncast(expression: Ast) -> Ast:
-    while isinstance(expression, syntax.Cast) and isinstance(expression.ctype, PointerType):
-        expression = expression.expr
-    return expression
-
-
-def is_allocation(expression: Ast) -> bool:
-    call = _uncast(expression)
-    return isinstance(call, syntax.Call) and not call.is_indirect and call.name in ALLOCATORS
-
-
 class Library:
-    program: Program
     module: Module
     flow: Flow
     places: Places
     pointers: Pointers
     expressions: Expressions
-    declarations: Declarations
     copies: Copies
 
     def library_call(self, node: Ast) -> Value:
@@ -82,8 +56,6 @@ class Library:
             raise self.flow.error(missing_body(name))
         if name in COPIES:
             self.copies.copy_or_set(node)
-        elif name in ALLOCATORS:
-            return self._allocate(node, BYTE)
         elif bits := _BITS.fullmatch(name):
             return self._count_bits(bits, self.expressions.integer(node.arguments[0]))
         elif name == "__points_later":
@@ -122,36 +94,3 @@ class Library:
             value = builder.xor(value, builder.const(-1))
         bits = [builder.bit(value, at) for at in range(width)]
         return Integer(builder.tree(builder.xor if kind == "parity" else builder.add, bits), INT)
-
-    def new_block(self, expression: Ast, element: CType) -> Pointer | None:
-        """If the expression is a call of malloc. The pointer that takes the block gives it its elements."""
-        if (
-            not is_allocation(expression)
-            or (expression := _uncast(expression)).name in self.program.functions
-            or expression in self.expressions.hoisted
-        ):
-            return None
-        return self._allocate(expression, BYTE if isinstance(element, VoidType) else element)
-
-    def _allocate(self, node: Ast, element: CType) -> Pointer:
-        """Each call, after inlining, has a memory of its own, as large as the most that it can ask for."""
-        size = 1
-        for argument in node.arguments:
-            size *= max(self.expressions.integer(argument).node.facts.hi, 1)
-        if size > MAX_ELEMENTS:
-            raise self.flow.error(
-                f"the size of this {node.name} has no bound at compile time, and hardware has no heap. "
-                "Use a fixed size."
-            )
-        if holds_pointer(element):
-            raise self.flow.error(
-                f"a block from {node.name} cannot hold pointers. Declare the struct as a variable."
-            )
-        block = self.declarations.new_object(
-            "heap", ArrayType(element, -(-size // size_of(element))), is_lasting=True
-        )
-        self.pointers.allocated_in.update(dict.fromkeys(block.storages, frozenset(self.flow.open_loops)))
-        if node.name == "calloc":
-            with self.flow.within_block():
-                self.copies.fill_object(block, 0)
-        return self.places.decay(block)

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from dse.csource.ctypes import CType
-from dse.hls.frontend.objects import Callee, Object, PointerVariable
+from dse.hls.frontend.objects import Object, PointerVariable
 from dse.hls.ir.values import Variable
 
 if TYPE_CHECKING:
@@ -17,22 +15,7 @@ if TYPE_CHECKING:
     from dse.hls.frontend.program import Program
 
 
-@dataclass
-class TypeName:
-    """Of a variable-length array. The reader has resolved every other typedef."""
-
-    ctype: CType
-
-
-@dataclass
-class FunctionVariable:
-    """It can be set only in the arm that declares it, so its function is always known."""
-
-    arm: object
-    callee: Callee | None
-
-
-Binding = Object | PointerVariable | TypeName | FunctionVariable
+Binding = Object | PointerVariable
 
 
 class Names:
@@ -70,9 +53,6 @@ class Names:
         return self._globals[name]
 
     def _define_global(self, name: str) -> None:
-        if name in self.program.functions:
-            self._globals[name] = FunctionVariable(None, Callee(name))
-            return
         if name not in self.program.globals:
             raise self.flow.error(f"'{name}' has no definition here. Add the file that defines it.")
         node, scopes, where = self.program.globals[name], self.scopes, self.flow.where

@@ -72,13 +72,7 @@ class Pointer(NamedTuple):
 NULL = Pointer(Place(VOID, ()))
 
 
-class Callee(NamedTuple):
-    """A function pointer, which is fixed at compile time."""
-
-    name: str
-
-
-Value = Integer | Pointer | Place | Callee | None
+Value = Integer | Pointer | Place | None
 """A Place is a whole struct, and None is void."""
 
 

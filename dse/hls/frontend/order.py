@@ -57,8 +57,6 @@ def check_order(body: Ast, parameters: list[Ast], written: Written) -> frozenset
         is_call, is_store = isinstance(node, syntax.Call), isinstance(node, syntax.Assignment)
         children = list(node)
         changes = written.get(node.name, frozenset()) if is_call else frozenset()
-        if is_call and node.is_indirect:
-            changes = frozenset(at for at, child in enumerate(children) if _base(child))
         if (is_store or getattr(node, "op", None) in STEPS) and not isinstance(children[0], syntax.Name):
             stored.add(_base(children[0]))
         parts = []

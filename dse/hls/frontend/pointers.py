@@ -10,7 +10,6 @@ from dse.csource.ctypes import CType, PointerType, VoidType, is_const, same_shap
 from dse.hls.frontend.objects import Affine, Aim, Place, Pointer, PointerVariable, Reference, Window
 from dse.hls.frontend.windows import base_of, bytes_around
 from dse.hls.ir.linear import EXACT, linear
-from dse.hls.ir.storage import Storage
 from dse.hls.ir.values import Facts, Node, Variable
 
 if TYPE_CHECKING:
@@ -53,10 +52,6 @@ class Pointers:
     flow: Flow
     places: Places
     windows: Windows
-
-    def __init__(self) -> None:
-        self.allocated_in: dict[Storage, frozenset[object]] = {}
-        """For what malloc gave, the loops around its call."""
 
     def new_pointer(self, name: str, ctype: PointerType, moves: bool) -> PointerVariable:
         # A void pointer keeps the type that it was given, so nothing stops a cast from dropping its const.
@@ -114,8 +109,7 @@ class Pointers:
             self.flow.builder.times(self.flow.get(index.variable), index.stride), index.offset
         )
 
-    def point(self, variable: PointerVariable, pointer: Pointer, is_new_block: bool = False) -> None:
-        """`is_new_block`: the pointer comes straight from malloc, so nothing else holds it."""
+    def point(self, variable: PointerVariable, pointer: Pointer) -> None:
         place = pointer.target
         if not (place.is_direct and same_shape(place.ctype, variable.target_type)):
             place = self.windows.retyped(place, variable.target_type)
@@ -131,7 +125,7 @@ class Pointers:
         if place.choices and variable.selector is None:
             variable.selector = self.flow.declare(f"{variable.name}_array", Facts.of(0, _MAX_AIMS - 1))
         for number, (condition, choice) in enumerate(choices):
-            aim = self.aim_for(variable, choice, is_new_block)
+            aim = self.aim_for(variable, choice)
             nodes = [index for reference in choice.references for index in reference.indices]
             nodes += [choice.window.offset] if choice.window else []
             with self.flow.when(condition if number else self.flow.builder.true, needs_regions=False):
@@ -140,21 +134,13 @@ class Pointers:
                 if variable.selector:
                     self.flow.set(variable.selector, self.flow.builder.const(variable.aims.index(aim)))
 
-    def aim_for(self, variable: PointerVariable, place: Place, is_new_block: bool = False) -> Aim:
+    def aim_for(self, variable: PointerVariable, place: Place) -> Aim:
         if known := next((aim for aim in variable.aims if _fits(aim, place)), None):
             return known
         if variable.read_in.intersection(self.flow.open_loops) or len(variable.aims) == _MAX_AIMS:
             raise self.flow.error(
                 f"the arrays that pointer '{variable.name}' can point into are too many, or are not known "
                 "where its loop begins. Make them rows of one array, and choose the row."
-            )
-        outlasted = self.flow.open_loops[variable.loop_depth :]
-        if not is_new_block and any(
-            loop in self.allocated_in.get(each, ()) for each in place.storages for loop in outlasted
-        ):
-            raise self.flow.error(
-                f"pointer '{variable.name}' would keep a block from one trip of a loop to the next, "
-                "so the heap has no bound. Allocate before the loop."
             )
         indices = [
             [

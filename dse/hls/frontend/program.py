@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from dse.csource import syntax
-from dse.csource.ctypes import ArrayType, CType, PointerType, RefusedType, is_const
+from dse.csource.ctypes import CType, PointerType, RefusedType, is_const
 from dse.csource.errors import CompileError, Location
 from dse.csource.reader.linker import Linked
 from dse.csource.summaries import LOOPS
@@ -25,10 +25,6 @@ _PASSED_OVER = (
     *(syntax.Subscript, syntax.Member, syntax.Comma, syntax.Initializer),
 )
 """Most of a program, in which a scan finds nothing. Leaving a kind out of this costs only time."""
-
-
-def is_writable_pointer(ctype: CType) -> bool:
-    return isinstance(ctype, PointerType | ArrayType) and not is_const(ctype)
 
 
 def lasting_state(node: Ast) -> str | None:
@@ -52,7 +48,6 @@ class Program:
         for name, node in linked.definitions.items():
             (self.functions if isinstance(node, syntax.Function) else self.globals)[name] = node
         self.warnings = list(linked.warnings)
-        self.recursive: set[str] = set()
         self.obstacles: dict[tuple[Location, str], None] = {}
         """What the reached functions hold that cannot be hardware. It is an error where lowering meets it."""
         self.pragmas: dict[Ast, list[Pragma]] = defaultdict(list)
@@ -67,7 +62,7 @@ class Program:
         self.allocated: set[str] = set()
         self._scanned: set[str] = set()
         self._written = dict(LIBRARY_WRITES)
-        self._scan_function(top, ())
+        self._scan_function(top)
 
     def pragma(self, owner: Ast, name: str) -> Pragma | None:
         return next((each for each in reversed(self.pragmas.get(owner, ())) if each.name == name), None)
@@ -87,35 +82,29 @@ class Program:
     def warn(self, where: Location, message: str) -> None:
         self.warnings.append(f"{where}: {message}")
 
-    def _scan_function(self, name: str, callers: tuple[str, ...]) -> None:
+    def _scan_function(self, name: str) -> None:
         function = self.functions[name]
-        if name in callers:
-            self.recursive.update(callers[callers.index(name) :])
-            writable = (at for at, each in enumerate(function.parameters) if is_writable_pointer(each.ctype))
-            self._written[name] = frozenset(writable)
-        if name in self._scanned or name in callers:
+        if name in self._scanned:
             return
+        self._scanned.add(name)
         for where, ctype in (
             (function.where, function.result),
             *((each.where, each.ctype) for each in function.parameters),
         ):
             self._note_type(where, ctype)
         scope = ChainMap({parameter.name: parameter for parameter in function.parameters}, self.globals)
-        self._scan(function.body, scope, function, (*callers, name))
+        self._scan(function.body, scope, function)
         for parameter in function.parameters:
             if pragma := self.pragma(parameter, "BIND_OP"):
                 self.warn(pragma.where, "pragma BIND_OP is not honoured: put it on a local variable")
         self._written[name] = check_order(function.body, function.parameters, self._written)
-        self._scanned.add(name)
 
-    def _scan(self, node: Ast, scope: ChainMap[str, Ast], owner: Ast, callers: tuple[str, ...]) -> None:
+    def _scan(self, node: Ast, scope: ChainMap[str, Ast], owner: Ast) -> None:
         if isinstance(node, syntax.PragmaLine):
             self._add_pragma(node, scope, owner)
             return
         if isinstance(node, syntax.Name):
-            if node.name in self.functions and node.name not in scope:
-                self._scan_function(node.name, callers)
-            elif declaration := scope.get(node.name):
+            if declaration := scope.get(node.name):
                 self._note_declaration(declaration)
             return
         if isinstance(node, syntax.Unsupported):
@@ -125,7 +114,7 @@ class Program:
         elif isinstance(node, LOOPS) and node not in self.labels:
             self.unlabelled_loops[node.where.file].append(self.loop_name(node))
         elif isinstance(node, syntax.Call):
-            self._scan_call(node, scope, callers)
+            self._scan_call(node, scope)
         elif isinstance(node, syntax.Declaration):
             self._note_declaration(node)
             if isinstance(node.ctype, PointerType) and node.init is not None:
@@ -134,7 +123,7 @@ class Program:
         if isinstance(node, (syntax.Block, syntax.BlockValue, syntax.Literal, *LOOPS)):
             scope = scope.new_child()
         for child in _scanned_within(node):
-            self._scan(child, scope, node if isinstance(node, LOOPS) else owner, callers)
+            self._scan(child, scope, node if isinstance(node, LOOPS) else owner)
 
     def _note_type(self, where: Location, ctype: CType) -> None:
         if isinstance(ctype, RefusedType):
@@ -150,12 +139,10 @@ class Program:
         if root and root[0] in scope:
             self.passed_to[scope[root[0]]].append((receiver, root[1]))
 
-    def _scan_call(self, call: Ast, scope: ChainMap[str, Ast], callers: tuple[str, ...]) -> None:
+    def _scan_call(self, call: Ast, scope: ChainMap[str, Ast]) -> None:
         name = call.name
-        if name in scope:
-            return
         if name in self.functions:
-            self._scan_function(name, callers)
+            self._scan_function(name)
             for parameter, argument in zip(self.functions[name].parameters, call.arguments, strict=False):
                 self._note_passing(argument, parameter, scope)
         elif not is_built_in(name) and name not in STOPPERS:

@@ -132,7 +132,7 @@ class Statements:
             self.expressions.hoist(node.expr)
             if result := self.exits[0].result:
                 with self.flow.within_block() if isinstance(result.ctype, StructType) else nullcontext():
-                    self.expressions.store_value(result, node.expr)
+                    self.expressions.put(result, self.expressions.value(node.expr))
             else:
                 self.expressions.value(node.expr)
         for enclosing in reversed(self.exits):
@@ -191,11 +191,7 @@ class Statements:
         for item in items:
             if isinstance(item, syntax.Escape):
                 self._declare_skipped(item.items)
-            elif (
-                isinstance(item, syntax.Declaration)
-                and item.name not in self.names.scopes[-1]
-                and not item.sizes
-            ):
+            elif isinstance(item, syntax.Declaration) and item.name not in self.names.scopes[-1]:
                 self.declarations.declaration(item, is_skipped=True)
 
     def _pragma(self, node: Ast) -> None:

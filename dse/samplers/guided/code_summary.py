@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from dse.csource.text import DIRECTIVE, masked
+from dse.csource.lexer import DIRECTIVE, masked
 from dse.designs import Instance, Variant
 from dse.designs.render import needed_source
 

@@ -10,7 +10,7 @@ from dse.backends.vitis.backend import VitisBackend
 from dse.backends.vitis.pragmas import unportable_pragmas
 from dse.backends.vitis.trip_counts import with_trip_counts
 from dse.config import load_config
-from dse.csource.text import masked
+from dse.csource.lexer import masked
 from dse.designs import bundled_designs, render
 from dse.system.bundled import data_folder
 from tests.support.doubles.kernels import job
