@@ -7,11 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from dse.csource.pragmas import find_pragmas
+
 Direction = Literal["in", "out", "inout"]
 _PROMISE = re.compile(r"\b(?:dependence|skip_exit_check)\b", re.IGNORECASE)
-_PUBLIC = re.compile(
-    r"\s*#\s*pragma\s+DSE\s+PUBLIC\s+(?P<what>.*?)\s*(?:/[/*]\s*(?P<why>.*?)\s*(?:\*/)?\s*)?", re.IGNORECASE
-)
 
 
 @dataclass(frozen=True)
@@ -104,12 +103,13 @@ class Kernel:
     @property
     def public(self) -> tuple[str, ...]:
         """Where the C declares a value public though it comes from the `secrets`, and why."""
-        return tuple(
-            ": ".join(filter(None, (f"{name}:{number}", *found.groups())))
-            for name, text in (self.sources.items() if self.secrets else ())
-            for number, line in enumerate(text.split("\n"), 1)
-            if (found := _PUBLIC.fullmatch(line))
-        )
+        found = []
+        for name, text in self.sources.items() if self.secrets else ():
+            for pragma in find_pragmas(text, "PUBLIC", tool="DSE"):
+                line, why = text.count("\n", 0, pragma.start) + 1, text[pragma.end :].partition("\n")[0]
+                why = why.strip()[2:].removesuffix("*/").strip()
+                found.append(": ".join(filter(None, (f"{name}:{line}", pragma.rest.strip(), why))))
+        return tuple(found)
 
     @property
     def same_time_groups(self) -> tuple[tuple[Case, ...], ...]:

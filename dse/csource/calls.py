@@ -6,22 +6,24 @@ import re
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
-from dse.csource.functions import find_functions
 from dse.csource.lexer import masked
 from dse.csource.loops import find_loops
+from dse.csource.outline import find_calls, find_functions
 
-_CALL = re.compile(r"\b([A-Za-z_]\w*)\s*\(")
+
+def _called(code: str) -> set[str]:
+    return {name for name, _ in find_calls(code)}
 
 
 class CallFinder:
     def __init__(self, sources: Mapping[str, str]) -> None:
-        self._callees = {each.name: set(_CALL.findall(each.body)) for each in find_functions(sources)}
+        self._callees = {each.name: _called(each.body) for each in find_functions(sources)}
         self._in_loops: dict[tuple[str, int], set[str]] = {}
         for file, text in sources.items():
             code = masked(text)
             for loop in find_loops(text):
                 place = PurePosixPath(file).name, code.count("\n", 0, loop.start) + 1
-                self._in_loops.setdefault(place, set(_CALL.findall(code[loop.body_start : loop.body_end])))
+                self._in_loops.setdefault(place, _called(code[loop.body_start : loop.body_end]))
 
     def reached_from(self, location: str | None) -> set[str]:
         """What the loop at `file:line` calls, directly or through other functions."""

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from dse.csource.lexer import COMMENT_OR_LITERAL, masked, without_comments
+from dse.csource.lexer import logical_lines, masked, without_comments
 from dse.errors import InputError, MachineFault
 from dse.system.compilers import c_compiler, cxx_compiler
 from dse.system.process import run_tool
@@ -20,7 +20,6 @@ from dse.system.process import run_tool
 _TIMEOUT_S = 60
 _HASH = r"(?:#|%:|\?\?=)"
 _MAY_BE_CONDITIONAL = re.compile(rf"{_HASH}\s*(?:if|el|endif|\w*\\\n|/\*)")
-_LOGICAL_LINE = re.compile(rf"(?:{COMMENT_OR_LITERAL.pattern}|\\\n|[^\n])*\n?", re.DOTALL)
 _CONDITIONAL = re.compile(r"#(?:if|ifdef|ifndef|elif|elifdef|elifndef|else|endif)\b")
 _SETS_MACROS = re.compile(r"#(?:define|undef|pragma\s+(?:push|pop)_macro)\b")
 _HEADER = r"""[<"]([^>"]+)[>"]"""
@@ -112,7 +111,7 @@ def synthesized_text(text: str, is_cxx: bool) -> str:
     directives: list[str] = []
     group: list[str] = []
     groups: dict[int | None, list[str]] = {None: group}
-    for line in _LOGICAL_LINE.findall(text):
+    for line in logical_lines(text):
         directive = _directive(line)
         if _CONDITIONAL.match(directive):
             groups[len(directives)] = group = []
@@ -132,7 +131,7 @@ def left_to_the_compiler(text: str) -> tuple[str, str] | None:
     lines, code = text.split("\n"), masked(text)
     for line, bare in zip(lines, code.split("\n"), strict=True):
         if "include" in bare and _OWN_FILE.match(line.strip()):
-            return "a file outside the rendered C is included. Use {% include %}", line.strip()
+            return "this header was not found from the design's folder. Correct its path", line.strip()
     code = _ATTRIBUTE.sub(lambda attribute: "\n" * attribute[0].count("\n"), code)
     settled = _SAME_EVERYWHERE.union(re.findall(r"#\s*(?:define|undef)\s+(\w+)", code))
     for macro in _COMPILERS_MACRO.finditer(code):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from dse.csource.lexer import behaviour, masked
+from dse.csource import lexer
 
 _LONGEST_EXPRESSION = 15
 """In tokens."""
@@ -22,7 +22,6 @@ _NOT_ABOUT_DATA = re.compile(
     r"\bfor\s*\([^;]*=\s*[\w()]+\s*;[^;]*;[^{;]*?(?:\+\+|--|[-+]=\s*\d\b)[^{;]*?\)|\[[^\[\]]*\]|\{(?:[^{};,]*,){8}[^{};]*\}"
     r"|(?m:^#[ \t]*define[ \t]+\w+[ \t].*)"
 )
-_TOKEN = re.compile(r"\w+|<<=?|>>=?|->|[<>=!]=|&&|\|\||\S")
 _COMPARISONS = {"<", "<=", ">", ">=", "==", "!=", "%", "case"}
 _SIGNS = {"(", ")", "+", "-", "*", "/", "<<", ">>"}
 _OPERATORS: dict[type[ast.operator], Callable[[int, int], int]] = {
@@ -74,7 +73,8 @@ def _decimal(number: re.Match[str]) -> str:
 
 
 def _tokens(code: str, names: Mapping[str, int]) -> tuple[str, ...]:
-    return tuple(str(abs(names[token])) if token in names else token for token in _TOKEN.findall(code))
+    words = (each[0] for each in lexer.tokens(code.replace("#", " ")))
+    return tuple(str(abs(names[word])) if word in names else word for word in words)
 
 
 def _names(code: str) -> dict[str, int]:
@@ -107,7 +107,7 @@ def _expressions(tokens: tuple[str, ...]) -> Iterator[tuple[int, bool]]:
 
 @lru_cache(maxsize=64)
 def constants_in(text: str) -> Constants:
-    code = _NUMBER.sub(_decimal, _CAST.sub(" ", masked(behaviour(text))))
+    code = _NUMBER.sub(_decimal, _CAST.sub(" ", lexer.masked(lexer.behaviour(text))))
     names = _names(code)
     statements = set(re.split(r"[;{}]", _NOT_ABOUT_DATA.sub(" ", code)))
     found = {each for statement in statements for each in _expressions(_tokens(statement, names))}

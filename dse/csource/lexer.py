@@ -1,4 +1,4 @@
-"""C and C++ as text: what is code, and what is a comment, a literal or a pragma."""
+"""The tokens of C and C++: what is code, and what is a comment, a literal or a directive."""
 
 from __future__ import annotations
 
@@ -11,13 +11,14 @@ COMMENT_OR_LITERAL = re.compile(
 DIRECTIVE = re.compile(r"(?m)^[ \t]*#(?:.*\\\n)*.*$")
 _HLS_PRAGMA = re.compile(r"(?im)^[ \t]*#[ \t]*pragma[ \t]+HLS\b(?:.*\\\n)*.*$")
 _COMMENT = r"//(?:\\\n|[^\n])*|/\*.*?\*/"
-_DIRECTIVE = rf"#(?:{COMMENT_OR_LITERAL.pattern}|\\\n|[^\n])*"
+_DIRECTIVE = rf"#(?:[^\n/'\"\\]+|{COMMENT_OR_LITERAL.pattern}|\\\n|[^\n])*"
 _TOKEN = re.compile(
     rf"""({_COMMENT}|\\\n)|{_DIRECTIVE}|(?:u8|[uUL])?(?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+')"""
     r"|\.?\d(?:[eEpP][-+]|[\w.]|'(?=\w))*|[\w$]+|\.\.\.|<<=?|>>=?|->|::|\+\+|--|&&|\|\||[-+*/%&|^<>=!]=|\S",
     re.DOTALL,
 )
 _DIRECTIVE_OR_OTHER = re.compile(rf"{COMMENT_OR_LITERAL.pattern}|({_DIRECTIVE})", re.DOTALL)
+_LOGICAL_LINE = re.compile(rf"(?:[^\n/'\"\\]+|{COMMENT_OR_LITERAL.pattern}|\\\n|[^\n])*\n?", re.DOTALL)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -29,6 +30,11 @@ def tokens(text: str) -> Iterator[re.Match[str]]:
 def directives(text: str) -> Iterator[re.Match[str]]:
     """Each from its `#` to the end of its last line."""
     return (each for each in _DIRECTIVE_OR_OTHER.finditer(text) if each[1])
+
+
+def logical_lines(text: str) -> list[str]:
+    """A comment or a backslash carries one over a line's end. Each keeps its own end."""
+    return _LOGICAL_LINE.findall(text)
 
 
 def closing(words: Sequence[str], opening: int) -> int | None:

@@ -6,12 +6,10 @@ import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
-from dse.csource.lexer import DIRECTIVE, masked
+from dse.csource.lexer import closing, masked, tokens
 
-_TOKEN = re.compile(r"\w+|::|\S")
-_CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _COUNTED = re.compile(
-    r"\( (?:[\w:]+ )*(\w+) = ([^;]+) ; \1 ([<>!][^;]+) ; (?:\1 ([-+<>][^;]+)|[-+] [-+] \1) \)"
+    r"\( (?:[\w:]+ )*(\w+) = ([^;]+) ; \1 ([<>!][^;]+) ; (?:\1 ([-+<>][^;]+)|(?:\+\+|--) \1) \)"
 )
 
 
@@ -34,24 +32,22 @@ class _Unbalanced(Exception):
 
 class _Tokens:
     def __init__(self, text: str) -> None:
-        code = DIRECTIVE.sub(lambda directive: " " * len(directive[0]), masked(text))
-        self.matches = list(_TOKEN.finditer(code))
+        self.matches = [each for each in tokens(masked(text)) if each[0][0] != "#"]
         self.words = [match[0] for match in self.matches]
 
     def at(self, index: int) -> str:
         return self.words[index] if index < len(self.words) else ""
 
     def after_group(self, index: int) -> int:
-        closer = _CLOSERS.get(self.at(index))
-        if closer is None:
+        if self.at(index) not in ("(", "[", "{") or (end := closing(self.words, index)) is None:
             raise _Unbalanced
-        return self._after(closer, index + 1)
+        return end + 1
 
     def _after(self, wanted: str, index: int) -> int:
         while (word := self.at(index)) != wanted:
-            if word in ("", *_CLOSERS.values()):
+            if word in ("", ")", "]", "}"):
                 raise _Unbalanced
-            index = self.after_group(index) if word in _CLOSERS else index + 1
+            index = self.after_group(index) if word in ("(", "[", "{") else index + 1
         return index + 1
 
     def after_statement(self, index: int) -> int:
@@ -76,7 +72,7 @@ def _is_fixed(header: list[str], body: list[str], constants: Set[str]) -> bool:
         return False
     names = re.findall(r"\b[A-Za-z_]\w*", " ".join(filter(None, counted.groups()[1:])))
     counter = rf"(?<!\w){counted[1]}(?!\w)"
-    changed = rf"{counter} (= (?!=)|([-+*/%&|^]|< <|> >) =|\+ \+|- -)|(\+ \+|- -) {counter}"
+    changed = rf"{counter} (([-+*/%&|^]|<<|>>)?= |\+\+|--)|(\+\+|--) {counter}"
     return constants >= set(names) and not re.search(changed, " ".join(body))
 
 
@@ -87,23 +83,23 @@ def numeric_macros(text: str) -> set[str]:
 
 def find_loops(text: str, constants: Set[str] = frozenset()) -> Iterator[Loop]:
     """In order of their start. Loops inside macros, and those whose brackets do not match, are left out."""
-    tokens = _Tokens(text)
+    code = _Tokens(text)
     tails = set()
-    for index, word in enumerate(tokens.words):
+    for index, word in enumerate(code.words):
         if word not in ("for", "while", "do") or index in tails:
             continue
         try:
-            body = index + 1 if word == "do" else tokens.after_group(index + 1)
-            body_end, end = tokens.after_statement(body), tokens.after_statement(index)
+            body = index + 1 if word == "do" else code.after_group(index + 1)
+            body_end, end = code.after_statement(body), code.after_statement(index)
         except _Unbalanced:
             continue
         if word == "do":
             tails.add(body_end)
         yield Loop(
-            start=tokens.matches[index].start(),
-            body_start=tokens.matches[body].start(),
-            body_end=tokens.matches[body_end - 1].end(),
-            end=tokens.matches[end - 1].end(),
-            braced=tokens.at(body) == "{",
-            fixed=_is_fixed(tokens.words[index + 1 : body], tokens.words[body:body_end], constants),
+            start=code.matches[index].start(),
+            body_start=code.matches[body].start(),
+            body_end=code.matches[body_end - 1].end(),
+            end=code.matches[end - 1].end(),
+            braced=code.at(body) == "{",
+            fixed=_is_fixed(code.words[index + 1 : body], code.words[body:body_end], constants),
         )

@@ -18,6 +18,7 @@ from dse.csource.tidy import tidy
 from dse.designs.blackboxes import bound
 from dse.designs.design import Design
 from dse.designs.expressions import StrictEnvironment, bounded_range, with_words
+from dse.designs.headers import Headers
 from dse.designs.instance import Instance
 from dse.designs.space import Variant
 from dse.designs.switches import AUTO_PIPELINE, value_text
@@ -103,9 +104,13 @@ def _variables(instance: Instance, variant: Variant) -> dict[str, Any]:
 
 
 def expand(instance: Instance, variant: Variant) -> tuple[str, list[Path]]:
-    """The templates' raw output, and the files that gave it."""
+    """The templates' raw output with the design's headers inside, and the files that gave it."""
     operation = instance.design.operations[variant.operation]
-    return _expanded(instance.design, operation.template, _variables(instance, variant), operation.where)
+    text, paths = _expanded(
+        instance.design, operation.template, _variables(instance, variant), operation.where
+    )
+    headers = Headers(instance.design.folders)
+    return headers.inlined(text, (paths[0],)), [*paths, *headers.paths]
 
 
 def _expanded(

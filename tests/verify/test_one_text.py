@@ -112,10 +112,27 @@ def test_a_compilers_macro_is_no_value(tmp_path, value):
     assert verdict.status == "failed" and "main.c.j2:5" in verdict.reason and "in #if only" in verdict.reason
 
 
-def test_a_file_outside_the_kernel_cannot_choose(tmp_path):
-    (tmp_path / "one.h").write_text("#define ONE 1\n")
-    config = design(tmp_path, adding("ONE"), head=f'#include "{tmp_path}/one.h"', model=ADDS_ONE)
-    assert "Use {% include %}" in verdict_of(config).reason
+def test_a_designs_own_headers_are_part_of_its_one_file(tmp_path):
+    (tmp_path / "inner").mkdir()
+    (tmp_path / "inner" / "one.h").write_text(
+        '#pragma once\n#include "../both.h"\nstatic int one(void) { return TWO - 1; }\n'
+    )
+    both = '#ifndef BOTH\n#define BOTH\n#include "inner/one.h"\n#define TWO 2\n#endif\n'
+    (tmp_path / "both.h").write_text(both)
+    head = (
+        '#if 0\n#include "inner/one.h"\n#endif\n// #include "both.h"\n'
+        + '#include "inner/one.h" // It.\n' * 2
+    )
+    config = design(tmp_path, adding("one()"), head=head, model=ADDS_ONE)
+    (source,) = kernel_of(config).sources.values()
+    assert source.count("static int one") == 1 and "#define TWO 2" in source and verdict_of(config).ok
+    (tmp_path / "both.h").write_text(both.replace("TWO 2", "TWO 3"))
+    assert verdict_of(design(tmp_path, adding("one()"), head=head, model=ADDS_ONE)).status == "wrong"
+
+
+def test_a_header_that_the_design_lacks_cannot_come_from_around_the_gate(tmp_path):
+    config = design(tmp_path, adding("1"), head='#include "../no_such_header.h"', model=ADDS_ONE)
+    assert "not found from the design's folder" in verdict_of(config).reason
 
 
 def test_a_verdict_is_not_shared_across_line_numbers(tmp_path):

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from dse.backends.vitis.pragmas import INLINE_PRAGMA
 from dse.csource.lexer import masked
+from dse.csource.pragmas import without_pragmas
 from dse.csource.prune import prune, rewrite_function
 from dse.designs.instance import declarator
 from dse.kernel import Argument, Blackbox, Kernel
@@ -66,7 +66,7 @@ def _declared(text: str, blackbox: Blackbox, with_body: bool) -> str:
     def rewritten(body: str | None) -> str:
         if body is None or not with_body:
             return f"{head};"
-        statements = INLINE_PRAGMA.sub("", body).removeprefix("\n")
+        statements = re.sub(r"(?m) +$", "", without_pragmas(body, "INLINE")).removeprefix("\n")
         return f"{head}\n{{\n#pragma HLS INLINE off\n{statements}}}"
 
     return rewrite_function(text, blackbox.function, rewritten)

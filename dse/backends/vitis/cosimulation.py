@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import itertools
-import re
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from dse.csource.pragmas import find_pragmas
 from dse.kernel import Case, Kernel
 from dse.measurements import CYCLE_FIELDS, StageResult
 from dse.reports import Report
@@ -42,7 +42,9 @@ def plan(kernel: Kernel, vectors: int, budget: int, cycles: float | None) -> Pla
     groups = tuple(_spread(group, max(vectors, 2)) for group in kernel.same_time_groups if len(group) > 1)
     unchecked = None
     if groups and any(
-        re.search(r"(?i)pragma +HLS +INTERFACE.*(s_axilite|m_axi)", t) for t in kernel.sources.values()
+        each.words & {"s_axilite", "m_axi"}
+        for text in kernel.sources.values()
+        for each in find_pragmas(text, "INTERFACE")
     ):
         unchecked = "the latencies include the simulated AXI bus's"
     elif groups and cycles and cycles * sum(map(len, groups)) > budget:

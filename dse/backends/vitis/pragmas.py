@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from dse.csource.lexer import masked
+from dse.csource.pragmas import WrittenPragma, find_pragmas
 
 
 @dataclass(frozen=True)
@@ -39,16 +38,11 @@ _FORMS = {
     "pipeline": _Form("ii style", "off rewind"),
     "unroll": _Form("factor", "skip_exit_check"),
 }
-INLINE_PRAGMA = re.compile(r"(?im)^[ \t]*#\s*pragma\s+HLS\s+INLINE\b.*$")
-_PRAGMA = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+HLS[ \t]+(\w+)((?:.*\\\n)*.*)", re.MULTILINE | re.IGNORECASE)
 
 
-def _objection(form: _Form, name: str, options: str) -> str | None:
-    # A value can be an expression, with spaces around its operators.
-    tight = re.sub(r"\s*([=*/+,<>-])\s*", r"\1", options.replace("\\\n", " ").lower())
-    items = [item.partition("=") for item in re.sub(r"\([^=]*\)", "()", tight).split()]
-    values = {key: value for key, equals, value in items if equals}
-    words = [word for word, equals, _ in items if not equals]
+def _objection(form: _Form, pragma: WrittenPragma) -> str | None:
+    options, values = list(pragma.options), pragma.values
+    words = [key or text for key, value, text in options if value is None]
     unknown = [f"{key}=" for key in values if key not in form.keys.split()]
     unknown += [word for word in words if word not in form.words.split()]
     needed = form.required.split() + (["factor"] if {"cyclic", "block"} & set(words) else [])
@@ -56,21 +50,19 @@ def _objection(form: _Form, name: str, options: str) -> str | None:
         return f"it does not know '{unknown[0]}'"
     if missing := [key for key in needed if key not in values]:
         return f"it needs '{missing[0]}='"
-    if name == "allocation" and items[0][1]:
+    if pragma.name == "ALLOCATION" and options[0].value is not None:
         return "'function' or 'operation' must come first"
-    return "the multiplication is 'op=mul'" if values.get("op") == "mult" else None
+    return "the multiplication is 'op=mul'" if values.get("op", "").lower() == "mult" else None
 
 
 def unportable_pragmas(sources: Mapping[str, str], *, strict: bool = False) -> Iterator[str]:
     """A line for each pragma that 2020.2 would drop. With `strict`, also for a kind not listed here."""
     for file, text in sources.items():
-        code = masked(text)
-        for pragma in _PRAGMA.finditer(code):
-            name = pragma[1].lower()
-            if name in _FORMS:
-                objection = _objection(_FORMS[name], name, pragma[2])
+        for pragma in find_pragmas(text):
+            if form := _FORMS.get(pragma.name.lower()):
+                objection = _objection(form, pragma)
             else:
                 objection = "its spelling there is not known" if strict else None
             if objection:
-                line = code.count("\n", 0, pragma.start()) + 1
-                yield f"Vitis HLS 2020.2 drops the {name.upper()} pragma at {file}:{line}: {objection}"
+                line = text.count("\n", 0, pragma.start) + 1
+                yield f"Vitis HLS 2020.2 drops the {pragma.name} pragma at {file}:{line}: {objection}"

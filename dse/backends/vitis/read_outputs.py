@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
-from dse.csource.functions import find_functions
 from dse.csource.lexer import masked
+from dse.csource.outline import find_functions
+from dse.csource.pragmas import find_pragmas
 from dse.kernel import Kernel
 
 _INPUT = re.compile(r"\binput\b\s*(?:wire\b)?\s*(?:\[[^\]]*\])?\s*(\w+)")
@@ -18,7 +19,7 @@ def read_output(kernel: Kernel, verilog: str, top: str) -> str | None:
     module = re.search(rf"(?s)\bmodule\s+{re.escape(top)}\b(.*?)\bendmodule\b", masked(verilog))
     code = module[1] if module else ""
     ports = _INPUT.findall(code)
-    if any(re.search(r"(?i)#\s*pragma\s+HLS\s+DATAFLOW", masked(text)) for text in kernel.sources.values()):
+    if any(any(find_pragmas(text, "DATAFLOW")) for text in kernel.sources.values()):
         # Such a top may declare every port of a memory. An idle one is in the header and its declaration.
         ports = [port for port in ports if len(re.findall(rf"(?<![.\w]){port}\b", code)) > 2]
     names = [argument.name for argument in kernel.arguments]

@@ -8,8 +8,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from dse.backends.vitis.script import bench_file, compiled
-from dse.csource.lexer import behaviour, masked
+from dse.csource.lexer import behaviour
 from dse.csource.loops import Loop, find_loops, numeric_macros
+from dse.csource.pragmas import WrittenPragma, find_pragmas
 from dse.errors import DseError
 from dse.kernel import Kernel
 from dse.system import cache
@@ -20,7 +21,6 @@ from dse.verify.toolchain import compiler_for, vendor_headers
 
 _TIMEOUT_S = 600
 _REPLACED = "/* The measured trip count replaces the one that stood here. */"
-_OWN_PRAGMA = re.compile(r"(?im)#[ \t]*pragma[ \t]+HLS[ \t]+LOOP_TRIPCOUNT\b(?:.*\\\n)*.*?(?=[ \t]*$)")
 
 # Hardware has no recursion, so a loop's run is over by the time that it is entered again.
 _COUNTERS = """
@@ -137,12 +137,12 @@ def _measured(kernel: Kernel, loops: Sequence[tuple[str, Loop]]) -> dict[int, Tr
     return trips
 
 
-def _written_pragmas(text: str, loops: Sequence[Loop]) -> dict[Loop, re.Match[str]]:
+def _written_pragmas(text: str, loops: Sequence[Loop]) -> dict[Loop, WrittenPragma]:
     """The LOOP_TRIPCOUNT pragmas that the design has already, by their innermost loop."""
     return {
         around[-1]: pragma
-        for pragma in _OWN_PRAGMA.finditer(masked(text))
-        if (around := [loop for loop in loops if loop.body_start <= pragma.start() < loop.body_end])
+        for pragma in find_pragmas(text, "LOOP_TRIPCOUNT")
+        if (around := [loop for loop in loops if loop.body_start <= pragma.start < loop.body_end])
     }
 
 
@@ -164,5 +164,9 @@ def with_trip_counts(kernel: Kernel) -> dict[str, str]:
         if number not in measured and own:
             continue
         edits[name] += _annotating(loop, measured.get(number, Trips(0, 0, 0)))
-        edits[name] += [(own.start(), own.end(), _REPLACED + "\n" * own[0].count("\n"))] if own else []
+        edits[name] += (
+            [(own.start, own.end, _REPLACED + "\n" * kernel.sources[name].count("\n", own.start, own.end))]
+            if own
+            else []
+        )
     return {name: _edited(text, edits[name]) for name, text in kernel.sources.items()}

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from dse.csource.errors import Location
-from dse.csource.lexer import COMMENT_OR_LITERAL, directives
+from dse.csource.lexer import directives, logical_lines
 from dse.csource.reader.preprocess import MARKER, Search, preprocessor
 
 _LINE = re.compile(r'#\s*(?:line\s+)?(\d+)(?:\s+"(.*)")?')
 _INCLUDE = re.compile(r"""#\s*include\s*[<"]([^>"]+)""")
 _ONCE = re.compile(r"#\s*pragma\s+once\b")
 _ENDS_BRANCH = re.compile(r"\s*#\s*(?:el|endif)")
-_LINE_START = re.compile(rf"{COMMENT_OR_LITERAL.pattern}|\\\n|(\n)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Document:
     def marked(self) -> str:
         """With `#line` wherever a compiler would otherwise name another place than the origin."""
         lines = self.text.split("\n")
-        free = {0, *(found.end() for found in _LINE_START.finditer(self.text) if found[1])}
+        free = {0, *itertools.accumulate(map(len, logical_lines(self.text)))}
         marked, offset, expected = [], 0, None
         for line, origin in zip(lines, self.origins, strict=True):
             if origin != expected and offset in free and line.strip():

@@ -8,14 +8,11 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from dse.csource.errors import Location
 
-QUOTED = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
-_PUNCTUATION = re.compile(QUOTED + "|[{}();=]")
 _WORD = re.compile(r"[^\W\d][\w$]*")
 _PIECE_LOCATION = re.compile(r"(@[0-9a-f]{24}):(\d+)")
 
@@ -29,22 +26,6 @@ class Line(NamedTuple):
 @lru_cache(4000)
 def words_of(text: str) -> frozenset[str]:
     return frozenset(_WORD.findall(text))
-
-
-def split(lines: Iterable[Line]) -> Iterator[int]:
-    """The first line of each piece. One ends with the line that ends a declaration or a function."""
-    depth, last, in_function, is_first = 0, "", False, True
-    for number, line in enumerate(lines):
-        if is_first:
-            yield number
-        is_pragma = line.text.lstrip().startswith("#")
-        for mark in () if is_pragma else _PUNCTUATION.findall(line.text):
-            if mark == "{" and not depth:
-                in_function = last == ")"
-            depth += (mark in ("{", "(")) - (mark in ("}", ")"))
-            last = mark
-        end = line.text.rstrip()[-1]
-        is_first = not depth and (is_first if is_pragma else end == ";" or (end == "}" and in_function))
 
 
 class SourceMap:

@@ -8,17 +8,16 @@ from collections import deque
 from dse.csource import syntax
 from dse.csource.ctypes import VARIABLE_ROWS, VOID, RefusedType, qualified
 from dse.csource.errors import Location
+from dse.csource.lexer import tokens
 from dse.csource.reader.expressions import ExpressionReader
 from dse.csource.reader.gotos import structured
 from dse.csource.reader.libclang import Cursor, Kind, children, clang, evaluated, spelling
-from dse.csource.reader.pieces import QUOTED
 from dse.csource.reader.types import is_variable_array
 from dse.csource.reader.unit import TranslationUnit
 from dse.csource.summaries import may_be_table, only_reads, summary_of
 from dse.csource.syntax import Ast
 
 _NO_RANGES = "a range of cases is not supported. List them."
-_PUNCTUATION = re.compile(f"{QUOTED}|[(){{}};]".encode())
 _BARRIER = re.compile(rb'[\w\s]*\(\s*""\s*(?::[^=]*)?\)\s*', re.DOTALL)
 """Assembly with no instruction, whose operands keep their values."""
 
@@ -169,12 +168,11 @@ class DefinitionReader:
     def _for(self, cursor: Cursor, parts: list[Cursor]) -> Ast:
         """libclang does not say which parts of the head are left out, but the semicolons do."""
         *head, body = parts
-        depth, ends = 0, []
-        for mark in _PUNCTUATION.finditer(self._parsed.text, self._parsed.offset(cursor)):
-            depth += (mark[0] in b"({") - (mark[0] in b")}")
-            ends += [mark.start()] if mark[0] == b";" and depth == 1 else []
-            if len(ends) == 2:
-                break
+        depth, ends, start = 0, [], self._parsed.offset(cursor)
+        # One character for each byte keeps the offsets.
+        for token in tokens(self._parsed.text[start : self._parsed.span(body)[0]].decode("latin-1")):
+            depth += (token[0] in "({") - (token[0] in ")}")
+            ends += [start + token.start()] if token[0] == ";" and depth == 1 else []
         found = {sum(end < self._parsed.offset(each) for end in ends): self._statement(each) for each in head}
         return syntax.For(self._where(cursor), found.get(0), found.get(1), found.get(2), self._body(body))
 

@@ -10,8 +10,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 
 from dse.csource.errors import CompileError, Location
+from dse.csource.lexer import masked
+from dse.csource.outline import line_runs
 from dse.csource.reader.libclang import Cursor, Kind, clang, parsed, spelling
-from dse.csource.reader.pieces import Line, SourceMap, split, words_of
+from dse.csource.reader.pieces import Line, SourceMap, words_of
 from dse.csource.reader.types import TypeReader
 from dse.csource.syntax import Ast
 
@@ -88,8 +90,9 @@ class TranslationUnit:
         spans = [
             range(self._line(start), self._line(end - 1) + 1) for start, end in map(self.parsed.span, cursors)
         ]
+        code = masked("\n".join(line.text for line in self._lines))
         inside = {number for span in spans for number in span[1:]}
-        self._firsts = [first for first in split(self._lines) if first not in inside]
+        self._firsts = [run.start for run in line_runs(code) if run.start not in inside]
         self._texts = [
             "\n".join(line.text for line in self._lines[first:end])
             for first, end in itertools.pairwise([*self._firsts, len(self._lines)])

@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from dse.csource.functions import Function, find_functions
 from dse.csource.lexer import masked
+from dse.csource.outline import Function, find_calls, find_functions
+from dse.csource.pragmas import find_pragmas
 from dse.deliver.board.core import Core, InMemory, InRegisters, Layout, MemoryPort, Port, cannot_wrap, unused
 from dse.kernel import Argument, Kernel
 
@@ -18,7 +19,6 @@ _DECLARATION = re.compile(r"\b(input|output)\b\s*(?:wire\b|reg\b)?\s*(?:\[\s*(\d
 _SUFFIX = (
     r"(?:_r)?(?:_(?P<part>\d+))?(?:_(?P<role>address|ce|we|d|q)(?P<port>\d+)|(?:_[io])?(?P<valid>_ap_vld)?)"
 )
-_SPLIT = re.compile(r"(?im)^[ \t]*#\s*pragma\s+HLS\s+ARRAY_(PARTITION|RESHAPE)\b((?:.*\\\n)*.*)")
 
 
 @dataclass(frozen=True)
@@ -52,20 +52,22 @@ def _declared(verilog: str, top: str) -> dict[str, tuple[Port, bool]]:
 
 def _splits(functions: Sequence[Function], owner: Function, name: str, depth: int = 0) -> Iterator[_Split]:
     """Those on a parameter, and on the parameters that it is passed to."""
-    for pragma, options in _SPLIT.findall(owner.body):
-        if re.search(rf"(?i:variable)\s*=\s*{name}\b", options):
-            rest = re.sub(r"(?i)variable\s*=\s*\w+", "", options).lower()
+    for pragma in find_pragmas(owner.body, "ARRAY_PARTITION", "ARRAY_RESHAPE"):
+        if re.match(rf"{name}\b", pragma.values.get("variable", "")):
             kind, factor = (
-                re.search(r"\b(cyclic|block)\b", rest),
-                re.search(r"factor\s*=\s*(\d+)(?!\S)", rest),
+                min(pragma.words & {"cyclic", "block"}, default="complete"),
+                pragma.values.get("factor", ""),
             )
-            yield _Split(
-                pragma.upper() == "RESHAPE",
-                kind[1] if kind else "complete",
-                int(factor[1]) if factor else None,
-            )
+            yield _Split(pragma.name == "ARRAY_RESHAPE", kind, int(factor) if factor.isdecimal() else None)
+    calls = list(find_calls(owner.body))
     for callee in functions if depth < len(functions) else ():
-        passed = {at for call in owner.calls(callee.name) for at, each in enumerate(call) if each == name}
+        passed = {
+            at
+            for called, given in calls
+            if called == callee.name
+            for at, each in enumerate(given)
+            if each == name
+        }
         for at in passed & set(range(len(callee.parameters))):
             yield from _splits(functions, callee, callee.parameter_names[at], depth + 1)
 

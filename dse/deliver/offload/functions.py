@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from dse.csource.functions import Function, find_functions
+from dse.csource.outline import Function, find_functions
 from dse.errors import InputError, unknown_choice
 from dse.kernel import Kernel
 

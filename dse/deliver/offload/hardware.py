@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from dse.backends.vitis.pragmas import INLINE_PRAGMA
+from dse.csource.pragmas import without_pragmas
 from dse.deliver.offload.functions import definitions, with_openings
 from dse.deliver.offload.traffic import Traffic
 from dse.kernel import Kernel
@@ -38,7 +38,7 @@ def kept_apart(kernel: Kernel, names: Sequence[str]) -> Kernel:
     functions = definitions(kernel, names)
     for each in functions:
         text, inside = sources[each.file], slice(each.body_start, each.body_end)
-        body = INLINE_PRAGMA.sub(lambda pragma: " " * len(pragma[0]), text[inside])
+        body = without_pragmas(text[inside], "INLINE")
         sources[each.file] = text[: inside.start] + body + text[inside.stop :]
     return replace(
         kernel, sources=with_openings(sources, dict.fromkeys(functions, "\n#pragma HLS INLINE off\n"))

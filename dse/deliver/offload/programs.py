@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from dse.csource.functions import Function
+from dse.csource.outline import Function
 from dse.deliver.offload.functions import definitions, with_openings
 from dse.errors import DseError
 from dse.kernel import Argument, Case, Kernel

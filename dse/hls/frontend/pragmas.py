@@ -1,4 +1,4 @@
-"""Reads `#pragma HLS` lines, in the spellings of Vitis HLS 2020.2 and later, and `#pragma DSE PUBLIC`."""
+"""The pragmas that the compiler honours, in the spellings of Vitis HLS 2020.2 and later."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from dse.csource.errors import CompileError, Location
+from dse.csource.pragmas import WrittenPragma, parse_pragma
 
 _SPLIT = ({"variable", "factor", "dim"}, {"cyclic", "block", "complete"})
 _GRAMMAR: dict[str, tuple[set[str], set[str]]] = {
@@ -32,7 +33,6 @@ _GRAMMAR: dict[str, tuple[set[str], set[str]]] = {
 }
 """For each pragma the keys that take a value, and the bare words."""
 _KEYS_FOR_WORDS = {"type", "mode", "direction", "dependent", "class"}
-_ITEM = re.compile(r"\s*(\w+)(?:\s*=\s*(.+?)(?=\s+[A-Za-z_]\w*(?:\s|=|$)(?<![-+*/<>(]\s)|\s*$))?")
 _OPERATORS: dict[type, Callable[[int, int], int]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -88,30 +88,27 @@ class Pragma:
 
 def read_pragma(text: str, where: Location) -> Pragma | None:
     """None for a pragma that is another tool's."""
-    found = re.fullmatch(r"\s*(HLS|DSE)(?:\s+(\w*)(.*))?", text.rstrip(), re.IGNORECASE | re.DOTALL)
-    if not found:
+    if not (written := parse_pragma(text)):
         return None
-    name, rest = (found[2] or "").upper(), found[3] or ""
-    if found[1].upper() == "DSE":
+    name = written.name
+    if written.tool == "DSE":
         with contextlib.suppress(UnsupportedPragma):
             if name == "PUBLIC":
-                return _read_options(name, rest, ({"variable", "first", "count"}, set()), where)
+                return _read_options(written, ({"variable", "first", "count"}, set()), where)
         raise CompileError(where, "write this pragma as: DSE PUBLIC variable=NAME [first=N] [count=N]")
     if name not in _GRAMMAR:
         raise UnsupportedPragma(f"pragma {name} is not honoured: the built-in compiler does not know it")
-    return _read_options(name, rest, _GRAMMAR[name], where)
+    return _read_options(written, _GRAMMAR[name], where)
 
 
-def _read_options(name: str, rest: str, grammar: tuple[set[str], set[str]], where: Location) -> Pragma:
-    if len(rest) > _MAX_LENGTH:
+def _read_options(written: WrittenPragma, grammar: tuple[set[str], set[str]], where: Location) -> Pragma:
+    if len(written.rest) > _MAX_LENGTH:
         raise CompileError(where, f"a pragma can have at most {_MAX_LENGTH} characters")
     keys, allowed = grammar
-    words, values, position = set(), {}, 0
-    while position < len(rest):
-        item = _ITEM.match(rest, position)
-        if not item:
-            raise CompileError(where, f"cannot read '{rest[position:].strip()}' in pragma {name}")
-        key, value, position = item[1].lower(), item[2], item.end()
+    name, words, values = written.name, set(), {}
+    for key, value, text in written.options:
+        if not key:
+            raise CompileError(where, f"cannot read '{text}' in pragma {name}")
         if value is not None and key in keys:
             values[key] = value
         elif value is None and key in allowed:
@@ -121,7 +118,7 @@ def _read_options(name: str, rest: str, grammar: tuple[set[str], set[str]], wher
         elif value is not None and key in allowed and value.lower() in ("true", "false"):
             words.update([key] if value.lower() == "true" else [])
         else:
-            raise UnsupportedPragma(f"pragma {name} is not honoured: '{item[0].strip()}' is not supported")
+            raise UnsupportedPragma(f"pragma {name} is not honoured: '{text}' is not supported")
     if "variable" in keys and "variable" not in values:
         raise UnsupportedPragma(f"pragma {name} is not honoured: it names no variable")
     return Pragma(name, frozenset(words), values, where)

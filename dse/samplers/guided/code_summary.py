@@ -8,7 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from dse.csource.lexer import DIRECTIVE, masked
+from dse.csource.lexer import masked
+from dse.csource.outline import defined_names, inner_parts
 from dse.designs import Instance, Variant
 from dse.designs.render import needed_source
 
@@ -25,26 +26,12 @@ class Definition(NamedTuple):
 CodeSummary = Mapping[str, Definition]
 
 _WORD = re.compile(r"[A-Za-z_]\w*")
-_MARK = re.compile(DIRECTIVE.pattern + r'|\b(?:namespace|extern)\b[\w\s:"]*\{|[{};]')
-_MACRO = re.compile(r"\s*#\s*define\s+(\w+)")
-_FUNCTION = re.compile(r"[^=({]*?(\w+)\s*\([^{]*\{")
-_DECLARED = re.compile(r"(\w+)\s*(?:\[[^\]]*\]\s*)*[=;]")
 
 
 def _definitions(code: str) -> Iterator[tuple[str, str]]:
-    depth = start = 0
-    for mark in _MARK.finditer(code):
-        depth = max(depth + (mark[0] == "{") - (mark[0] == "}"), 0)
-        if depth:
-            continue
-        text = code[start : mark.end()]
-        if named := _MACRO.match(mark[0]) or _FUNCTION.match(text):
-            yield named[1], text
-        elif mark[0] == "}":
-            continue
-        elif mark[0] == ";":
-            yield from ((name, text) for name in _DECLARED.findall(text))
-        start = mark.end()
+    for part in inner_parts(code):
+        own = code[part.start : part.end].strip()
+        yield from ((name, own) for name in sorted(defined_names(own)))
 
 
 def summarize(source: str) -> CodeSummary:
