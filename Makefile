@@ -59,6 +59,7 @@ check-report: .venv/installed-browser-checks
 ## random-variants: Lint the designs, and check random variants against the known answers.
 ## rtl-variants: Simulate the Verilog of the presets and of random variants.
 ## random-programs: Compare the built-in compiler with the C compiler on random programs.
+## random-nests: Compare random loop nests before and after the transformations of the import.
 ## check-real-c: Compile PQClean unmodified, and simulate it against the native build. Needs cargo.
 ## random-kills: Kill a sweep at random moments, and resume it.
 ## fuzz-inputs: Read damaged configs, manifests, presets, templates and vector files.
@@ -70,7 +71,7 @@ check-report: .venv/installed-browser-checks
 ## fit-area: Fit the area estimate's LUT prices to Yosys.
 ## clusters: Sweep on local Dask processes, and on doubles of SLURM and LSF.
 
-random-variants rtl-variants random-programs random-kills fuzz-inputs dilithium-cases axis area-estimate \
+random-variants rtl-variants random-programs random-nests random-kills fuzz-inputs dilithium-cases axis area-estimate \
 fit-area: .venv/installed-test
 	$(BIN)/python -m tests.slow.$(subst -,_,$@)
 
@@ -93,7 +94,8 @@ clusters: .venv/installed-test
 ## benchmark-scaling: Measure how a sweep scales. PARTS picks from workers, slots, orchestration and load.
 ## benchmark-hardware: Build the presets best and paper of every scheme to the stage netlist.
 ## benchmark-routed: Compare the ECP5's estimates with nextpnr. OPTIONS may be --calibrate or --seeds.
-## benchmark-samplers: Replay the samplers on the tables in benchmarks/tables.
+## benchmark-samplers: Replay the samplers on benchmarks/tables. OPTIONS=--imported takes imported designs.
+## benchmark-import: Import and sweep seven schemes of PQClean. Needs cargo. OPTIONS may name some.
 ## benchmark-rediscovery: Measure how near a sweep comes to the preset best. OPTIONS holds its flags.
 ## switch-effects: Measure what each value of each switch does to the preset paper.
 ## related: Build the designs of the related papers.
@@ -114,7 +116,10 @@ benchmark-routed: .venv/installed-test
 	$(BIN)/python -m benchmarks.routed $(OPTIONS)
 
 benchmark-samplers: .venv/installed-benchmark
-	$(BIN)/python -m benchmarks.samplers
+	$(BIN)/python -m benchmarks.samplers $(OPTIONS)
+
+benchmark-import: .venv/installed
+	$(BIN)/python -m benchmarks.importing $(OPTIONS)
 
 benchmark-rediscovery: .venv/installed
 	$(BIN)/python -m benchmarks.rediscovery $(OPTIONS)
@@ -126,13 +131,13 @@ related: .venv/installed
 	set -e; for paper in benchmarks/related/*.py; do $(BIN)/python -m benchmarks.related.$$(basename $$paper .py); done
 
 ##@ Files that are made again and committed
-## snapshots: Write each compiler pass's before and after into tests/hls/passes.
+## snapshots: Write the snapshots of the compiler's passes and of the import's transformations.
 ## golden: Record the digests of the built-in compiler's output, after raising its version.
 ## notebooks: Execute the notebooks and keep their outputs. Takes REFERENCE and SCREENSHOTS.
 ## sampler-tables: Build every variant of benchmarks/spaces into benchmarks/tables.
 
 snapshots: .venv/installed-test
-	UPDATE_SNAPSHOTS=1 $(BIN)/python -m pytest tests/hls/passes
+	UPDATE_SNAPSHOTS=1 $(BIN)/python -m pytest tests/hls/passes tests/importing
 
 golden: .venv/installed-test
 	$(BIN)/python -m tests.backends.builtin.golden

@@ -21,6 +21,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from benchmarks import imported_samplers, importing
 from benchmarks.replay import optuna_search, pymoo_search, table
 from benchmarks.sampler_tables import SPACES, TABLES, known_space
 from dse.present.plots.drawing import BLUE, GREEN, GREY, ORANGE, STYLE, VERMILION, Plot, save_figure
@@ -136,11 +137,20 @@ def _print_summary(runs: pd.DataFrame) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("spaces", nargs="*", type=known_space, default=SPACES)
-    parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--seeds", type=int, help="default: 20, and 1 for imported designs")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--out", type=Path, default=Path("results", "samplers"))
     parser.add_argument("--peers", action="store_true", help="replay the peers too, and keep their runs")
+    parser.add_argument(
+        "--imported", nargs="*", type=importing.known_scheme, help="in place of the tables, imported designs"
+    )
     options = parser.parse_args()
+    if options.imported is not None:
+        imported_samplers.compare(
+            options.imported or list(importing.SCHEMES), options.seeds or 1, options.out
+        )
+        return
+    options.seeds = options.seeds or 20
     for space in options.spaces:
         if idle := table(space).idle_switches():
             raise SystemExit(f"These switches change nothing in the space {space}: {', '.join(idle)}")

@@ -1,7 +1,8 @@
 """The functions of `dse`.
 
-`init`, `lint`, `sweep`, `run` and `offload` do what those commands do, and the rest read results. Bad input
-raises `dse.errors.DseError`. Each imports its machinery when it is called, so `import dse` costs nothing.
+`init`, `import_design`, `lint`, `sweep`, `run` and `offload` do what those commands do, and the rest read
+results. Bad input raises `dse.errors.DseError`. Each imports its machinery when it is called, so `import dse`
+costs nothing.
 """
 
 from __future__ import annotations
@@ -40,6 +41,31 @@ def init(folder: str | Path, *, design: str | None = None, from_design: str | No
     if made.kept:
         notify(f"Yours, left as they are: {', '.join(map(str, made.kept))}")
     return path / made.config
+
+
+def import_design(
+    sources: str | Path | Sequence[str | Path],
+    out: str | Path,
+    *,
+    include_folders: str | Path | Sequence[str | Path] = (),
+    defines: str | Sequence[str] = (),
+    tops: str | Sequence[str] = (),
+    sizes: Mapping[str, int] | None = None,
+    ranges: Mapping[str, tuple[int, int]] | None = None,
+    operations: str | Sequence[str] = (),
+) -> Path:
+    """Make a design with switches from C files or folders of them, and return its folder, to sweep.
+
+    The folder's `import.json` has the profile, and what each loop was offered.
+    """
+    from dse.importing import importer
+    from dse.importing.request import request
+    from dse.present.consoles import notify
+
+    given = request(sources, out, include_folders, defines, tops, sizes or {}, ranges or {}, operations)
+    for warning in importer.import_design(given, lambda _: None).warnings:
+        notify(warning)
+    return given.out
 
 
 @taking(Options, "operations", "param_set")

@@ -29,6 +29,7 @@ from dse.reading.text import with_home
 COMMANDS: tuple[str, ...] = (
     # One line each, in the order of `pqc-dse --help`.
     "init",
+    "import",
     "sweep",
     "front",
     "run",

@@ -67,6 +67,7 @@ class OracleSpec:
     digests: Path | None
     randombytes: Mapping[str, tuple[Expression, ...]]
     where: str
+    answers: Path | None = None
 
 
 @dataclass(frozen=True)

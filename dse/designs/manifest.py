@@ -27,8 +27,8 @@ _KEYS = (
     *("default_param_set", "settings", "derived", "helpers", "operations", "switch_groups", "switches"),
     *("oracle", "blackboxes"),
 )
-_ORACLE_KEYS = ("kind", "model", "digests", "randombytes")
-_ORACLE_KINDS = ("baseline", "model", "nist_kem", "nist_sign")
+_ORACLE_KEYS = ("kind", "model", "digests", "randombytes", "answers")
+_ORACLE_KINDS = ("baseline", "model", "nist_kem", "nist_sign", "recorded")
 _RESERVED = (
     *("design", "param_set", "operation", "top", "signature", "signatures", "value", "range"),
     *FUNCTIONS,
@@ -174,7 +174,9 @@ def _oracle(node: Node, folders: Sequence[Path], operations: Sequence[str]) -> O
     fields = node.fields(*_ORACLE_KEYS)
     default = "model" if "model" in fields else "baseline"
     kind = fields["kind"].choice("oracle", _ORACLE_KINDS) if "kind" in fields else default
-    needed = {"baseline": (), "model": ("model",)}.get(kind, ("digests", "randombytes"))
+    needed = {"baseline": (), "model": ("model",), "recorded": ("answers",)}.get(
+        kind, ("digests", "randombytes")
+    )
     node.fields(*_ORACLE_KEYS, required=needed)
     calls = fields.get("randombytes", NOTHING).matched(
         lambda key, where: spelling.match_operation(key, operations, where)
@@ -185,6 +187,7 @@ def _oracle(node: Node, folders: Sequence[Path], operations: Sequence[str]) -> O
         digests=find_file(fields["digests"], folders) if "digests" in fields else None,
         randombytes={name: tuple(map(Expression.read, sizes.items())) for name, sizes in calls.items()},
         where=node.where,
+        answers=find_file(fields["answers"], folders) if "answers" in fields else None,
     )
 
 

@@ -13,7 +13,17 @@ from dse.reading.yaml_file import NOTHING, Node
 
 Value = bool | int | str
 AUTO_PIPELINE = "auto_pipeline"
-SWITCH_KEYS = ("description", "kind", "values", "default", "operations", "when", "allow", "vitis_only")
+SWITCH_KEYS = (
+    "description",
+    "kind",
+    "values",
+    "default",
+    "operations",
+    "when",
+    "allow",
+    "vitis_only",
+    "functions",
+)
 
 
 def value_text(value: Value) -> str:
@@ -33,6 +43,8 @@ class Switch:
     allow: Expression | None
     vitis_only: tuple[Value, ...]
     where: str
+    functions: tuple[str, ...] = ()
+    """The C functions whose cycles or area it changes, where the manifest says."""
 
     @property
     def mentions(self) -> frozenset[str]:
@@ -109,6 +121,7 @@ def read_switch(name: str, node: Node, operations: Sequence[str]) -> Switch:
         allow=Expression.read(fields["allow"]) if "allow" in fields else None,
         vitis_only=(),
         where=node.where,
+        functions=tuple(item.text() for item in fields.get("functions", NOTHING).words()),
     )
     default = fields.get("default")
     return replace(

@@ -25,6 +25,7 @@ class Axis:
     ordered: bool
     """Numbers are in order, so a sampler may take neighbours to be alike."""
     default: Any = None
+    functions: tuple[str, ...] = ()
 
     def nearest(self, wanted: Any, among: Sequence[Any]) -> Any:
         if wanted in among:
@@ -38,9 +39,8 @@ class Axis:
 def _switch_axis(switch: Switch, offered: Set[Value | None]) -> Axis:
     values = tuple(value for value in switch.values if value in offered) or (switch.default,)
     ordered = all(type(value) is int for value in switch.values)
-    return Axis(
-        f"switch.{switch.name}", tuple(sorted(values)) if ordered else values, ordered, switch.default
-    )
+    values = tuple(sorted(values)) if ordered else values
+    return Axis(f"switch.{switch.name}", values, ordered, switch.default, switch.functions)
 
 
 def _moves(switch: Switch, axis: Axis, offers: Sequence[tuple[Value | None, int]]) -> list[tuple[int, int]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from dse.system.output import Origin, Output, digest
@@ -35,7 +35,7 @@ def _read_manifest(path: Path) -> tuple[Origin, dict[str, object]]:
     return Origin.UNPROVED if has_earlier_form else Origin.USERS, digests
 
 
-def _output(folder: Path, manifest: str, force: bool) -> tuple[Output, list[Path]]:
+def _output(folder: Path, manifest: str, force: bool, remedy: str = _REMEDY) -> tuple[Output, list[Path]]:
     """With the files of the run before."""
     origin, digests = _read_manifest(folder / manifest)
     listed = {
@@ -49,7 +49,7 @@ def _output(folder: Path, manifest: str, force: bool) -> tuple[Output, list[Path
             return origin
         return Origin.OURS if listed.get(path) == digest(content) else Origin.USERS
 
-    return Output(origin_of, _REMEDY, force=force), list(listed)
+    return Output(origin_of, remedy, force=force), list(listed)
 
 
 def check_folder(folder: Path, manifest: str, force: bool) -> None:
@@ -57,11 +57,22 @@ def check_folder(folder: Path, manifest: str, force: bool) -> None:
     _output(folder, manifest, force)[0].check(folder / manifest)
 
 
+def check_unedited(folder: Path, manifest: str, names: Sequence[str], remedy: str) -> None:
+    """For files that belong together: refuses if any of the run before, or any of `names`, is the user's."""
+    output, earlier = _output(folder, manifest, False, remedy)
+    output.check(*dict.fromkeys([folder / manifest, *earlier, *(folder / name for name in names)]))
+
+
 def write_folder(
-    folder: Path, files: Mapping[str, bytes], manifest: str, described: Mapping[str, object], force: bool
+    folder: Path,
+    files: Mapping[str, bytes],
+    manifest: str,
+    described: Mapping[str, object],
+    force: bool,
+    remedy: str = _REMEDY,
 ) -> None:
     """The file `manifest` gets `described`, and the digests of `files`."""
-    output, earlier = _output(folder, manifest, force)
+    output, earlier = _output(folder, manifest, force, remedy)
     digests = {name: digest(content) for name, content in sorted(files.items())}
     wanted = {**files, manifest: _sealed({**described, _DIGESTS: digests})}
     # The earlier files go: another design's modules would be compiled along with rtl/*.v.

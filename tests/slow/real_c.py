@@ -12,7 +12,6 @@ import ctypes
 import random
 import re
 import resource
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -20,23 +19,22 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+from benchmarks.pqclean import clean_folders
 from dse.backends.builtin.cycles import count_cycles
 from dse.backends.builtin.simulation import simulate
 from dse.hls import CompileError, Search, Target, compile_c
 from dse.kernel import Argument, Case, Kernel
-from dse.system.cache import cache_root
 from dse.system.compilers import c_compiler
 
-CRATES = {"pqcrypto-mlkem": "0.1.1", "pqcrypto-ntru": "0.5.8"}
 KEM = ("keygen", "enc", "dec")
 SCHEMES = {
-    "ml-kem-768": ("pqcrypto-mlkem", KEM),
-    "ml-dsa-65": ("pqcrypto-mlkem", ("keygen", "sign", "verify")),
-    "hqc-128": ("pqcrypto-mlkem", KEM),
-    "ntruhrss701": ("pqcrypto-ntru", KEM),
-    "saber": ("pqcrypto-ntru", KEM),
-    "falcon-512": ("pqcrypto-mlkem", ("verify",)),
-    "sphincs-shake-128f-simple": ("pqcrypto-mlkem", ("keygen", "verify")),
+    "ml-kem-768": KEM,
+    "ml-dsa-65": ("keygen", "sign", "verify"),
+    "hqc-128": KEM,
+    "ntruhrss701": KEM,
+    "saber": KEM,
+    "falcon-512": ("verify",),
+    "sphincs-shake-128f-simple": ("keygen", "verify"),
 }
 MOST_SECONDS, MOST_BYTES, MOST_INSTANCES = 60, 2 << 30, 1000
 MESSAGE_BYTES = 33
@@ -73,28 +71,10 @@ ARGUMENTS = {
 }
 
 
-def fetched():
-    folder = cache_root() / "pqclean"
-    if not (folder / "vendor").is_dir():
-        if not shutil.which("cargo"):
-            raise SystemExit("This check needs cargo on PATH, to fetch PQClean.")
-        (folder / "src").mkdir(parents=True, exist_ok=True)
-        (folder / "src" / "lib.rs").touch()
-        crates = "".join(f'{name} = "={version}"\n' for name, version in CRATES.items())
-        (folder / "Cargo.toml").write_text(
-            f'[package]\nname = "fetch"\nversion = "0.0.0"\n[dependencies]\n{crates}'
-        )
-        subprocess.run(
-            ["cargo", "vendor", "--quiet", "--respect-source-config", "part"], cwd=folder, check=True
-        )
-        (folder / "part").rename(folder / "vendor")
-    return folder / "vendor"
-
-
 class Scheme:
     def __init__(self, name):
-        (folder,) = (fetched() / SCHEMES[name][0] / "pqclean").glob(f"*/{name}/clean")
-        self.kind, common = folder.parents[1].name, folder.parents[2] / "common"
+        folder, common = clean_folders(name)
+        self.kind = folder.parents[1].name
         api = (folder / "api.h").read_text()
         prefix = re.search(r"(\w+)CRYPTO_PUBLICKEYBYTES", api)[1]
         sizes = {
@@ -190,7 +170,7 @@ def main():
     parser.add_argument("chosen", nargs="*", metavar="SCHEME[:OPERATION]")
     parser.add_argument("--cycles", type=int, default=50_000_000)
     options = parser.parse_args()
-    known = [f"{name}:{operation}" for name, (_, operations) in SCHEMES.items() for operation in operations]
+    known = [f"{name}:{operation}" for name, operations in SCHEMES.items() for operation in operations]
     if unknown := set(options.chosen) - {*known, *SCHEMES}:
         parser.error(f"{min(unknown)} is none of {', '.join(known)}")
     failed, cases = [], {}

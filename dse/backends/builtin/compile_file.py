@@ -33,7 +33,7 @@ def _read_sources(paths: Sequence[Path]) -> tuple[dict[str, str], dict[str, Path
     return sources, homes
 
 
-def _read_sizes(sizes: Sequence[str]) -> dict[str, int]:
+def read_sizes(sizes: Sequence[str]) -> dict[str, int]:
     read: dict[str, int] = {}
     for text in sizes:
         if not (found := re.fullmatch(r"\s*(\w+)\s*=\s*0*([1-9][0-9]{0,17})\s*", text)):
@@ -81,7 +81,7 @@ def compile_file(
             top,
             target,
             search=Search(include_folders, defines, homes),
-            sizes=_read_sizes(sizes),
+            sizes=read_sizes(sizes),
             observer=observe if dump else None,
         )
     except CompileError as error:

@@ -20,6 +20,7 @@ from threadpoolctl import ThreadpoolController
 
 from dse.samplers.grid import Grid, Position, Positions
 from dse.samplers.guided.correction import CorrectedScreen
+from dse.samplers.guided.descent import Descent
 from dse.samplers.guided.expected_improvement import expected_improvements
 from dse.samplers.guided.forecast import Forecast, Forecaster, SumOfShares
 from dse.samplers.guided.history import History
@@ -37,6 +38,8 @@ _TRUSTED_BUILDS = 20
 _LAP_EVERY = 4
 _LAP_WORTH, _LAP_WORTH_IN_TURN = 0.15, 10
 """Beside a whole front's. A long front has ends that nobody would build, so the lowest LAP gets turns."""
+_DESCENT_ALONE = 20
+"""After so many builds, the descent takes turns with the model, which widens the front."""
 _WORTHWHILE = 0.002
 """The expected gain below which exploring is as good a use of a build."""
 
@@ -56,6 +59,7 @@ class GuidedSampler(BaseSampler):
         self._history = History(grid)
         self._model = SumOfShares(grid, self._random, influence)
         self._screen = CorrectedScreen(grid, self._random, screened) if screened else None
+        self._descent = Descent(grid) if any(axis.functions for axis in grid.axes) else None
         self._sizes = np.array([len(axis.values) for axis in grid.axes])
         self._ordered = np.array([axis.ordered for axis in grid.axes])
         self._pool: tuple[Positions, Forecast] | None = None
@@ -77,6 +81,7 @@ class GuidedSampler(BaseSampler):
         # The matrices are small, and the builds need the other cores.
         with self._threads.limit(limits=1):
             choice = self._from_screen()
+            choice = self._from_descent() if choice is None else choice
             choice = self._from_model() if choice is None else choice
         return self._grid.to_params(tuple(choice.tolist()))
 
@@ -89,6 +94,13 @@ class GuidedSampler(BaseSampler):
         if history.leaders and len(history.tried) % screen.trusted_turns() == 0:
             return None
         return np.asarray(positions[self._promise(screen, positions, screen.predict(positions)).argmax()])
+
+    def _from_descent(self) -> Positions | None:
+        turn = len(self._history.tried)
+        if self._descent is None or (turn > _DESCENT_ALONE and turn % 2):
+            return None
+        position = self._descent.next(self._history)
+        return None if position is None else np.asarray(position)
 
     def _from_model(self) -> Positions:
         history = self._history

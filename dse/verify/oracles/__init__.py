@@ -4,6 +4,7 @@ from dse.designs import Instance
 from dse.verify.oracles.base import Oracle
 from dse.verify.oracles.kem import KemOracle
 from dse.verify.oracles.random_inputs import BaselineOracle, ModelOracle
+from dse.verify.oracles.recorded import RecordedOracle
 from dse.verify.oracles.signature import SignatureOracle
 
 _KINDS: dict[str, type[Oracle]] = {
@@ -11,6 +12,7 @@ _KINDS: dict[str, type[Oracle]] = {
     "model": ModelOracle,
     "nist_kem": KemOracle,
     "nist_sign": SignatureOracle,
+    "recorded": RecordedOracle,
 }
 
 

@@ -19,7 +19,7 @@ from dse.verify.values import encode, fits, type_range
 
 GATE_SAMPLES = 3
 ALL_SAMPLES = 100
-_WORKLOAD_SAMPLES = 8
+WORKLOAD_SAMPLES = 8
 _OTHER_SECRETS = 3
 
 
@@ -60,7 +60,7 @@ class Oracle(ABC):
             self.instance.is_constant_time(operation)
             and not replace(baseline, secrets=self.secrets(operation)).public
         )
-        return GATE_SAMPLES if is_steady else _WORKLOAD_SAMPLES
+        return GATE_SAMPLES if is_steady else WORKLOAD_SAMPLES
 
     def gate(self, operation: str, kernel: Kernel | None = None) -> tuple[Case, ...]:
         if operation not in self._plain_gates:

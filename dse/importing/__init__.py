@@ -1,0 +1,1 @@
+"""Turns a user's C into a design folder."""

@@ -1,0 +1,1 @@
+"""The right answers, which come from the user's untouched files."""

@@ -1,0 +1,1 @@
+"""Finds the user's files and operations, and joins the files into one text."""

@@ -1,0 +1,166 @@
+"""A greedy descent in LAP, for designs whose switches name the functions that they change.
+
+With dozens of switches, a model needs many builds before it knows more than the profile does. So the
+descent changes the switches of the largest functions first. One build tries changes to several functions,
+each is judged by its own function's cycles and area, and those that paid go into the next build.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from dse.samplers.grid import Grid, Position
+from dse.samplers.guided.forecast import Observation
+from dse.samplers.guided.history import History
+
+Move = tuple[tuple[int, int], ...]
+"""Axes, each with its new index."""
+
+_AT_ONCE = 4
+_LEAST_STAKE = 0.004
+"""Of the LAP. Nothing is tried where less can be won."""
+_LEAST_GAIN, _WORTH_A_BUILD = 0.002, 0.04
+_INLINED_STAKE = 0.04
+"""For functions that have no module, and so no share of their own."""
+_DISAPPOINTMENT = 0.7
+"""Each change that has not paid lowers the hope for its functions."""
+
+
+class _Step(NamedTuple):
+    start: Observation
+    moves: list[Move]
+
+
+def _shares(build: Observation) -> tuple[Counter[str], Counter[str]]:
+    """Of the cycles and of the area."""
+    areas = max(build.shares["areas"].values(), key=lambda each: sum(each.values()))
+    return Counter(build.shares["cycles"]), Counter(areas)
+
+
+class Descent:
+    def __init__(self, grid: Grid) -> None:
+        self._grid = grid
+        self._functions = [frozenset(axis.functions) for axis in grid.axes]
+        self._made: set[Move] = set()
+        self._alone: set[Move] = set()
+        """They were in a build that failed, and get one of their own."""
+        self._paying: dict[Move, float] = {}
+        self._failures: Counter[frozenset[str]] = Counter()
+        self._under_way: dict[Position, _Step] = {}
+
+    def _touched(self, move: Move) -> frozenset[str]:
+        return frozenset[str]().union(*(self._functions[axis] for axis, _ in move))
+
+    def _judge(self, step: _Step, end: Observation) -> None:
+        if not math.isfinite(end.objectives[0]):
+            if len(step.moves) > 1:
+                self._alone.update(step.moves)
+                self._made.difference_update(step.moves)
+            return
+        ratios = np.exp(np.subtract(end.objectives, step.start.objectives))
+        pairs = list(zip(ratios, _shares(step.start), _shares(end), strict=True))
+        own = np.array(
+            [
+                [
+                    sum(ratio * after[name] - before[name] for name in self._touched(move))
+                    for ratio, before, after in pairs
+                ]
+                for move in step.moves
+            ]
+        )
+        # What is left is an inlined function's, or is banks, which count where an array is declared.
+        inlined = np.array([self._is_inlined(move, step.start) for move in step.moves], dtype=float)
+        blame = np.array([inlined if inlined.any() else np.ones(len(own)), np.ones(len(own))]).T
+        changes = own + (ratios - 1 - own.sum(axis=0)) * blame / blame.sum(axis=0)
+        for move, change in zip(step.moves, changes.sum(axis=1), strict=True):
+            if change < -_LEAST_GAIN and end.excess <= max(step.start.excess, 0):
+                self._paying[move] = -change
+            else:
+                self._failures[self._touched(move)] += 1
+
+    def _is_inlined(self, move: Move, build: Observation) -> bool:
+        return not self._touched(move) <= build.shares["cycles"].keys()
+
+    def _moved(self, position: Position, moves: list[Move]) -> Position:
+        row = self._grid.rows([position])
+        for axis, index in (change for move in moves for change in move):
+            row[0, axis] = index
+        return tuple(self._grid.settled(row)[0].tolist())
+
+    def _moves(self, position: Position) -> Iterator[Move]:
+        """Of one switch, alone and with each value of a switch that it wakes."""
+        grid = self._grid
+        free = grid.choices(grid.rows([position]))[0]
+        for axis in (int(each) for each in np.flatnonzero(free) if self._functions[each]):
+            now, count = position[axis], len(grid.axes[axis].values)
+            near = (now + 1, now + 2, now - 1) if grid.axes[axis].ordered else range(count)
+            for index in (each for each in near if 0 <= each < count and each != now):
+                moved = self._moved(position, [((axis, index),)])
+                if moved[axis] == index:
+                    woken = (
+                        np.flatnonzero(grid.choices(grid.rows([moved]))[0] & ~free)
+                        if grid.axes[axis].ordered
+                        else ()
+                    )
+                    for other in map(int, woken):
+                        values = range(len(grid.axes[other].values))
+                        yield from (((axis, index), (other, each)) for each in values if each != moved[other])
+                    yield ((axis, index),)
+
+    def _stake(self, move: Move, shares: tuple[Counter[str], Counter[str]]) -> float:
+        """A switch of many functions, such as one for all small arrays, changes little of each."""
+        functions = self._touched(move)
+        stakes = [sum(each[name] for each in shares) or _INLINED_STAKE for name in functions]
+        return sum(stakes) / math.sqrt(len(stakes)) * _DISAPPOINTMENT ** self._failures[functions]
+
+    def next(self, history: History) -> Position | None:
+        """None where nothing is left to try from the best build so far."""
+        for build in history.seen:
+            if step := self._under_way.pop(build.position, None):
+                self._judge(step, build)
+        if not history.leaders:
+            return None
+        best = min(history.leaders, key=lambda each: (max(each.excess, 0), sum(each.objectives)))
+        paying = {
+            each: gain
+            for each, gain in self._paying.items()
+            if self._moved(best.position, [each]) != best.position
+        }
+        moves = list({self._touched(each): each for each in sorted(paying, key=paying.__getitem__)}.values())
+        self._paying = {}
+        # A large gain gets a build with nothing new in it, which might spoil it.
+        if (
+            sum(map(paying.__getitem__, moves)) < _WORTH_A_BUILD
+            or self._moved(best.position, moves) in history.tried
+        ):
+            self._add_new(moves, best, history)
+        if (position := self._moved(best.position, moves)) in history.tried:
+            return None
+        self._under_way[position] = _Step(best, moves)
+        return position
+
+    def _add_new(self, moves: list[Move], best: Observation, history: History) -> None:
+        """Each is to other functions than the rest, so that it can be judged apart from them."""
+        shares, most = _shares(best), len(moves) + _AT_ONCE
+        stakes = {
+            each: self._stake(each, shares) for each in self._moves(best.position) if each not in self._made
+        }
+        busy = {self._touched(each) for step in self._under_way.values() for each in step.moves}
+        for move in sorted(stakes, key=lambda each: (self._touched(each) in busy, -stakes[each])):
+            is_apart = all(
+                self._touched(each).isdisjoint(self._touched(move))
+                and not (self._is_inlined(each, best) and self._is_inlined(move, best))
+                for each in moves
+            )
+            if stakes[move] < _LEAST_STAKE or not is_apart or (move in self._alone and moves):
+                continue
+            self._made.add(move)
+            if self._moved(best.position, [*moves, move]) not in history.tried:
+                moves.append(move)
+                if len(moves) == most or move in self._alone:
+                    return

@@ -1,0 +1,3 @@
+#include <openssl/absent.h>
+
+int main(void) { return 0; }
