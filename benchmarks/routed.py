@@ -16,7 +16,6 @@ from statistics import fmean, median
 import pandas as pd
 
 from dse.backends.builtin.backend import BuiltinBackend
-from dse.backends.builtin.mapping.delays import ecp5_delays
 from dse.backends.builtin.mapping.lattice import LATTICE
 from dse.backends.builtin.mapping.synthesis import map_modules
 from dse.backends.builtin.mapping.timing import critical_path
@@ -25,6 +24,7 @@ from dse.backends.contract import Job
 from dse.backends.vitis.settings import VitisSettings
 from dse.config import load_config
 from dse.hls import Target, compile_c
+from dse.hls.cell_delays import ecp5_delays
 from dse.hls.delays import ECP5_FABRICS
 from dse.parts import RESOURCES, find_part
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -20,22 +21,32 @@ from dse.hls.frontend.lower import lower
 from dse.hls.frontend.program import Program
 from dse.hls.ir.regions import Module
 from dse.hls.ir.signature import Signature
+from dse.hls.ir.storage import Memory
 from dse.hls.memo import ModuleMemo
-from dse.hls.passes.auto_pipeline import parents_to_pipeline, pipeline_innermost
+from dse.hls.passes.auto_pipeline import (
+    can_pipeline,
+    loops_with_calls,
+    parents_to_pipeline,
+    pipeline_innermost,
+)
+from dse.hls.passes.balance import balance_sums
 from dse.hls.passes.banks import resolve_banks
 from dse.hls.passes.bind import bind
 from dse.hls.passes.blackbox import connect_blackbox
 from dse.hls.passes.carry import carry_in_registers
 from dse.hls.passes.flatten import flatten
+from dse.hls.passes.hoist import hoist_loads
 from dse.hls.passes.merge import merge_loops
 from dse.hls.passes.operators import expand_operators
 from dse.hls.passes.outputs import forget_register_outputs, mirror_memory_outputs
-from dse.hls.passes.parallel import run_calls_in_parallel
+from dse.hls.passes.parallel import run_in_parallel
+from dse.hls.passes.promote import promote_elements
 from dse.hls.passes.prune import drop_unused, prune
 from dse.hls.passes.ranges import narrow_ranges
 from dse.hls.passes.schedule import schedule
 from dse.hls.passes.simplify import simplify
 from dse.hls.passes.specialize import specialize
+from dse.hls.passes.trips import count_trips
 from dse.hls.passes.widths import infer_widths
 from dse.hls.target import Target
 
@@ -122,6 +133,9 @@ class _Compiler:
         module = self._memo.modules.get(key)
         if module is None:
             module = self._lower(function, signature)
+            for parameter in module.parameters:
+                if isinstance(parameter.target, Memory):
+                    parameter.target.is_slow = not self._target.technology.small_arguments
             if self._observer:
                 self._observer(module, "lower")
             for name, run in self._passes(outputs):
@@ -134,14 +148,24 @@ class _Compiler:
         return module
 
     def _lower(self, function: str, signature: Signature | None) -> Module:
+        def lowered(decisions: Decisions) -> Module:
+            module = lower(self._program, function, signature, decisions, automatic, self._sizes)
+            count_trips(module)
+            prune(module)
+            return module
+
         decisions, automatic = Decisions(), self._target.auto_pipeline
-        module = lower(self._program, function, signature, decisions, automatic, self._sizes)
-        prune(module)
+        module = lowered(decisions)
         if automatic:
             decisions.pipelined = parents_to_pipeline(module)
+            if callers := loops_with_calls(module):
+                with suppress(CompileError):  # Too large to inline is too large to unroll.
+                    inlined = lowered(Decisions(sees_through_calls=True))
+                    decisions.pipelined |= {
+                        each.source for each in inlined.loops() if can_pipeline(each)
+                    } & callers
             if decisions.pipelined:
-                module = lower(self._program, function, signature, decisions, automatic, self._sizes)
-                prune(module)
+                module = lowered(decisions)
             pipeline_innermost(module)
         return module
 
@@ -149,15 +173,18 @@ class _Compiler:
         return [
             ("forget_outputs", partial(forget_register_outputs, outputs=outputs)),
             ("merge", merge_loops),
+            ("promote", promote_elements),
             ("flatten", flatten),  # After merging, which can make a nest perfect.
             ("ranges", narrow_ranges),
             ("simplify", simplify),
+            ("hoist", hoist_loads),  # After flattening, which a load before the inner loop would stop.
             ("specialize", partial(specialize, compile_callee=self.module)),  # Needs the arguments' ranges.
-            ("parallel", run_calls_in_parallel),
+            ("parallel", run_in_parallel),
             ("prune", prune),
             ("ranges", narrow_ranges),  # Again, now with the callees' results.
             ("carry", carry_in_registers),
             ("banks", resolve_banks),
+            ("balance", balance_sums),  # After the passes that read indices as sums.
             ("widths", infer_widths),
             # It chooses by the widths, and adds nodes that need theirs.
             ("operators", partial(expand_operators, technology=self._target.technology)),

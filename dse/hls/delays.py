@@ -7,7 +7,6 @@ its cells, with a net before each.
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 
 
@@ -46,7 +45,7 @@ ULTRASCALE_PLUS_DELAYS = {
 
 @dataclass(frozen=True)
 class FabricDelays:
-    """Of a family whose clock can be estimated cell by cell."""
+    """An ECP5's cells and nets, from which both the scheduler's delays and the estimates' follow."""
 
     lut: float
     carry_entry: float
@@ -64,13 +63,6 @@ class FabricDelays:
     net_per_doubling: float
     to_block: float
     """More for a net of a block RAM or a multiplier, which stand in rows of their own."""
-
-    def net(self, loads: int) -> float:
-        return self.short_net + self.net_per_doubling * math.log2(max(loads, 1))
-
-    @property
-    def level(self) -> float:
-        return self.short_net + self.lut
 
     def carry(self, width: int) -> float:
         """From an operand's lowest bit to the sum's highest."""

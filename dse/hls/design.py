@@ -50,7 +50,7 @@ def _estimate(module: Module, target: Target, is_top: bool) -> _Estimate:
     netlist, packing = hardware.netlist, Packing(hardware.netlist)
     area = sum((children[cell.module].area for cell in netlist.cells), packing.area)
     inner = {name: child.paths for name, child in children.items()}
-    paths = module_paths(netlist, packing, inner, target.fabric) if target.fabric else {}
+    paths = module_paths(netlist, packing, inner, target.cells)
     return _Estimate(hardware.interface(), area, paths)
 
 
@@ -111,14 +111,10 @@ class Design:
         """After `_areas`."""
         if module.blackbox:
             return 0.0
-        if fabric := self.target.fabric:
-            interface, _, paths = _ESTIMATES[module]
-            banks = (bank for bank in interface.bank_names if module is self.top or not bank.memory.is_small)
-            ports = product(banks, MEMORY_ROLES, (0, 1))
-            return round(period(paths, starmap(interface.port_name, ports), fabric), 3)
-        # The longest chain that the scheduler made, and a level for the multiplexer at its end.
-        own = max(block.schedule.delay_ns for block in module.blocks()) + self.target.delays.logic
-        return round(max([own, *(self._clock_ns(instance.module) for instance in module.instances)]), 3)
+        interface, _, paths = _ESTIMATES[module]
+        banks = (bank for bank in interface.bank_names if module is self.top or not bank.memory.is_small)
+        ports = product(banks, MEMORY_ROLES, (0, 1))
+        return round(period(paths, starmap(interface.port_name, ports), self.target.cells), 3)
 
     def module_reports(self, trace: Trace | None = None) -> list[dict[str, Any]]:
         """The top first. Cycles are `trace`'s, or without one the bounds that the trip counts give."""

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from dse.hls.delays import Delays, FabricDelays
+from dse.hls.cell_delays import DELAY_TABLES, CellDelays
+from dse.hls.delays import Delays
 from dse.hls.technology import TECHNOLOGIES, Technology
 
 
@@ -31,5 +32,5 @@ class Target:
         return self.technology.delays[self.timing]
 
     @property
-    def fabric(self) -> FabricDelays | None:
-        return self.technology.fabrics.get(self.timing)
+    def cells(self) -> CellDelays:
+        return DELAY_TABLES[self.family][self.timing]

@@ -6,14 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from dse.hls.delays import (
-    ECP5_DELAYS,
-    ECP5_FABRICS,
-    SERIES_7_DELAYS,
-    ULTRASCALE_PLUS_DELAYS,
-    Delays,
-    FabricDelays,
-)
+from dse.hls.delays import ECP5_DELAYS, SERIES_7_DELAYS, ULTRASCALE_PLUS_DELAYS, Delays
 
 
 class LutRam(NamedTuple):
@@ -28,8 +21,6 @@ class LutRam(NamedTuple):
 class Technology:
     delays: Mapping[str, Delays]
     """By a part's `timing`."""
-    fabrics: Mapping[str, FabricDelays]
-    """Likewise. Without them, the estimated clock is the scheduler's longest chain."""
     lut_inputs: int
     lut_prices: Mapping[str, float]
     """LUTs per item that `netlist.area.Packing` finds."""
@@ -47,6 +38,8 @@ class Technology:
     """The shallowest first."""
     has_ultra_ram: bool
     """Without it, an array that is bound to UltraRAM goes to block RAM."""
+    small_arguments: bool
+    """The scheduler times a small array of the top's as LUT RAM, like Vitis HLS, and not as block RAM."""
     reads_old_word: bool
     """A block RAM gives the old word to a read in the cycle of its other port's write, and not just any."""
 
@@ -56,7 +49,6 @@ class Technology:
 
 ULTRASCALE_PLUS = Technology(
     delays=ULTRASCALE_PLUS_DELAYS,
-    fabrics={},
     lut_inputs=6,
     # tests/slow/fit_area.py fits these.
     lut_prices={
@@ -80,6 +72,7 @@ ULTRASCALE_PLUS = Technology(
     dsp_holds_registers=False,
     lut_rams=(LutRam(32, 14, 8), LutRam(64, 7, 8)),
     has_ultra_ram=True,
+    small_arguments=True,
     reads_old_word=True,
 )
 # No such part has UltraRAM, so an array that is bound to it is counted there, and does not fit.
@@ -92,7 +85,6 @@ SERIES_7 = replace(
 )
 ECP5 = Technology(
     delays=ECP5_DELAYS,
-    fabrics=ECP5_FABRICS,
     lut_inputs=4,
     # Every bit of a carry chain takes a LUT, and a chain takes them in pairs.
     lut_prices={
@@ -113,6 +105,7 @@ ECP5 = Technology(
     dsp_holds_registers=False,
     lut_rams=(LutRam(16, 4, 6),),
     has_ultra_ram=False,
+    small_arguments=False,
     reads_old_word=False,
 )
 TECHNOLOGIES = {"xcup": ULTRASCALE_PLUS, "xc7": SERIES_7, "ecp5": ECP5}

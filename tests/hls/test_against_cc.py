@@ -7,6 +7,7 @@ import pytest
 from dse.backends.builtin.cycles import count_cycles
 from dse.kernel import Argument
 from tests.backends.builtin.icarus import run_icarus
+from tests.hls import test_vitis_rules as rules
 from tests.hls.fuzz.generator import Program
 from tests.hls.fuzz.oracle import answered_cases
 from tests.hls.harness import HEADERS, compiled, pragmas
@@ -14,7 +15,7 @@ from tests.hls.harness import HEADERS, compiled, pragmas
 pytestmark = pytest.mark.skipif(not shutil.which("iverilog"), reason="needs iverilog on PATH")
 
 
-def assert_agrees(before, body, folder):
+def assert_agrees(before, body, folder, **target):
     source = f"{before}\nvoid top(uint32_t r[64], const uint32_t a[64], uint8_t n) {{\n{body}\n}}\n"
     arguments = (
         Argument("r", "uint32_t", 64, "inout"),
@@ -23,7 +24,7 @@ def assert_agrees(before, body, folder):
     )
     program = Program(0, HEADERS + source, arguments, "void", "", 0, False)
     cases = answered_cases(program, folder)
-    design, kernel = compiled(source), program.kernel(cases)
+    design, kernel = compiled(source, **target), program.kernel(cases)
     run = run_icarus(design.rtl(), kernel, cases, 20_000, folder)
     assert run.failure is None
     assert count_cycles(design, kernel, cases).cycles == run.cycles
@@ -206,3 +207,28 @@ PROGRAMS = {
 @pytest.mark.parametrize(("before", "body"), PROGRAMS.values(), ids=PROGRAMS)
 def test_the_verilog_does_what_the_c_does(before, body, tmp_path):
     assert_agrees(before, body, tmp_path)
+
+
+def in_turn(*bodies):
+    return "".join(f"{{ {body} }} r[62] = 3 * r[62] + r[63] + r[0];" for body in bodies)
+
+
+@pytest.mark.parametrize("clock_ns", [3.3, 20])
+def test_shared_multipliers_and_copied_tables(clock_ns, tmp_path):
+    mixed = (
+        body.replace("r[i] =", "r[i] +=") for body in (rules.products(4), rules.CHAINED, rules.lookups(1))
+    )
+    assert_agrees("", in_turn(*mixed), tmp_path, clock_ns=clock_ns)
+
+
+def test_counted_loops(tmp_path):
+    assert_agrees("", in_turn(*rules.COUNTED, *rules.UNCOUNTED), tmp_path)
+
+
+def test_moved_loads_and_sums(tmp_path):
+    bodies = rules.two_loops("i"), rules.ROW_SUMS, rules.taps("a", "n & 63"), rules.ACCUMULATED
+    assert_agrees("", in_turn(*bodies), tmp_path)
+
+
+def test_a_pipeline_through_calls(tmp_path):
+    assert_agrees(*rules.rounds(8), tmp_path, auto_pipeline=True)

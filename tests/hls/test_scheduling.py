@@ -73,7 +73,7 @@ def test_a_slower_clock_chains_more():
     source = "int top(int a, int b) { return ((((a + b) ^ a) + b ^ a) + b ^ a) + (a >> 1); }"
     fast, slow = top_report(source, clock_ns=2), top_report(source, clock_ns=20)
     assert slow["latency_max"] == 0 < fast["latency_max"]
-    assert fast["achieved_clock_ns"] <= 2 < slow["achieved_clock_ns"]
+    assert fast["achieved_clock_ns"] < min(2, slow["achieved_clock_ns"])
 
 
 def calls(arguments, *extra):

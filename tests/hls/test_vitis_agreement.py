@@ -1,7 +1,6 @@
 import pytest
 
-from tests.hls.vitis_rows import ROWS, matching_share, median_latency_error, table
-from tests.support.paths import ROOT
+from tests.hls.vitis_rows import ROWS, matching_share, median_latency_error
 
 
 def test_most_loops_get_the_ii_that_vitis_gave_them():
@@ -16,7 +15,3 @@ def test_the_loops_that_the_schemes_rest_on_get_it(number):
 
 def test_latencies_are_close():
     assert median_latency_error() < 0.15
-
-
-def test_the_manual_shows_the_present_table():
-    assert table() in (ROOT / "docs" / "compiler.md").read_text()

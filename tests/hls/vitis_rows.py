@@ -1,6 +1,7 @@
 """Loops written to the shapes in public Vitis HLS reports, with the II and latency that Vitis printed.
 
-`python -m tests.hls.vitis_rows` prints the table of docs/compiler.md.
+They guard against regressions. Since they were written to match, they say nothing of other code.
+Rows 20 to 26 follow bol-edu/2022-spring-nthu on GitHub, and the others anuj-singh-thakur/Crypto-Sign-Synth.
 """
 
 from dataclasses import dataclass
@@ -209,24 +210,3 @@ def matching_share():
 
 def median_latency_error():
     return median(row.latency_error for row in ROWS if row.latency)
-
-
-def table():
-    lines = [
-        "| Row | Loop | Clock (ns) | II: Vitis | built-in | Latency: Vitis | built-in |",
-        "|---|---|---|---|---|---|---|",
-    ]
-    for row in ROWS:
-        ours = row.our_ii or "none"
-        cells = [row.number, row.shape, f"{row.target.clock_ns:g}", row.ii or "none"]
-        cells.append(ours if row.our_ii == row.ii else f"**{ours}**")
-        cells += [row.latency, row.report["latency_max"]] if row.latency else ["unknown", "unknown"]
-        lines.append("| " + " | ".join(map(str, cells)) + " |")
-    same = round(matching_share() * len(ROWS))
-    summary = f"The II is the same in {same} of {len(ROWS)} rows. "
-    summary += f"The median latency error is {median_latency_error():.1%}."
-    return "\n".join([*lines, "", summary])
-
-
-if __name__ == "__main__":
-    print(table())

@@ -27,7 +27,7 @@ def test_a_design_is_routed_with_its_arguments_memories():
     *_, netlist, routed = BuiltinBackend().build(Job(KERNEL, PART, 8, "route"))
     assert (routed.stage, routed.status, routed.rtl_verified) == ("route", "ok", True), routed.reason
     assert "nextpnr" in routed.tool_version and "(seed 1)" in routed.tool_version
-    assert TARGET.fabric.block_ram_out < routed.achieved_clock_ns < 8
+    assert TARGET.cells.block_memory_out < routed.achieved_clock_ns < 8
     assert (routed.resources.dsp, routed.resources.bram_18k) == (1, 1)
     assert 0.7 < routed.resources.ff / netlist.resources.ff <= 1
 

@@ -4,9 +4,9 @@ Raise a number with any change to what it covers, and only then: tests/backends/
 fails where the output has changed and the number has not.
 """
 
-SCHEDULE_VERSION = 2
+SCHEDULE_VERSION = 3
 """Covers the Verilog, its cycles, and what the compiler refuses, warns of or finds wrong."""
-ESTIMATE_VERSION = 1
+ESTIMATE_VERSION = 2
 """Covers the resources and the clock of the stages `hls` and `netlist`."""
 
 COMPILER_VERSION = f"builtin {SCHEDULE_VERSION}.{ESTIMATE_VERSION}"

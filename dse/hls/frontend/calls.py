@@ -120,6 +120,8 @@ class Calls:
         """Automatic pipelining sees through a call that alone makes a nest of this loop, as in Vitis."""
         summary = summary_of(node.stmt)
         calls = [call for call in summary.calls if self._call_has_regions(call)]
+        if self.loops.decisions.sees_through_calls:
+            self._nested_calls.update(self._small_calls(calls))
         if (
             self._auto_pipeline
             and len(calls) == 1
@@ -130,6 +132,20 @@ class Calls:
             is_leaf = not any(self._call_has_regions(call) for call in callee.calls)
             if is_leaf and len(callee.loops) == 1 and callee.size < _SMALL_FUNCTION:
                 self._nested_calls.add(calls[0])
+
+    def _small_calls(self, calls: list[Ast]) -> list[Ast]:
+        """These and the calls that they lead to, if all could be inlined at little cost. Otherwise none."""
+        found, size = list(calls), 0
+        for call in found:
+            name = call.name
+            if name in self.program.functions:
+                callee = summary_of(self.program.functions[name].body)
+                size += callee.size
+                is_large = callee.size >= _SMALL_FUNCTION or size >= 10 * _SMALL_FUNCTION
+                if is_large or self._is_kept(name):
+                    return []
+                found += [each for each in callee.calls if self._call_has_regions(each)]
+        return found
 
     def call(self, node: Ast) -> Value:
         name, where = node.name, node.where

@@ -189,6 +189,7 @@ class Declarations:
         memory = Memory(name, facts, leaf.dims, tuple(layout.splits), ports=layout.ports, style=layout.style)
         if contents:
             memory.kind, memory.contents = "rom", contents
+            memory.may_be_copied = not layout.is_bound
             memory.stored = Facts.union(Facts(value, value, value) for value in set(contents))
             if in_registers:
                 memory.layout, memory.style = (WHOLE,) * len(leaf.dims), "logic"

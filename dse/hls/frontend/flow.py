@@ -151,6 +151,12 @@ class Flow:
                 if before is not None:
                     self._values[variable] = before
 
+    @contextmanager
+    def foreseeing(self) -> Iterator[None]:
+        """Around an expression that is lowered for its value alone, and that assigns only variables."""
+        with self._predicated(self.builder.true, {}):
+            yield
+
     def _merge(self, condition: Node, then: dict[Variable, Node], otherwise: dict[Variable, Node]) -> None:
         for variable in then | otherwise:
             if_true = then.get(variable) or self.get(variable)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -46,6 +46,8 @@ class Decisions:
 
     pipelined: set[Ast] = field(default_factory=set)
     """Outer loops that automatic pipelining chose."""
+    sees_through_calls: bool = False
+    """The small functions that a loop calls are inlined, to show automatic pipelining their loops."""
     refused: dict[Ast, Location] = field(default_factory=dict)
     """Loops and functions that cannot be unrolled or pipelined as asked, with the loop in the way."""
 
@@ -200,6 +202,18 @@ class Loops:
         summary = summary_of(condition)
         return not (summary.calls or summary.has_effects or summary.touches_memory)
 
+    def _only_steps(self, condition: Ast) -> bool:
+        """As with `i--`: it would be plain, but that it steps integer variables."""
+        summary = summary_of(condition)
+        if condition is None or summary.calls or summary.touches_memory or not summary.has_effects:
+            return False
+        parts = syntax.Name | syntax.Constant | syntax.Unary | syntax.Binary | syntax.Cast | syntax.Assignment
+        stepped = [self.names.find_local(name) for name in summary.assigned]
+        return all(isinstance(part, parts) for part in syntax.descendants(condition)) and all(
+            isinstance(each, Object) and isinstance(each.place.references[0].storage, Registers)
+            for each in stepped
+        )
+
     def _test(self, node: Ast) -> Node:
         if node.cond is None:
             return self.flow.builder.true
@@ -297,12 +311,15 @@ class Loops:
         cut_short = self.flow.declare("cut_short", BOOLEAN, self.flow.builder.false)
         tests_last = isinstance(node, syntax.DoWhile)
         plain = self._is_plain(node.cond) and not tests_last
+        # Such a test can be foreseen, so the one that fails needs no trip of its own.
+        steps = not tests_last and self._only_steps(node.cond)
 
         def test() -> Node:
             staying = self.flow.builder.not_(
                 self.flow.builder.or_(self.flow.get(leaving.left), self.flow.get(cut_short))
             )
-            return self.flow.builder.and_(staying, self._test(node)) if plain else staying
+            with self.flow.foreseeing() if steps else nullcontext():
+                return self.flow.builder.and_(staying, self._test(node)) if plain or steps else staying
 
         def go_on(guards: ExitStack, is_between_copies: bool) -> bool:
             going = self._test(node)
@@ -316,7 +333,9 @@ class Loops:
             self.flow.set(leaving.left, self.flow.builder.false)
             with ExitStack() as guards:
                 for copy in range(factor):
-                    if not tests_last and (copy or not plain) and not go_on(guards, copy > 0):
+                    if steps and not copy:
+                        self._test(node)
+                    elif not tests_last and (copy or not plain) and not go_on(guards, copy > 0):
                         return
                     self._body(node, leaving)
                     if not self._enter(guards, self.flow.builder.not_(self.flow.get(leaving.left)), node):
@@ -325,9 +344,12 @@ class Loops:
                     if tests_last and not go_on(guards, copy < factor - 1):
                         return
 
-        flags = [leaving.left] if self._can_leave(node) or not plain else []
+        flags = [leaving.left] if self._can_leave(node) or not (plain or (steps and factor == 1)) else []
         flags += [cut_short] if skips_exit else []
         loop = self._repeat(node, name, self._changing(node, leaving) + flags, test, body)
+        if steps:
+            with self.flow.when(self.flow.builder.not_(self.flow.get(leaving.left)), False):
+                self._test(node)
         loop.skipped_exit = skips_exit and SkippedExit(cut_short, None, 1, skips_exit)
         self.flow.forget([cut_short])
         return loop

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -44,10 +44,11 @@ class Schedule:
     latencies: dict[Node, int] = field(default_factory=dict)
     ports: dict[Node, int] = field(default_factory=dict)
     """The port of each access, and the unit of each shared multiply."""
+    pools: dict[Node, Hashable] = field(default_factory=dict)
+    """For each shared multiply, the set of units that its number counts in. None is ALLOCATION's."""
     write_times: dict[Variable, int] = field(default_factory=dict)
     test_time: int = 0
     """When a loop's header has its condition. No effect comes earlier."""
-    delay_ns: float = 0.0
     relied_on: dict[Memory, Claim] = field(default_factory=dict)
     """The claims that removed a dependence, which the cycle counter therefore checks."""
     reads_old_word: bool = True

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -68,6 +68,10 @@ class Memory:
     """The bits of an element that are read."""
     public: frozenset[int] = frozenset()
     """The elements, of the flattened array, that the C declares to be no secret."""
+    is_slow: bool = False
+    """An argument of the top's that is timed as block RAM, whatever its size."""
+    may_be_copied: bool = False
+    """A table that no pragma binds. Its ports 2 and 3 are those of a second copy, and so on."""
     is_mirrored: bool = False
     """An output of the top that the C reads back. The core reads a copy of its own, not the port."""
 
@@ -112,7 +116,7 @@ class Memory:
 
     @property
     def is_small(self) -> bool:
-        if self.style:
+        if self.style or self.is_slow:
             return self.style in ("distributed", "logic")
         return self.depth * self.lanes * self.facts.width < BLOCK_RAM_BITS
 
@@ -175,6 +179,10 @@ class Bank:
             return "distributed" if memory.style == "logic" else memory.style
         is_large = memory.depth * memory.lanes * memory.width >= BLOCK_RAM_BITS
         return "block" if is_large or len(self.writing) > 1 else "distributed"
+
+    def copy(self, number: int) -> Bank:
+        """One of a table's copies, which has the ports 0 and 1. Any other bank is its own copy 0."""
+        return replace(self, reading={port % 2 for port in self.reading if port // 2 == number})
 
     def contents(self) -> list[int]:
         memory = self.memory

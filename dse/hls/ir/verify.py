@@ -52,7 +52,11 @@ def _is_in_order(block: Block, nodes: list[Node], loop: Loop | None) -> bool:
         ready[node] = schedule.times.get(node, inputs) + schedule.latencies.get(node, 0)
     ii = loop.ii if loop else None
     slots = [
-        (node.attr.bank if node.op != "mul" else None, port, schedule.times[node] % (ii or schedule.length))
+        (
+            schedule.pools[node] if node.op == "mul" else node.attr.bank,
+            port,
+            schedule.times[node] % (ii or schedule.length),
+        )
         for node, port in schedule.ports.items()
     ]
     writes_wait = all(

@@ -105,8 +105,9 @@ class Datapath:
         op, netlist, width = node.op, self._netlist, node.width
         if op in ("mul", "div", "rem"):
             operands = [self.value(arg, time, arg.facts.width) for arg in node.args]
-            latency, unit = self._schedule.latencies.get(node, 0), self._schedule.ports.get(node)
             if op == "mul":
+                schedule, latency = self._schedule, self._schedule.latencies.get(node, 0)
+                unit = (schedule.pools[node], schedule.ports[node]) if node in schedule.pools else None
                 return self._hardware.multiply(node, operands, latency, unit, self._tokens[time])
             return resized(self._hardware.divide(op, *operands), False, width)
         name = node.name or _NAMES.get(op, op)

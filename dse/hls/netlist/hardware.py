@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import partial
 
-from dse.hls.ir.products import DSP_LATENCY, Operand, multiplier_operands
+from dse.hls.ir.products import Operand, multiplier_operands
 from dse.hls.ir.regions import Module
 from dse.hls.ir.storage import Bank, Memory
 from dse.hls.ir.values import Node, Variable
@@ -57,7 +57,7 @@ class Hardware:
         self._writes: dict[Variable, list[tuple[int, int, Bits]]] = defaultdict(list)
         self._uses: dict[tuple[Bank, int], list[PortUse]] = defaultdict(list)
         self._data: dict[tuple[Bank, int], Signal] = {}
-        self._shared_products: dict[int, list[_Product]] = defaultdict(list)
+        self._shared_products: dict[tuple[Hashable, int], list[_Product]] = defaultdict(list)
         self.input_names: dict[Variable, str] = {}
         self.output_names: dict[Variable, str] = {}
         self.bank_names: dict[Bank, str] = {}
@@ -148,7 +148,7 @@ class Hardware:
             self._data[bank, port] = self.netlist.signal(f"{bank.name}_q{port}", memory.lanes * memory.width)
         return self._data[bank, port].bits
 
-    def multiply(self, node: Node, values: list[Bits], latency: int, unit: int | None, selected: int) -> Bits:
+    def multiply(self, node: Node, values: list[Bits], latency: int, unit: Hashable, selected: int) -> Bits:
         operands = [
             (bits[: shape.width], shape)
             for bits, shape in zip(values, multiplier_operands(node), strict=True)
@@ -158,7 +158,7 @@ class Hardware:
         if unit is None:
             self._multiplier([product], latency, product.result)
         else:
-            self._shared_products[unit].append(product)
+            self._shared_products[unit, latency].append(product)
         return product.result.bits
 
     def _multiplier(self, products: list[_Product], latency: int, result: Signal) -> None:
@@ -187,9 +187,9 @@ class Hardware:
 
     def finish(self) -> None:
         netlist = self.netlist
-        for products in self._shared_products.values():
+        for (_, latency), products in self._shared_products.items():
             shared = netlist.signal("shared_product", max(product.result.width for product in products))
-            self._multiplier(products, DSP_LATENCY, shared)
+            self._multiplier(products, latency, shared)
             for product in products:
                 netlist.alias(product.result, shared.bits[: product.result.width])
         for variable, register in self._registers.items():
@@ -209,8 +209,8 @@ class Hardware:
                 self._instantiate(bank, driven.__getitem__)
         for memory in self.module.memories:
             for bank in memory.banks:
-                if any((bank, port) in self._data for port in bank.reading):
-                    self._instantiate(bank, partial(self._drive, bank))
+                for copy in sorted({port // 2 for port in bank.reading if (bank, port) in self._data}):
+                    self._instantiate(bank, partial(self._drive, bank), copy)
 
     def _drive(self, bank: Bank, port: int) -> dict[str, Bits]:
         netlist, memory, uses = self.netlist, bank.memory, self._uses[bank, port]
@@ -235,10 +235,11 @@ class Hardware:
                 )
         return signals
 
-    def _instantiate(self, bank: Bank, drive: Callable[[int], dict[str, Bits]]) -> None:
-        cell = Cell(self._units.memory(bank), self.netlist.names.unique(f"{bank.name}_memory"))
-        for port in bank.used_ports:
-            cell.inputs |= {f"{role}{port}": bits for role, bits in drive(port).items()}
-            if port in bank.reading:
-                cell.outputs[f"q{port}"] = self._data.get((bank, port))
+    def _instantiate(self, bank: Bank, drive: Callable[[int], dict[str, Bits]], copy: int = 0) -> None:
+        built = bank.copy(copy)
+        cell = Cell(self._units.memory(built), self.netlist.names.unique(f"{bank.name}_memory"))
+        for port in built.used_ports:
+            cell.inputs |= {f"{role}{port}": bits for role, bits in drive(2 * copy + port).items()}
+            if port in built.reading:
+                cell.outputs[f"q{port}"] = self._data.get((bank, 2 * copy + port))
         self.netlist.cells.append(cell)

@@ -7,7 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from dse.hls.delays import FabricDelays
+from dse.hls.cell_delays import CellDelays
 from dse.hls.netlist.area import ARITHMETIC, Packing
 from dse.hls.netlist.cells import Gate, Netlist
 from dse.hls.netlist.unit_timing import CLOCK, Paths
@@ -18,27 +18,27 @@ _Edges = list[tuple[int, float]]
 """Bits, each with the delay from it."""
 
 
-def period(paths: Paths, memory_ports: Iterable[str], fabric: FabricDelays) -> float:
+def period(paths: Paths, memory_ports: Iterable[str], delays: CellDelays) -> float:
     """With a block RAM on each of `memory_ports`, and a flip-flop on any other."""
-    starts = {CLOCK: 0.0} | dict.fromkeys(memory_ports, fabric.block_ram_out + fabric.to_block)
-    ends = dict.fromkeys(starts, fabric.net(1) + fabric.to_block + fabric.block_ram_setup) | {CLOCK: 0.0}
-    return max(
-        starts.get(source, fabric.flip_flop_out) + delay + ends.get(target, fabric.net(1))
+    starts = {CLOCK: 0.0} | dict.fromkeys(memory_ports, delays.block_memory_out)
+    ends = dict.fromkeys(starts, delays.routing(1) + delays.block_memory_data_setup) | {CLOCK: 0.0}
+    return delays.uncertainty + max(
+        starts.get(source, delays.flip_flop_out) + delay + ends.get(target, delays.routing(1))
         for target, times in paths.items()
         for source, delay in times.items()
     )
 
 
 def module_paths(
-    netlist: Netlist, packing: Packing, children: Mapping[str, Paths], fabric: FabricDelays
+    netlist: Netlist, packing: Packing, children: Mapping[str, Paths], delays: CellDelays
 ) -> Paths:
     """`children` are by the names that its cells give them."""
-    return _Timer(netlist, packing, fabric).paths(children)
+    return _Timer(netlist, packing, delays).paths(children)
 
 
 class _Timer:
-    def __init__(self, netlist: Netlist, packing: Packing, fabric: FabricDelays) -> None:
-        self._netlist, self._fabric, self._cuts = netlist, fabric, packing.cuts
+    def __init__(self, netlist: Netlist, packing: Packing, delays: CellDelays) -> None:
+        self._netlist, self._delays, self._cuts = netlist, delays, packing.cuts
         self._loads = Counter(packing.loads)
         self._firsts = [signal.first for signal in netlist.signals]
         self._gates = {gate.output.first: gate for gate in netlist.gates}
@@ -46,7 +46,7 @@ class _Timer:
         self._times: dict[int, _Times] = {
             signal.first: {name: 0.0} for name, signal in netlist.inputs.items()
         }
-        self._times |= {each.output.first: {CLOCK: fabric.flip_flop_out} for each in netlist.registers}
+        self._times |= {each.output.first: {CLOCK: delays.flip_flop_out} for each in netlist.registers}
 
     def paths(self, children: Mapping[str, Paths]) -> Paths:
         ends: _Edges = []
@@ -69,9 +69,8 @@ class _Timer:
             ]
             # A flip-flop stands beside logic that feeds it alone.
             apart = [bit for bit in live if self._loads[bit] > 1 or self._signal(bit) not in self._gates]
-            ends += [(bit, 0.0) for bit in live] + self._routed(
-                [*apart, *[register.enable] * bool(live)], 0.0
-            )
+            ends += [(bit, 0.0) for bit in live] + self._routed(apart, 0.0)
+            ends += self._routed([register.enable] * bool(live), self._delays.flip_flop_enable_setup)
         outputs = {
             name: self._latest(self._crossing(bits, 0.0)) for name, bits in self._netlist.outputs.items()
         }
@@ -81,11 +80,11 @@ class _Timer:
         return self._firsts[bisect.bisect_right(self._firsts, bit) - 1] if bit > 1 else 0
 
     def _routed(self, bits: Iterable[int], delay: float) -> _Edges:
-        return [(bit, self._fabric.net(self._loads[bit]) + delay) for bit in bits]
+        return [(bit, self._delays.routing(self._loads[bit]) + delay) for bit in bits]
 
     def _crossing(self, bits: Iterable[int], delay: float) -> _Edges:
         """A net through a port is counted where it ends, and only its other loads here."""
-        return self._routed(bits, delay - self._fabric.net(1))
+        return self._routed(bits, delay - self._delays.routing(1))
 
     def _latest(self, edges: _Edges, from_clock: float | None = None) -> _Times:
         by_signal: dict[int, float] = {}
@@ -108,11 +107,11 @@ class _Timer:
         return self._times[signal]
 
     def _gate_edges(self, gate: Gate) -> _Edges:
-        fabric, used = self._fabric, [bit for bit in gate.output.bits if self._loads[bit]]
+        delays, used = self._delays, [bit for bit in gate.output.bits if self._loads[bit]]
         if gate.op not in ARITHMETIC:
             cuts = [self._cuts.get(bit, frozenset()) for bit in used]
             wires = [(bit, 0.0) for cut in cuts if len(cut) == 1 for bit in cut]
-            return wires + self._routed({bit for cut in cuts if len(cut) > 1 for bit in cut}, fabric.lut)
+            return wires + self._routed({bit for cut in cuts if len(cut) > 1 for bit in cut}, delays.lut)
         width = (
             max(used, default=0) - gate.output.first + 1 if gate.op in ("add", "sub") else len(gate.inputs[0])
         )
@@ -120,5 +119,10 @@ class _Timer:
         lut_inputs = self._netlist.technology.lut_inputs
         if gate.op == "eq" or len(inputs) <= lut_inputs:
             levels = math.ceil(math.log(max(len(inputs), 2), lut_inputs))
-            return self._routed(inputs, fabric.lut + (levels - 1) * fabric.level)
-        return self._routed(inputs, fabric.carry(width))
+            return self._routed(inputs, delays.lut + (levels - 1) * delays.level)
+        if not self._netlist.technology.carry_shares_lut:
+            return self._routed(inputs, delays.carry(width))
+        # An operand comes through the LUT beside the chain, which can also hold logic that feeds it alone.
+        beside = {bit for bit in inputs if self._loads[bit] <= 1 and len(self._cuts.get(bit, ())) > 1}
+        edges = [(bit, delays.carry(width)) for bit in beside]
+        return edges + self._routed(inputs - beside, delays.lut + delays.carry(width))

@@ -39,7 +39,7 @@ def module_text(name: str, comment: str, ports: list[str], body: list[str]) -> s
 class UnitLibrary:
     def __init__(self, prefix: str, target: Target, names: Namespace) -> None:
         self._prefix, self._target, self._names = prefix, target, names
-        self.technology, self._fabric = target.technology, target.fabric
+        self.technology, self._cells = target.technology, target.cells
         self._by_shape: dict[object, str] = {}
         self.units: dict[str, Unit] = {}
 
@@ -104,7 +104,7 @@ class UnitLibrary:
         rule = "must not meet the other port's write" if collides else "gives the word from before any write"
         comment = f"{depth} words of {width} bits. A read takes a cycle, and {rule}."
         area = unit_area.memory(bank, words, self.technology)
-        paths = unit_timing.memory(depth, area, self._fabric) if self._fabric else {}
+        paths = unit_timing.memory(depth, area, self._cells, self.technology.lut_inputs)
         text = module_text(name, comment, ports, body)
         self.units[name] = Unit(RtlModule(name, text, "memory", {}), area, paths)
         return name
@@ -156,7 +156,7 @@ class UnitLibrary:
         ports = _unit_ports(a.width, b.width, width)
         text = module_text(name, f"p = a * b, {latency} cycles later.", ports, body)
         area = unit_area.multiplier(a, b, width, latency, partials, self.technology)
-        paths = unit_timing.multiplier(width, latency, len(partials), self._fabric) if self._fabric else {}
+        paths = unit_timing.multiplier(width, latency, len(partials), self._cells)
         self.units[name] = Unit(RtlModule(name, text, "multiplier", {}, latency), area, paths)
         return name
 
@@ -191,7 +191,7 @@ class UnitLibrary:
         body.append(f"assign p = {'bits' if op == 'div' else 'rest'}{dividend};")
         comment = f"p = a {'/' if op == 'div' else '%'} b, {dividend + 1} cycles later."
         text = module_text(name, comment, _unit_ports(dividend, divisor, width), body)
-        paths = unit_timing.divider(divisor, self._fabric) if self._fabric else {}
+        paths = unit_timing.divider(divisor, self._cells)
         self.units[name] = Unit(
             RtlModule(name, text, "divider", {}), unit_area.divider(dividend, divisor), paths
         )

@@ -36,14 +36,19 @@ def _signed_digits(value: int) -> list[tuple[int, int]]:
     return digits
 
 
+def _unwrapped(node: Node) -> Node:
+    return _unwrapped(node.args[0]) if node.op == "wrap" else node
+
+
 class _Expander(Rewriter):
     def __init__(self, nodes: list[Node], technology: Technology) -> None:
         super().__init__()
         self._technology = technology
         self._summed: set[Node] = set()
-        for node in reversed(nodes):
-            if node.op in ("add", "sub") or (node.op == "wrap" and node in self._summed):
-                self._summed.update(node.args)
+        """The products that an adder follows. It can join the DSP of only one of its two terms."""
+        for node in nodes:
+            if node.op in ("add", "sub"):
+                self._summed.update([term for term in map(_unwrapped, node.args) if term.op == "mul"][-1:])
 
     def visit(self, node: Node) -> Node:
         if node.op not in _EXPANDED or not node.live:

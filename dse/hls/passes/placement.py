@@ -16,6 +16,7 @@ from dse.hls.ir.values import Node, cone
 from dse.hls.passes.costs import Cost
 from dse.hls.passes.dependences import hazard
 from dse.hls.passes.graph import Graph
+from dse.hls.passes.sharing import Pool, allocated_multipliers
 
 _MAX_PUSHES = 10
 _HAZARDS = {"RAW": ("write", "read"), "WAR": ("read", "write"), "WAW": ("write", "write")}
@@ -37,8 +38,15 @@ class Miss(Exception):
 
 
 class Placement:
-    def __init__(self, graph: Graph, ii: int | None, floors: dict[Node, int] | None = None) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        ii: int | None,
+        floors: dict[Node, int] | None = None,
+        pools: dict[Node, Pool] | None = None,
+    ) -> None:
         self._graph, self._ii = graph, ii
+        self.pools = pools or allocated_multipliers(graph)
         self._floors = dict(floors or {})
         self._taken: dict[tuple[object, int, int], Node] = {}
         self._arrivals: dict[Node, Arrival] = {}
@@ -51,7 +59,6 @@ class Placement:
         }
         self.times: dict[Node, int] = {}
         self.ports: dict[Node, int] = {}
-        self.path_ns: dict[Node, float] = {}
         for node in graph.order:
             self._place(node)
         if ii:
@@ -66,6 +73,14 @@ class Placement:
         ports = bank.memory.ports.writes
         needed = self._ii is not None and sum(access.op == "store" for access in accesses) > self._ii
         return ports[:1] if bank.memory.is_small and not needed else ports
+
+    def _readable(self, bank: Bank) -> tuple[int, ...]:
+        """A pipeline gets as many copies of a table as its II needs."""
+        ports = bank.memory.ports.reads
+        if not (self._ii and bank.memory.may_be_copied):
+            return ports
+        copies = -(-len(self._graph.dependences.by_bank[bank]) // (2 * self._ii))
+        return tuple(2 * copy + port for copy in range(copies) for port in ports)
 
     def _place(self, node: Node) -> bool:
         """Whether its result now comes later than it did."""
@@ -91,7 +106,7 @@ class Placement:
             start = self._reserve(node, start)
             if start > cycle:
                 finish, lut = cost.before, frozenset(inputs) if cost.merges else None
-            self.times[node], self.path_ns[node] = start, finish
+            self.times[node] = start
             result = (
                 Arrival(start + cost.latency, cost.after) if cost.latency else Arrival(start, finish, lut)
             )
@@ -128,16 +143,15 @@ class Placement:
         resource: object
         if node.op in ("load", "store"):
             resource = bank = node.attr.bank
-            options = bank.memory.ports.reads if node.op == "load" else self._write_ports[bank]
-        elif node.op == "mul" and self._graph.multiplier_limit:
-            resource, options = "mul", range(self._graph.multiplier_limit)
+            options = self._readable(bank) if node.op == "load" else self._write_ports[bank]
+        elif pool := self.pools.get(node):
+            resource, options = pool.name, tuple(range(pool.units))
         else:
             return start
         ii = self._ii
         # A load must leave the writers enough slots on a port that is their only one.
-        scarce = (
-            self._write_ports[bank] if ii and node.op == "load" and len(self._write_ports[bank]) == 1 else ()
-        )
+        is_load = node.op == "load" and not bank.memory.may_be_copied
+        scarce = self._write_ports[bank] if ii and is_load and len(self._write_ports[bank]) == 1 else ()
         if node in self.ports:
             del self._taken[resource, self.ports[node], self.times[node] % ii if ii else self.times[node]]
             if self.ports[node] in scarce:

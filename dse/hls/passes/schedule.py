@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from dse.csource.errors import CompileError
 from dse.hls.ir.regions import Block, Loop, Module, Region, Schedule, sequences, written_in
 from dse.hls.ir.values import Node
 from dse.hls.passes.graph import Graph
 from dse.hls.passes.placement import Miss, Placement
+from dse.hls.passes.sharing import shared_multipliers
 from dse.hls.target import Target
 
 _MAX_II = 1 << 20
@@ -26,9 +28,9 @@ def schedule(module: Module, target: Target) -> None:
             times=placement.times,
             latencies={node: cost.latency for node, cost in graph.costs.items() if cost and cost.latency},
             ports=placement.ports,
+            pools={node: pool.name for node, pool in placement.pools.items()},
             write_times={variable: placement.times[write] for variable, write in graph.writes.items()},
             test_time=placement.times[graph.test] if graph.test else 0,
-            delay_ns=max(placement.path_ns.values(), default=0.0),
             relied_on=graph.dependences.relied_on,
             reads_old_word=target.technology.reads_old_word,
         )
@@ -73,6 +75,8 @@ def _fold_short_blocks(module: Module) -> None:
 
 def _resource_bounds(graph: Graph) -> Iterator[tuple[int, str]]:
     for bank, accesses in graph.dependences.by_bank.items():
+        if bank.memory.may_be_copied:
+            continue
         ports, stores = bank.memory.ports, sum(access.op == "store" for access in accesses)
         for count, kind, available in (
             (len(accesses), "accesses", {*ports.reads, *ports.writes}),
@@ -103,9 +107,13 @@ def _pipeline(graph: Graph, loop: Loop) -> Placement:
         [(asked, "the pragma asks for it"), *_resource_bounds(graph)], key=lambda bound: bound[0]
     )
     too_small, best = ii - 1, None
+    # Accesses that push each other round full ports may fit an II only at a depth that undoes its gain.
+    deepest = 2 * Placement(graph, None).length if loop.ii_is_automatic and ii > 1 else _MAX_II
     while best is None or best[0] > too_small + 1:
         try:
             placement = Placement(graph, ii)
+            if placement.length > deepest + ii:
+                raise Miss(reason)
         except Miss as miss:
             too_small, reason = ii, miss.reason
             ii = (ii + best[0] + 1) // 2 if best else ii + miss.cycles
@@ -115,7 +123,11 @@ def _pipeline(graph: Graph, loop: Loop) -> Placement:
             # The first fit is mostly the smallest, so its neighbour is tried before the middle.
             best, ii = (ii, placement), (too_small + ii) // 2 if best else ii - 1
     loop.ii, loop.ii_reason = best[0], reason if best[0] > 1 else None
-    return _with_late_loads(graph, *best)
+    ii, placement = best
+    if pools := shared_multipliers(graph, ii):
+        with suppress(Miss):  # A recurrence leaves its products no time to wait for their turn.
+            placement = Placement(graph, ii, pools=pools)
+    return _with_late_loads(graph, ii, placement)
 
 
 def _with_late_loads(graph: Graph, ii: int, early: Placement) -> Placement:
@@ -134,7 +146,7 @@ def _with_late_loads(graph: Graph, ii: int, early: Placement) -> Placement:
         if not floors:
             break
         try:
-            late = Placement(graph, ii, floors)
+            late = Placement(graph, ii, floors, early.pools)
         except Miss:
             continue
         if late.length <= early.length:

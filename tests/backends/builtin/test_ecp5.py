@@ -60,7 +60,7 @@ def test_a_design_is_simulated_and_mapped_to_its_cells():
     assert (cosim.status, cosim.rtl_verified, netlist.status) == ("ok", True, "ok")
     for result in (hls, netlist):
         assert (result.resources.dsp, result.resources.bram_18k, result.resources.uram) == (1, 1, 0)
-        assert TARGET.fabric.block_ram_out < result.achieved_clock_ns < 8
+        assert TARGET.cells.block_memory_out < result.achieved_clock_ns < 8
     assert hls.resources.lut == pytest.approx(netlist.resources.lut, rel=0.3)
 
 
@@ -95,7 +95,7 @@ def test_the_clock_at_hls_sees_the_loads_of_a_net():
         body = f"uint64_t top(_Bool c, uint64_t a, uint64_t b) {{ return (c ? a : b) & {mask}ull; }}"
         return compiled(body)["achieved_clock_ns"]
 
-    assert clock(64) - clock(32) == pytest.approx(TARGET.fabric.net_per_doubling, abs=0.002)
+    assert clock(64) - clock(32) == pytest.approx(TARGET.cells.net_per_doubling, abs=0.002)
 
 
 def test_its_area_and_columns_are_its_own():

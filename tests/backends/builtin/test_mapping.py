@@ -4,9 +4,10 @@ from dataclasses import replace
 import pytest
 
 from dse.backends.builtin.mapping import YosysError, map_design, mapper_version, synthesis
-from dse.backends.builtin.mapping.delays import DELAY_TABLES, cell_delays
+from dse.backends.builtin.mapping.summary import cell_delays
 from dse.backends.builtin.simulation import simulate
 from dse.errors import DseError, InputError
+from dse.hls.cell_delays import DELAY_TABLES
 from dse.hls.rtl import RtlDesign, RtlModule
 from dse.measurements import Resources
 from dse.parts import bundled_parts

@@ -6,8 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-from dse.backends.builtin.mapping.delays import CellDelays
 from dse.backends.builtin.mapping.netlist import Bit, Cell, Netlist
+from dse.hls.cell_delays import CellDelays
 from dse.hls.rtl import RtlModule
 
 

@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from dse.backends.builtin.mapping.delays import DELAY_TABLES, cell_delays
 from dse.backends.builtin.mapping.synthesis import flow_of, map_modules, synthesis_version
 from dse.backends.builtin.mapping.timing import critical_path
 from dse.backends.builtin.mapping.yosys import yosys_version
+from dse.errors import unknown_choice
+from dse.hls.cell_delays import DELAY_TABLES, CellDelays
 from dse.hls.rtl import RtlDesign
 from dse.measurements import Resources
 from dse.system.cache import content_key
@@ -27,6 +28,15 @@ class MappedDesign:
     """A pre-route estimate. None, like the next two, for a design with no path at all."""
     logic_levels: int | None
     critical_path: str | None
+
+
+def cell_delays(family: str, timing: str | None) -> CellDelays:
+    if family not in DELAY_TABLES:
+        raise unknown_choice("FPGA family", family, DELAY_TABLES)
+    tables = DELAY_TABLES[family]
+    if timing is not None and timing not in tables:
+        raise unknown_choice(f"{family} timing", timing, tables)
+    return tables[timing or next(iter(tables))]
 
 
 def mapper_version(family: str) -> str:

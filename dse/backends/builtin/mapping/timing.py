@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from dse.backends.builtin.mapping.arcs import End, ModuleGraph
-from dse.backends.builtin.mapping.delays import CellDelays
 from dse.backends.builtin.mapping.netlist import Bit, Netlist
 from dse.errors import DseError
+from dse.hls.cell_delays import CellDelays
 from dse.hls.rtl import MEMORY_ROLES, ArrayPort, RtlDesign
 
 _UNREACHED = float("-inf")

@@ -1,4 +1,4 @@
-"""The delays of the pre-route clock estimate, in ns. docs/netlist.md gives the source of each.
+"""The delays of both pre-route clock estimates, in ns. docs/netlist.md gives the source of each.
 
 AMD's were settled before any design was tuned, and the ECP5's are those of dse/hls/delays.py.
 Changing one changes `mapper_version`, and maps nothing anew.
@@ -9,7 +9,6 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, fields, replace
 
-from dse.errors import unknown_choice
 from dse.hls.delays import ECP5_FABRICS, FabricDelays
 
 
@@ -47,6 +46,14 @@ class CellDelays:
 
     def routing(self, loads: int) -> float:
         return self.net + self.net_per_doubling * math.log2(max(loads, 1))
+
+    @property
+    def level(self) -> float:
+        return self.net + self.lut
+
+    def carry(self, width: int) -> float:
+        """From an operand's lowest bit to the sum's highest."""
+        return self.carry_entry + max(width / 4 - 1, 0) * self.carry_through + self.carry_exit
 
     def scaled(self, factor: float) -> CellDelays:
         names = [field.name for field in fields(self) if field.name != "uncertainty"]
@@ -136,12 +143,3 @@ DELAY_TABLES = {
     },
     "ecp5": {timing: ecp5_delays(cells) for timing, cells in ECP5_FABRICS.items()},
 }
-
-
-def cell_delays(family: str, timing: str | None) -> CellDelays:
-    if family not in DELAY_TABLES:
-        raise unknown_choice("FPGA family", family, DELAY_TABLES)
-    tables = DELAY_TABLES[family]
-    if timing is not None and timing not in tables:
-        raise unknown_choice(f"{family} timing", timing, tables)
-    return tables[timing or next(iter(tables))]
