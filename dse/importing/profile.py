@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import traceback
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -118,7 +119,13 @@ def profile(config: Config, operation: str, document: Document) -> Profile:
         )
     kernel, leak = replace(kernel, workload=kernel.workload[:_PROFILED_CASES]), None
     while True:
-        (result,) = BuiltinBackend().build(Job(kernel, config.part, config.clocks_ns[0]))
+        try:
+            (result,) = BuiltinBackend().build(Job(kernel, config.part, config.clocks_ns[0]))
+        except AssertionError as error:  # As in a sweep, it must not take the other operations with it.
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            raise Unbuildable(
+                f"it meets a bug of the built-in compiler, at {Path(place.filename).name}:{place.lineno}."
+            ) from error
         if result.status == "ok":
             return _tallied(result, kernel, config, leak)
         reason = _in_users_terms(result.reason or "", kernel, document)

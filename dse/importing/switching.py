@@ -23,7 +23,8 @@ _AUTO_PIPELINE = "Let the tool pipeline what has no pragma, such as memcpy, as V
 
 def add_switches(program: Program, profiles: Mapping[str, Profile]) -> Offers:
     offers, padding, keccak = Offers(), Padding(program), Keccak(program)
-    nests, memories = Nests(program, offers), Memories(program, offers, padding)
+    replaced = set(program.reached(*keccak.functions))
+    nests, memories = Nests(program, offers), Memories(program, offers, padding, replaced)
     if looping := program.operations_of(*(each.root.function for each in nests.all), *keccak.functions):
         offers.add(Offer(PIPELINE, _PIPELINE, "directive", looping, suggested=True))
     offers.add(Offer(AUTO_PIPELINE, _AUTO_PIPELINE, "directive", list(profiles), suggested=True))
@@ -35,7 +36,7 @@ def add_switches(program: Program, profiles: Mapping[str, Profile]) -> Offers:
     padding.edit()
     retyping.edit()
     forms, directives = Forms(program, offers, nests.all), Directives(program, offers, memories, nests)
-    for hot in nests.hot(profiles, set(program.reached(*keccak.functions))):
+    for hot in nests.hot(profiles, replaced):
         forms.offer(hot)
         directives.offer(hot)
     memories.offer()

@@ -105,14 +105,19 @@ class _Generator:
 
     def _layers(self):
         pick = self.random.choice
-        far = pick(["j + len", "j + len", "j + len - 1", "j + 1"])
+        far = pick(["j + len", "j + len", "j + len", "j + len - 1", "j + 1"])
         inside = f"t = w * (uint32_t)a[{far}];\na[{far}] = a[j] - t;\na[j] += t;\n"
         inside += self._body("j", 0, 1) * pick([0, 1])
         inner = self._loop("j = i; j < i + len; j++", inside)
         middle = self._loop(
-            f"i = 0; i < {pick([24, 32])}; i = j + len", f"const uint16_t w = b[k++];\n{inner}"
+            f"i = 0; i < {pick([24, 32, 32])}; i = j + len", f"const uint16_t w = b[k++];\n{inner}"
         )
-        return self._loop(pick(["len = 8; len > 0; len >>= 1", "len = 3; len < 13; len *= 2"]), middle)
+        return self._loop(
+            pick(
+                ["len = 8; len > 0; len >>= 1", "len = 1; len < 9; len *= 2", "len = 3; len < 13; len *= 2"]
+            ),
+            middle,
+        )
 
     def function(self, name):
         self._usual = {}

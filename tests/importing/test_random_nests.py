@@ -5,7 +5,7 @@ from tests.importing.random_nests import compare
 def test_every_legal_form_computes_what_its_nest_did():
     wrong, legal, refused = compare(range(70))
     assert not wrong, wrong[0]
-    for form in ("fixed_count", "window", "interchange", "fission", "fusion"):
+    for form in ("fixed_count", "parity_banks", "window", "interchange", "fission", "fusion"):
         assert legal[form] >= 2 and refused[form] >= 2, form
 
 

@@ -54,6 +54,8 @@ class Directives:
         )
         levels = ["outer", "inner"] if nest.prefers_outer else ["inner", "outer"]
         text = "Which loop is the pipeline. The outer one unrolls those inside it."
+        if nest.lean_limit:
+            levels, text = ["lean", *levels], f"{text} Lean is that, with the multipliers of one trip."
         nest.level = self._add(
             hot, "pipeline", text, levels, nest.has_form("reference"), "outer" if is_cheap else None
         )
@@ -140,7 +142,11 @@ class Directives:
                 open_with(editor, loop.node.stmt, only_if(PIPELINE, "#pragma HLS UNROLL"))
         for nest in self._nests.all:
             if (outer := nest.at_level("outer")) is not None:
-                open_with(editor, nest.root.node.stmt, only_if(all_of(PIPELINE, outer), PIPELINED))
+                limit = f"#pragma HLS ALLOCATION operation instances=mul limit={nest.lean_limit}"
+                lean = only_if(nest.level and f'{nest.level} == "lean"', limit) if nest.lean_limit else ""
+                open_with(
+                    editor, nest.root.node.stmt, only_if(all_of(PIPELINE, outer), lines(PIPELINED, lean))
+                )
             if (inner := nest.at_level("inner")) is not None:
                 promises = only_if(nest.independent, nest.promises) if nest.independent else ""
                 for loop in nest.inner:

@@ -47,7 +47,7 @@ def flat_trips(outer: Loop, inner: Loop) -> list[list[list[Access]]]:
     return runs
 
 
-def _check(program: Program, outer: Loop) -> tuple[Loop, int]:
+def check_nest(program: Program, outer: Loop) -> tuple[Loop, int]:
     if len(outer.children) != 1 or outer.children[0].label not in outer.items:
         raise Refusal(f"{outer} does not hold just one loop, run on every trip")
     (inner,) = outer.children
@@ -105,7 +105,7 @@ def _hoisted(program: Program, items: list[Ast], declared: list[Ast]) -> Iterato
             yield text + ";" * (editor.cursor(item).is_expression and not text.endswith(";"))
 
 
-def _elements(
+def elements(
     program: Program, inner: Loop, group: Group, trips: Trips, groups: Groups
 ) -> dict[str, list[Access]]:
     """By their text, the accesses of a trip to an array, if two texts are never the same element."""
@@ -145,7 +145,7 @@ def _trip(program: Program, inner: Loop) -> str:
     loads, stores = [], []
     with editor.draft():
         for group in groups.all:
-            for text, accesses in _elements(program, inner, group, trips, groups).items():
+            for text, accesses in elements(program, inner, group, trips, groups).items():
                 first = accesses[0]
                 name = editor.fresh(f"{plain_name(array_of(editor, first.node))}_item")
                 loads.append(
@@ -181,18 +181,20 @@ def _ends(program: Program, outer: Loop, inner: Loop) -> tuple[str, str] | None:
     )
 
 
-def _perfect_nest(program: Program, outer: Loop, inner: Loop, ends: tuple[str, str], around: Around) -> str:
+def _perfect_nest(
+    program: Program, outer: Loop, inner: Loop, ends: tuple[str, str], around: Around, trip: str
+) -> str:
     """A tool flattens it, and still sees how its indices move."""
     before, after = (
         block(f"if ({test})", *each) if each else "" for test, each in zip(ends, around, strict=True)
     )
-    nested = block(
-        f"{inner.name}: {header(program.editor, inner)}", PIPELINED, before, _trip(program, inner), after
-    )
+    nested = block(f"{inner.name}: {header(program.editor, inner)}", PIPELINED, before, trip, after)
     return block(f"{outer.name}: {header(program.editor, outer)}", nested)
 
 
-def _one_loop(program: Program, outer: Loop, inner: Loop, total: int, around: Around) -> str:
+def _one_loop(
+    program: Program, outer: Loop, inner: Loop, total: int, around: Around, work: str, promises: str
+) -> str:
     editor, (before, after) = program.editor, around
     trip, flag = editor.fresh("trip"), []
     if period := _period(program, outer, inner):
@@ -207,9 +209,9 @@ def _one_loop(program: Program, outer: Loop, inner: Loop, total: int, around: Ar
     loop = block(
         f"{outer.name}: for (unsigned {trip} = 0; {trip} < {total}; {trip}++)",
         PIPELINED,
-        proved_pragmas(program, outer.node.stmt, flat_trips(outer, inner), is_linear=False),
+        promises,
         block(f"if ({is_first})", *before),
-        _trip(program, inner),
+        work,
         *_hoisted(program, [inner.node.next], []),
         test,
         block(f"if ({is_last})", *after),
@@ -217,20 +219,27 @@ def _one_loop(program: Program, outer: Loop, inner: Loop, total: int, around: Ar
     return lines(*flag, loop)
 
 
-def fixed_count(program: Program, outer: Loop) -> str:
-    inner, total = _check(program, outer)
+def in_one_pipeline(program: Program, outer: Loop, trip: str, promises: str) -> str:
+    """With `trip` for the inner loop's body."""
+    inner, total = check_nest(program, outer)
     at, declared = outer.items.index(inner.label), list[Ast]()
     before, after = (
         list(_hoisted(program, each, declared)) for each in (outer.items[:at], outer.items[at + 1 :])
     )
     if ends := _ends(program, outer, inner):
-        text = _perfect_nest(program, outer, inner, ends, (before, after))
+        text = _perfect_nest(program, outer, inner, ends, (before, after), trip)
     else:
         start = list(_hoisted(program, [outer.node.init], declared))
         before += _hoisted(program, [inner.node.init], declared)
         after += _hoisted(program, [outer.node.next], declared)
-        text = lines(*start, _one_loop(program, outer, inner, total, (before, after)))
+        text = lines(*start, _one_loop(program, outer, inner, total, (before, after), trip, promises))
     names = [each.name for each in {*declared, *variables(program, outer.node)}]
     if clash := next((each.name for each in declared if names.count(each.name) > 1), None):
         raise Refusal(f"two variables in it are named '{clash}'")
     return block("", *(f"{type_name(each.ctype)} {each.name} = 0;" for each in declared), text)
+
+
+def fixed_count(program: Program, outer: Loop) -> str:
+    inner, _ = check_nest(program, outer)
+    promises = proved_pragmas(program, outer.node.stmt, flat_trips(outer, inner), is_linear=False)
+    return in_one_pipeline(program, outer, _trip(program, inner), promises)

@@ -14,6 +14,7 @@ from dse.importing.transformations.fixed_count import fixed_count
 from dse.importing.transformations.fusion import fused, fusible
 from dse.importing.transformations.interchange import interchanged
 from dse.importing.transformations.nests import Hot, Nest, multiplications
+from dse.importing.transformations.parity_banks import banked
 from dse.importing.transformations.text import lines, on_own_lines
 from dse.importing.transformations.window import windowed
 
@@ -23,6 +24,7 @@ _PRAGMAS = "#pragma of the nest"
 """Holds their place in a form, which is made before the switches that they name."""
 _FORMS = {
     "fixed_count": "as one pipeline of a fixed count",
+    "banked": "so, on a copy of its array in two banks",
     "window": "with a row per trip, on elements in registers",
     "interchanged": "with its loops swapped",
     "split": "as two loops",
@@ -45,7 +47,11 @@ class Forms:
         if not root.children:
             return {"split": halves}
         swapped = {"interchanged": lambda: interchanged(program, root, _PRAGMAS)}
-        whole = {"fixed_count": lambda: fixed_count(program, root), "window": lambda: windowed(program, root)}
+        whole = {
+            "fixed_count": lambda: fixed_count(program, root),
+            "banked": lambda: banked(program, root),
+            "window": lambda: windowed(program, root),
+        }
         return swapped if nest.prefers_outer else whole | swapped
 
     def offer(self, hot: Hot) -> None:
@@ -65,7 +71,9 @@ class Forms:
         if nest.forms:
             counts = [(multiplications(program, each), each.trips or math.inf) for each in nest.inner]
             is_modest = 0 < sum(count * trips for count, trips in counts if count) <= _MOST_MULTIPLIERS
-            likely = [each for each in ["window"] * is_modest + ["fixed_count"] if each in nest.forms]
+            likely = [
+                each for each in ["window"] * is_modest + ["banked", "fixed_count"] if each in nest.forms
+            ]
             others = ", or ".join(_FORMS[each] for each in nest.forms)
             text = f"The loop of {short(root.function)} at {root.place} as written, or {others}."
             values, suggested = ["reference", *nest.forms], next(iter(likely), None)
@@ -92,14 +100,17 @@ class Forms:
     def edit(self) -> None:
         for nest in self._nests:
             arms = {f'{nest.form} == "{form}"': text for form, text in nest.forms.items()}
-            self._choose(nest, nest.root, arms)
+            around = arms.pop(test := f'{nest.form} == "banked"', None)
+            self._choose(nest, nest.root, nest.root, arms)
+            if around and nest.root.parent:
+                self._choose(nest, nest.root.parent, nest.root.parent, {test: around})
         for switch, nest, loops, text in self._fusions:
-            self._choose(nest, loops[-1], {switch: text})
+            self._choose(nest, loops[0], loops[-1], {switch: text})
 
-    def _choose(self, nest: Nest, last: Loop, arms: dict[str, str]) -> None:
+    def _choose(self, nest: Nest, first: Loop, last: Loop, arms: dict[str, str]) -> None:
         if arms:
             editor = self._program.editor
-            span = editor.span(nest.root.label).through(editor.span(last.label))
+            span = editor.span(first.label).through(editor.span(last.label))
             tests = (
                 f"{{% {'elif' if number else 'if'} {test} %}}\n{text.replace(_PRAGMAS, nest.pragmas())}"
                 for number, (test, text) in enumerate(arms.items())

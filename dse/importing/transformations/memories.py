@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from dse.csource import syntax
-from dse.csource.ctypes import ArrayType, StructType, is_const, leaves
+from dse.csource.ctypes import ArrayType, IntType, StructType, is_const, leaves, size_of
 from dse.csource.summaries import summary_of
 from dse.importing.analysis.pointers import Array
 from dse.importing.analysis.program import Program
-from dse.importing.offers import Offer, Offers, all_of, short
+from dse.importing.offers import Offer, Offers, all_of, only_if, short
 from dse.importing.transformations.banks import Split
 from dse.importing.transformations.padding import Padding
-from dse.importing.transformations.text import after_declaration
+from dse.importing.transformations.text import after_declaration, open_with, variables
 
 MACROS_FILE = "memories.j2"
 LUTRAM_BITS = 2048
+_LUT_TABLES = "lut_tables"
+_LEAST_BLOCK, _ROM_BITS = 1024, 8192
+"""A smaller table is of LUTs anyway, and a larger one would take more area so."""
 _FEWEST_IN_A_MEMORY = 4
 _MOST_REGISTERS = 16
 MACROS = """\
@@ -64,7 +68,9 @@ def _variable(array: Array, suffix: str) -> tuple[str, int]:
 
 
 class Memories:
-    def __init__(self, program: Program, offers: Offers, padding: Padding) -> None:
+    def __init__(self, program: Program, offers: Offers, padding: Padding, replaced: Set[str]) -> None:
+        """The `replaced` functions have bodies that a switch can remove."""
+        self._replaced = replaced
         self._program, self._offers, self._padding = program, offers, padding
         self._wishes: dict[Array, dict[Wish, None]] = defaultdict(dict)
         self._arrays = [
@@ -114,6 +120,22 @@ class Memories:
     def _bits(self, array: Array) -> int:
         return self._padding.size_of(array) * array.leaf.element.width
 
+    def _tables(self) -> Iterator[tuple[str, str]]:
+        """Each function that reads a small table of the file's, with the table."""
+        for name, function in self._program.functions.items():
+            if name in self._replaced:
+                continue
+            for table in sorted(variables(self._program, function.body), key=lambda each: each.name):
+                is_global = self._program.editor.definitions.get(table.name) is table
+                is_flat = isinstance(table.ctype, ArrayType) and isinstance(table.ctype.element, IntType)
+                if (
+                    is_global
+                    and is_flat
+                    and is_const(table.ctype)
+                    and _LEAST_BLOCK <= 8 * size_of(table.ctype) <= _ROM_BITS
+                ):
+                    yield name, table.name
+
     def offer(self) -> None:
         def add(name: str, text: str, arrays: list[Array]) -> str:
             functions = list(dict.fromkeys(self._program.owners[each.declaration] for each in arrays))
@@ -135,8 +157,18 @@ class Memories:
         )
         add("lutram", text, [each for each in self._arrays if self._bits(each) <= LUTRAM_BITS])
 
+        if functions := list(dict.fromkeys(name for name, _ in self._tables())):
+            text, operations = (
+                f"Make constant tables of up to {_ROM_BITS:,} bits of LUTs.",
+                self._program.operations_of(*functions),
+            )
+            self._offers.add(Offer(_LUT_TABLES, text, "directive", operations, functions, suggested=True))
+
     def edit(self) -> None:
         editor = self._program.editor
+        for name, table in self._tables():
+            pragma = f"#pragma HLS BIND_STORAGE variable={table} type=rom_2p impl=lutram"
+            open_with(editor, self._program.functions[name].body, only_if(_LUT_TABLES, pragma))
         for array in self._arrays:
             every, bits = self._wishes[array], self._bits(array)
             wishes = [each for each in every if not each.sharing or each._replace(sharing="") not in every]

@@ -22,7 +22,7 @@ _LEAST_SHARE = 0.0025
 """Of an operation's cycles. Once the largest loops are fast, one of this size matters."""
 _MOST_HOT = 14
 _TINY_TRIPS, _TINY_SPREAD = 8, 16
-"""Such loops are unrolled into the pipeline around them, unless they multiply."""
+"""Such loops are unrolled into the pipeline around them, which then shares their multipliers."""
 _WIDEST_ROW = 64
 _MOST_ADDENDS = 3
 
@@ -35,6 +35,8 @@ class Nest:
     inner: list[Loop]
     outer_fits: bool
     prefers_outer: bool
+    lean_limit: int = 0
+    """The multipliers that the outer loop is held to at the level `lean`, where it has that level."""
     forms: dict[str, str] = field(default_factory=dict)
     """The text of each but `reference`."""
     promises: str = ""
@@ -57,7 +59,7 @@ class Nest:
     def at_level(self, level: str) -> str | None:
         """The condition under which that loop is the pipeline, or None where it never is."""
         if self.level:
-            return f'{self.level} == "{level}"'
+            return f'{self.level} {"==" if level == "inner" else "!="} "inner"'
         return "" if (level == "outer") == self.prefers_outer else None
 
     def pragmas(self, condition: str = "") -> str:
@@ -121,9 +123,14 @@ class Nests:
             is_tiny = spread <= _TINY_SPREAD and all(
                 (each.trips or 0) <= _TINY_TRIPS for each in loop.children
             )
-            is_cheap = not any(multiplications(self._program, each) for each in loop.children)
             fits = bool(loop.children) and spread <= _WIDEST_ROW
-            yield Nest(loop, loop.children or [loop], fits, fits and is_tiny and is_cheap)
+            products = sum(multiplications(self._program, each) for each in loop.children)
+            # A limit on multipliers holds for the whole function.
+            others = (
+                each for each in self._program.loops if each.function == loop.function and not each.children
+            )
+            limit = products if fits and is_tiny and list(others) == loop.children else 0
+            yield Nest(loop, loop.children or [loop], fits, fits and is_tiny and limit == products, limit)
         elif loop.children:
             self._reasons[loop].append("the loops inside it have the switches")
             for child in loop.children:

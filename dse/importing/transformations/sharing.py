@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 
+from dse.designs import Value
 from dse.importing.analysis.program import Program
 from dse.importing.offers import Offer, Offers, all_of, any_of, only_if, short
 from dse.importing.profile import Profile
@@ -24,6 +25,7 @@ _MOST_COPIES = 100
 _UNITS = (1, 2, 4)
 _LEAST_OVERHEAD, _CALL_CYCLES, _MOST_INLINED = 0.005, 3, 3
 _FEWEST_DSPS, _MOST_LIMITED = 6, 4
+_FRACTIONS = (2, 3, 4, 8)
 
 
 class _Calls:
@@ -183,17 +185,17 @@ class Sharing:
             self._inlined[function] |= {each: [switch] for each in self._calls}
 
     def _offer_multipliers(self, profiles: Mapping[str, Profile]) -> None:
-        wanted: dict[str, list[str]] = defaultdict(list)
+        """A pipeline that waits for its memories needs only a part of its multipliers at once."""
+        wanted: dict[str, dict[str, int]] = defaultdict(dict)
         for operation, profile in profiles.items():
             for name, count in profile.own_dsps.most_common(_MOST_LIMITED):
                 if count >= _FEWEST_DSPS and name in self._program.functions and name not in self._inlined:
-                    wanted[name].append(operation)
-        for function, operations in wanted.items():
+                    wanted[name][operation] = count
+        for function, counts in wanted.items():
+            limits = dict.fromkeys(-(-max(counts.values()) // each) for each in _FRACTIONS)
             text = f"The most multipliers in {self._named(function)}."
-            offer = Offer(
-                f"{short(function)}_multipliers", text, "directive", operations, [function], ["any", 4, 2, 1]
-            )
-            switch = self._offers.add(offer)
+            name, values = f"{short(function)}_multipliers", list[Value](["any", *limits])
+            switch = self._offers.add(Offer(name, text, "directive", list(counts), [function], values))
             pragma = f"#pragma HLS ALLOCATION operation instances=mul limit={{{{ {switch} }}}}"
             self._pragmas[function][pragma] |= {each: [f'{switch} != "any"'] for each in self._calls}
 

@@ -13,7 +13,8 @@ from dse.csource.syntax import Ast, descendants
 from dse.importing.analysis.order import Refusal
 from dse.importing.analysis.program import Loop, Program
 
-PIPELINED = "#pragma HLS PIPELINE II=1"
+PIPELINED = "#pragma HLS PIPELINE"
+"""With no II, which Vitis might keep at the cost of the clock."""
 
 
 def shifted(span: Span, start: int, end: int) -> Span:

@@ -27,6 +27,8 @@ _LEAST_STAKE = 0.004
 _LEAST_GAIN, _WORTH_A_BUILD = 0.002, 0.04
 _INLINED_STAKE = 0.04
 """For functions that have no module, and so no share of their own."""
+_UNDOING = 0.1
+"""The hope in a return to a default, which a preset or an earlier step has left for a reason."""
 _DISAPPOINTMENT = 0.7
 """Each change that has not paid lowers the hope for its functions."""
 
@@ -116,7 +118,10 @@ class Descent:
         """A switch of many functions, such as one for all small arrays, changes little of each."""
         functions = self._touched(move)
         stakes = [sum(each[name] for each in shares) or _INLINED_STAKE for name in functions]
-        return sum(stakes) / math.sqrt(len(stakes)) * _DISAPPOINTMENT ** self._failures[functions]
+        axis, index = move[0]
+        undoes = self._grid.axes[axis].values[index] == self._grid.axes[axis].default
+        hope = _DISAPPOINTMENT ** self._failures[functions] * (_UNDOING if undoes else 1)
+        return sum(stakes) / math.sqrt(len(stakes)) * hope
 
     def next(self, history: History) -> Position | None:
         """None where nothing is left to try from the best build so far."""
