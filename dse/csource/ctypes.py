@@ -26,6 +26,25 @@ class IntType:
 
 
 @dataclass(frozen=True)
+class BitField:
+    base: IntType
+    first: int
+    """Its lowest bit, counted from the start of its struct."""
+    width: int
+
+    @property
+    def promoted(self) -> IntType:
+        return INT if self.width < INT.width else self.base
+
+    @property
+    def pieces(self) -> list[tuple[str, int, int, int]]:
+        """For each byte: its field's name, the piece's first bit there and in the value, and its width."""
+        end = self.first + self.width
+        starts = [self.first, *range(self.first // 8 * 8 + 8, end, 8)]
+        return [(f"_Bits{at // 8}", at % 8, at - self.first, min(8 - at % 8, end - at)) for at in starts]
+
+
+@dataclass(frozen=True)
 class ArrayType:
     element: CType
     length: int | None
@@ -38,10 +57,12 @@ class StructType:
     size: int
     overlays: tuple[tuple[str, CType], ...] = ()
     """A union's members. Its one field is the storage that they share."""
+    declared: tuple[tuple[str, CType], ...] = ()
+    """The members of a struct with bit-fields. Its fields have bytes in the place of those."""
 
     @property
     def members(self) -> tuple[tuple[str, CType], ...]:
-        return self.overlays or self.fields
+        return self.overlays or self.declared or self.fields
 
 
 @dataclass(frozen=True)
@@ -61,7 +82,7 @@ class RefusedType:
     reason: str
 
 
-CType = IntType | ArrayType | StructType | PointerType | VoidType | RefusedType
+CType = IntType | BitField | ArrayType | StructType | PointerType | VoidType | RefusedType
 
 BOOL = IntType(1, False)
 BYTE = IntType(8, False)
@@ -156,6 +177,8 @@ def part_type(ctype: CType, path: tuple[int | str, ...]) -> CType:
 
 
 def holds_pointer(ctype: CType) -> bool:
+    if isinstance(ctype, ArrayType):
+        return holds_pointer(ctype.element)
     if isinstance(ctype, StructType):
         return any(holds_pointer(member) for _, member in ctype.fields)
     return isinstance(ctype, PointerType)
@@ -170,11 +193,11 @@ def qualified(ctype: CType, const: bool, volatile: bool) -> CType:
     if isinstance(ctype, ArrayType):
         return replace(ctype, element=qualified(ctype.element, const, volatile))
     if isinstance(ctype, StructType):
-        fields, overlays = (
+        fields, overlays, declared = (
             tuple((name, qualified(member, const, volatile)) for name, member in each)
-            for each in (ctype.fields, ctype.overlays)
+            for each in (ctype.fields, ctype.overlays, ctype.declared)
         )
-        return replace(ctype, fields=fields, overlays=overlays)
+        return replace(ctype, fields=fields, overlays=overlays, declared=declared)
     return ctype
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from dse.csource import syntax
@@ -10,12 +10,14 @@ from dse.csource.ctypes import (
     FUNCTION_POINTER,
     VARIABLE_ROWS,
     ArrayType,
+    BitField,
     CType,
     IntType,
+    PointerType,
     RefusedType,
     StructType,
-    holds_pointer,
     is_const,
+    qualified,
 )
 from dse.csource.syntax import KEPT_NODES, Ast
 
@@ -37,6 +39,7 @@ class Summary:
     addressed: set[str] = field(default_factory=set)
     calls: list[Ast] = field(default_factory=list)
     loops: list[Ast] = field(default_factory=list)
+    statics: list[Ast] = field(default_factory=list)
     jumps: set[type | str] = field(default_factory=set)
     """The kinds of jump that can leave it, and the labels of its gotos."""
     touches_memory: bool = False
@@ -85,6 +88,7 @@ def _summarize(node: Ast, summary: Summary, caught: frozenset[type | str]) -> No
         summary.has_effects = True
         summary.is_dynamic |= kind is syntax.Unsupported and RefusedType(node.reason) in _DYNAMIC_TYPES
     elif kind is syntax.Declaration:
+        summary.statics += [node] * node.is_static
         summary.is_dynamic |= node.ctype in _DYNAMIC_TYPES
         if isinstance(node.init, syntax.Initializer) and node.init.is_braced and not is_const(node.ctype):
             summary.fills_array = True
@@ -94,11 +98,16 @@ def _summarize(node: Ast, summary: Summary, caught: frozenset[type | str]) -> No
 
 def may_be_table(variable: syntax.Declaration) -> bool:
     """Whether a global or static variable lacks only its `const` to be one."""
-    return not (is_const(variable.ctype) or holds_pointer(variable.ctype) or variable.init is None)
+    return not variable.is_read_only and variable.init is not None
+
+
+def read_only(variable: syntax.Declaration) -> syntax.Declaration:
+    """What its pointers point at stays as it is."""
+    return replace(variable, ctype=qualified(variable.ctype, const=True, volatile=False), is_read_only=True)
 
 
 def only_reads(tree: Ast, variable: syntax.Declaration) -> bool:
-    """Whether each use of the variable's name in the tree reads one integer of it."""
+    """Whether each use of the variable's name in the tree reads one integer or pointer of it."""
 
     def type_within(node: Ast) -> CType | None:
         if isinstance(node, syntax.Name):
@@ -116,7 +125,7 @@ def only_reads(tree: Ast, variable: syntax.Declaration) -> bool:
         )
         for at, child in enumerate(node):
             ctype = type_within(child)
-            if isinstance(ctype, IntType) and not (changes and at == 0):
+            if isinstance(ctype, IntType | PointerType | BitField) and not (changes and at == 0):
                 continue
             if ctype is not None and type_within(node) is None:
                 return False

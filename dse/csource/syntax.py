@@ -128,6 +128,8 @@ class Declaration(Syntax):
     """Of a variable-length array, outermost first. Only a rewrite takes one."""
     init: Ast = None
     is_static: bool = False
+    is_read_only: bool = False
+    """Of a global or static variable. `ctype` does not tell this of a pointer."""
 
 
 @dataclass(eq=False)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -17,7 +17,7 @@ from dse.hls.blackbox import Blackbox
 from dse.hls.design import Design
 from dse.hls.frontend.fingerprints import Fingerprints
 from dse.hls.frontend.loops import Decisions
-from dse.hls.frontend.lower import lower
+from dse.hls.frontend.lower import lower, refusals_in_callees
 from dse.hls.frontend.program import Program
 from dse.hls.ir.regions import Module
 from dse.hls.ir.signature import Signature
@@ -76,21 +76,21 @@ def compile_c(
         linked, refusals = _read(sources, [top, *(each.function for each in blackboxes)], search or Search())
         # An observer must see every pass run.
         memo = ModuleMemo() if observer else _MEMO
-        program = None
+        program, modules = None, []
         try:
             program = Program(linked, top, blackboxes)
+            refusals += map(str, program.errors)
             compiler = _Compiler(
                 program, Fingerprints(program, top), target, tuple(outputs), dict(sizes or {}), memo, observer
             )
             modules = _callees_first(compiler.module(top, None), {})
         except CompileError as error:
-            found = [
-                str(error),
-                *(f"{where}: {reason}" for where, reason in (program.obstacles if program else ())),
-            ]
-            refusals += map(linked.source_map.message, found)
+            refusals += str(error).split("\n")
+            if program:
+                refusals += (f"{where}: {reason}" for where, reason in program.obstacles)
+                refusals += map(str, refusals_in_callees(program, top, sizes or {}))
         if refusals or program is None:
-            raise CompileError(None, "\n".join(dict.fromkeys(refusals)))
+            raise CompileError(None, "\n".join(_one_for_each_line(map(linked.source_map.message, refusals))))
         memo.keep(modules)
         return Design(modules, target, program.warnings, linked.source_map)
 
@@ -107,6 +107,14 @@ def _read(sources: Mapping[str, str], tops: list[str], search: Search) -> tuple[
     return read_program(sources, tops[:1], search), [
         f"{where}: {reason}" for where, reason in refusals.items()
     ]
+
+
+def _one_for_each_line(refusals: Iterable[str]) -> Iterable[str]:
+    """An unrolled loop would repeat its own, with other numbers."""
+    found: dict[str, str] = {}
+    for each in refusals:
+        found.setdefault(each.partition(": ")[0], each)
+    return found.values()
 
 
 def _callees_first(module: Module, found: dict[Module, None]) -> list[Module]:

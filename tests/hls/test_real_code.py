@@ -85,6 +85,35 @@ PROGRAMS = {
         "int (*f)(int); f = up; r[0] = f(n); f = &look; for (int i = 1; i < 3; i++) r[i] = (*f)(n + i);"
         "if (n & 1) f = up; r[3] = f(n);",
     ),
+    "globals and statics, over several calls": (
+        "uint32_t total = 7, seen[40]; static struct { uint8_t at; uint16_t last[2]; } ring = {1, {2, 3}};"
+        'static uint32_t *const middle = seen + 20; static const char *names[] = {"ab", "c"};'
+        "static const uint32_t *cursor; static uint32_t next(void) { return *cursor++; }"
+        "static int fill(int ring) { static int ready; if (ready) return ring;"
+        "for (int i = 0; i < 40; i++) seen[i] = i * total; return ready = 1; }"
+        "static void note(int x) { static int ready = 5; ring.last[ring.at++ & 1] = x + ready++;"
+        "for (int i = 0; i < 3; i++) total += middle[i]++; }",
+        "cursor = a; r[0] = fill(n); for (int i = 0; i < 3; i++) { r[1] += total; note(next()); }"
+        "memcpy(r + 4, &seen, sizeof seen); r[2] = ring.last[0] + names[n & 1][0];",
+    ),
+    "arrays of pointers": (
+        "static uint32_t sum(const uint32_t *const rows[], int count) { uint32_t x = 0;"
+        "for (int i = 0; i < count; i++) x += rows[i] ? *rows[i] : 9; return x; }",
+        "uint32_t x[2] = {n, 4}, *out[2][2]; const uint32_t *in[4] = {a, x, a + n % 9};"
+        "for (int i = 0; i < 4; i++) out[i / 2][i & 1] = r + 8 * i; *out[n & 1][1]++ = sum(in, 4);"
+        "struct { int tag; uint32_t *p; } s[2] = {{1, x}, {2, r + 60}}; s[n & 1].p[1] = s[1].tag;"
+        "*out[1][1] = x[1]; in[n & 3] = x + 1; r[63] = sum(in + 1, 3);",
+    ),
+    "bit-fields, and the results of copies": (
+        "typedef struct { unsigned a : 3; int b : 11, : 0; _Bool c : 1; uint8_t d; uint64_t e : 20; } bits;"
+        "static const bits T[2] = {{9, -5, 7, 1, 99999}, {.e = 3}};"
+        "static void step(bits *p) { for (int i = 0; i < 2; i++) p[i].b -= p[i].a++; }",
+        "bits s[2] = {T[n & 1], {n, n, n}}; step(s);"
+        "union { uint32_t w[4]; bits s; } u = {{a[0], a[1], 7, 7}};"
+        "u.s.e += n; *(uint32_t *)memset(r + 20, 1, 8) += 2; uint32_t *p = memcpy(r + 30, a, 8); p[1]++;"
+        "*(char *)memmove(r + 31, r + 30, 8) = 0;"
+        + results("s[0].b", "s[1].a - 8 < 0", "s[1].c + s[0].e", "s[1].b = 5000", "u.w[1] ^ u.w[2]", "u.s.b"),
+    ),
     "recursion on arrays": (
         "static void fold(uint32_t *p, int n) { if (n == 1) { *p += 1; return; }"
         "fold(p, n / 2); fold(p + n / 2, n - n / 2); p[0] ^= p[n - 1] * 2; }",
@@ -121,14 +150,14 @@ REFUSED = {
     "larger than 's_x'": "struct s { int x, y; }; int top(struct s s[2]) {\nreturn ((struct s *)&s->x)->y; }",
     "byte 4 is outside": "int top(int n) {\nreturn ((char *)&n)[4]; }",
     "seen as bytes": "int top(int a[2]) { struct { int *p; } s = {a};\nreturn *(char *)&s; }",
-    "cannot exit": "int top(int n) {\nif (n) exit(1); return 0; }",
+    "cannot exit": "int top(int n) {\nif (n) exit(0); return 0; }",
     "assembly": 'int top(int n) {\n__asm__("" : "=r"(n) : "0"(5)); return n; }',
     "range of cases": "int top(void) { switch (2) {\ncase 1 ... 3: return 1; } return 0; }",
     "local and extern": "const int t = 1; int top(int t) { {\nextern const int t; return t; } }",
     "pointer 's_p'": "int top(int a[4], int b[4]) { struct { int *p; } s, t = {a}; int x = 0;"
     "for (int i = 0; i < 4; i++) { t = s;\ns.p = b; if (i) x += *t.p; } return x; }",
-    "static variable": "int top(int n) {\nstatic int calls = 0; return calls++; }",
-    "can change": "\nint t[2] = {1, 2}; void unreached(void) { t[0] = 3; } int top(int n) { return t[n]; }",
+    "Set it first": "int top(int a[2], int n) { static int *p;\nif (n) p = a; return *p; }",
+    "keep a pointer between calls": "int top(int a[2]) {\nstatic int *p; if (!p) p = a; return *p; }",
 }
 
 
@@ -162,12 +191,40 @@ def test_all_that_cannot_be_hardware_is_named_at_once():
     ]
 
 
+def test_refusals_that_hang_on_values_are_named_at_once_too_and_with_no_echo():
+    source = """int walk(int *p) { int x = 0; for (int i = 0; i < 9; i++) x += p[i]; return x; }
+int wipe(int *p) { for (int i = 0; i < 2; i++) p[i] = 0; memset(p, 0, 99); return 0; }
+int top(int n, int *one) {
+    int a[4] = {0}, *p = (int *)(long)n;
+    n += *p;
+    for (int i = 0; i < 4; i++) a[i] = one[i];
+    char big[n];
+    if (n) n += wipe(a);
+    return walk(a);
+}"""
+    with pytest.raises(CompileError) as refusal:
+        compiled(source)
+    assert sorted(int(line.split(":")[1]) for line in str(refusal.value).splitlines()) == [3, 4, 6, 8, 9]
+
+
+def test_a_global_that_software_would_share_gets_a_warning():
+    source = "int in[2], out; void unreached(void) { in[0] = 3; }\nvoid top(int n) { out = in[n]; }"
+    first, second = sorted(compiled(source).warnings)
+    assert "'out' is only written" in first and "nothing that the top reaches sets 'in'" in second
+
+
 def test_printf_is_dropped_with_a_notice_but_its_arguments_still_act():
     design = compiled(
-        '#include <stdio.h>\nint top(void) { int x = 1; fprintf(stderr, "%d %f", x++, 0); return x; }'
+        "#include <stdio.h>\ndouble half(int x) { return x / 2.; } int top(void) {"
+        'int x = 1; fprintf(stderr, "%d %f", x++, half(3)); return x; }'
     )
     assert design.warnings == ("k.c:4: fprintf is dropped, since hardware prints nothing",)
     assert design.top.result.facts[:2] == (2, 2)
+
+
+def test_a_failing_exit_is_dropped_with_a_notice():
+    design = compiled("#include <stdlib.h>\nint top(int n) { if (n < 0) exit(2); return n; }")
+    assert design.warnings == ("k.c:4: exit is dropped like an assert, so no run may get here",)
 
 
 def returned(sources, **options):

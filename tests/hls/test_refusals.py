@@ -9,7 +9,6 @@ REFUSED = {
     "C\\+\\+": "int top(int n) { return n; }\ntemplate <int N> int f() { return N; }",
     "not valid C": "int top(int n) {\nreturn n +* ; }",
     "no body": "int f(int); int top(int n) {\nreturn f(n); }",
-    "global or static": "\nint counter; int top(int n) { return counter += n; }",
     "no bound": "int top(int n) {\nint a[n]; return a[0]; }",
     "needs a size": "int top(int *a) {\nreturn a[3]; }",
     "undeclared": "int top(int n) {\nreturn m; }",

@@ -37,6 +37,7 @@ void top(uint16_t r[16], const uint16_t key[16], const uint16_t open[16]) {{
 
 LEAKS = {
     "an early exit": "for (int i = 0; i < 16; i++) { if (key[i] != open[i]) break; r[i] = 1; }",
+    "the call before": "static uint8_t last; spin(r, last); last = key[0] & 3;",
     "one rare secret": "if (key[3] == 0xBEEF) spin(r, 4);",
     "a count": "spin(r, key[0] & 3);",
     "a carry": "spin(r, ((key[0] & 1) + open[0]) >> 12);",

@@ -49,7 +49,7 @@ def follow_secrets(design: Design, kernel: Kernel, further: Sequence[Case] = ())
     """On the gate's cases, and as many `further` ones as take a few seconds."""
     model, secret_bits = design.cycle_model, _secret_bits(kernel)
     if not model.reads_any(secret_bits):
-        return "apart" if model.reads_inputs else "steady"
+        return "apart" if model.reads_inputs or model.reads_state else "steady"
     first = kernel.gate or kernel.timed_cases
     # The last are the tampered and the aimed ones, which take the most new paths.
     cases = [*first, *(case for case in reversed(further) if case not in first)]
@@ -60,7 +60,7 @@ def follow_secrets(design: Design, kernel: Kernel, further: Sequence[Case] = ())
 def count_cycles(design: Design, kernel: Kernel, cases: Sequence[Case], flow: Flow = "apart") -> Trace:
     """The exact latency of each case, unless one breaks a pragma's promise or never ends."""
     model = design.cycle_model
-    needed = cases if model.reads_inputs and flow != "steady" else cases[:1]
+    needed = cases if (model.reads_inputs or model.reads_state) and flow != "steady" else cases[:1]
     image = model.image([_elements(kernel, case.inputs) for case in needed], CYCLE_LIMIT)
     trace = model.read_output(_run(counting_machine(), image))
     copies = len(cases) // len(needed)

@@ -131,6 +131,11 @@ class Editor:
             return node.ctype
         return self._homes[node].unit.types.of(self.cursor(node))
 
+    def converted_type_of(self, expression: Ast) -> CType:
+        if not self.has_text(expression):
+            return self.type_of(expression)
+        return self._homes[expression].unit.types.of(self.outer_cursor(expression))
+
     def declaration_of(self, name: syntax.Name) -> syntax.Declaration | None:
         file = self._homes[name]
         offset = file.unit.parsed.offset(clang.getCursorReferenced(self.cursor(name)))

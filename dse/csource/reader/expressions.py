@@ -232,6 +232,9 @@ class ExpressionReader:
         self.declared.add(node.name)
         self._unit.noted(node, cursor, cursor)
         node.is_static = clang.Cursor_hasVarDeclGlobalStorage(cursor) == 1
+        node.is_read_only = node.is_static and bool(
+            clang.isConstQualifiedType(clang.getCanonicalType(clang.getCursorType(cursor)))
+        )
         for part in parts:
             if part.kind >= Kind.FIRST_ATTRIBUTE and b"cleanup" in self._parsed.source(part):
                 reason = "attribute cleanup is not supported. Call the function where the scope ends."

@@ -103,7 +103,7 @@ class _Filler:
             if isinstance(outer, ArrayType) and int(step) + 1 < (outer.length or 0):
                 return (*path, int(step) + 1)
             if isinstance(outer, StructType) and not outer.overlays:
-                names = [name for name, _ in outer.fields]
+                names = [name for name, _ in outer.members]
                 if step != names[-1]:
                     return (*path, names[names.index(str(step)) + 1])
         return None

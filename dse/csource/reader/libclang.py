@@ -101,6 +101,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "Cursor_isVariadic": (c_uint, Cursor),
     "Cursor_isFunctionInlined": (c_uint, Cursor),
     "Cursor_isBitField": (c_uint, Cursor),
+    "getFieldDeclBitWidth": (c_int, Cursor),
     "Cursor_getOffsetOfField": (c_longlong, Cursor),
     "Cursor_getVarDeclInitializer": (Cursor, Cursor),
     "Cursor_hasVarDeclGlobalStorage": (c_int, Cursor),

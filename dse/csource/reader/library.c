@@ -14,7 +14,7 @@ int memcmp(const void *a, const void *b, size_t size) {
     return order;
 }
 
-void memmove(void *to, const void *from, size_t size) {
+void *memmove(void *to, const void *from, size_t size) {
     unsigned char *x = to;
     const unsigned char *y = from;
     int backwards = __points_later(x, y);
@@ -22,6 +22,7 @@ void memmove(void *to, const void *from, size_t size) {
         size_t at = backwards ? size - 1 - step : step;
         x[at] = y[at];
     }
+    return to;
 }
 
 size_t strlen(const char *text) {

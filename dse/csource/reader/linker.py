@@ -6,18 +6,17 @@ import itertools
 from collections import OrderedDict
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from dse.csource import syntax
-from dse.csource.ctypes import qualified
 from dse.csource.errors import CompileError, Location
 from dse.csource.reader.libclang import Cursor, Kind, clang
 from dse.csource.reader.pieces import Line, SourceMap
 from dse.csource.reader.preprocess import Search, preprocess
 from dse.csource.reader.statements import DefinitionReader
 from dse.csource.reader.unit import IS_CPP, TranslationUnit
-from dse.csource.summaries import may_be_table, only_reads, summary_of
+from dse.csource.summaries import may_be_table, only_reads, read_only, summary_of
 from dse.csource.syntax import Ast
 
 _CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".C")
@@ -141,6 +140,4 @@ class Linker:
         if not all(only_reads(each, variable) for each in users):
             return variable
         unit, cursor = self._defined[variable.name]
-        return unit.noted(
-            replace(variable, ctype=qualified(variable.ctype, const=True, volatile=False)), cursor, cursor
-        )
+        return unit.noted(read_only(variable), cursor, cursor)

@@ -6,7 +6,7 @@ import re
 from collections import deque
 
 from dse.csource import syntax
-from dse.csource.ctypes import VARIABLE_ROWS, VOID, RefusedType, qualified
+from dse.csource.ctypes import VARIABLE_ROWS, VOID, RefusedType
 from dse.csource.errors import Location
 from dse.csource.lexer import tokens
 from dse.csource.reader.expressions import ExpressionReader
@@ -14,7 +14,7 @@ from dse.csource.reader.gotos import structured
 from dse.csource.reader.libclang import Cursor, Kind, children, clang, evaluated, spelling
 from dse.csource.reader.types import is_variable_array
 from dse.csource.reader.unit import TranslationUnit
-from dse.csource.summaries import may_be_table, only_reads, summary_of
+from dse.csource.summaries import may_be_table, only_reads, read_only, summary_of
 from dse.csource.syntax import Ast
 
 _NO_RANGES = "a range of cases is not supported. List them."
@@ -57,7 +57,7 @@ class DefinitionReader:
                 and may_be_table(node)
                 and only_reads(body, node)
             ):
-                node.ctype = qualified(node.ctype, const=True, volatile=False)
+                node.ctype, node.is_read_only = read_only(node).ctype, True
         return syntax.Function(where, self._unit.linked(spelling(cursor)), result, parameters, body)
 
     def _where(self, cursor: Cursor) -> Location:

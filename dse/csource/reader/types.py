@@ -8,9 +8,11 @@ from dse.csource.ctypes import (
     BOOL,
     BYTE,
     FUNCTION_POINTER,
+    INT,
     VARIABLE_ROWS,
     VOID,
     ArrayType,
+    BitField,
     CType,
     IntType,
     PointerType,
@@ -39,7 +41,6 @@ _PLAIN: dict[int, CType] = {
     113: RefusedType("vector types are not supported. Use an array."),
     TypeKind.VARIABLE_ARRAY: VARIABLE_ROWS,
 }
-_NO_POINTER_ARRAYS = RefusedType("an array cannot hold pointers. Use indices.")
 
 
 def is_variable_array(type_: Type) -> bool:
@@ -96,16 +97,21 @@ class TypeReader:
             return RefusedType("an array's size must be at least 1, not 0")
         if isinstance(element, RefusedType):
             return element
-        return _NO_POINTER_ARRAYS if holds_pointer(element) else ArrayType(element, length)
+        return ArrayType(element, length)
 
     def _record(self, type_: Type) -> CType:
         size, cursors = clang.Type_getSizeOf(type_), fields(type_)
         if size <= 0:
             return RefusedType("this struct has no members here. Include its definition.")
-        members = tuple((spelling(each), self.of(each)) for each in cursors)
-        if any(map(clang.Cursor_isBitField, cursors)) or not all(name.isidentifier() for name, _ in members):
-            return RefusedType("bit-fields and unnamed members are not supported. Use whole, named members.")
+        # A bit-field with no name is only padding.
+        cursors = [each for each in cursors if spelling(each) or not clang.Cursor_isBitField(each)]
+        members = tuple((spelling(each), self._member(each)) for each in cursors)
+        if not members or not all(name.isidentifier() for name, _ in members):
+            return RefusedType("unnamed members are not supported. Name each one.")
+        has_bits = any(isinstance(member, BitField) for _, member in members)
         if clang.getTypeDeclaration(type_).kind == Kind.UNION:
+            if has_bits:
+                return RefusedType("a union's member cannot be a bit-field. Put it in a struct.")
             if any(holds_pointer(member) for _, member in members):
                 return RefusedType("a union cannot hold a pointer. Use an index.")
             whole = (each for each in members if size_of(each[1]) == size and _fills(each[1], size))
@@ -115,4 +121,19 @@ class TypeReader:
                 return member
             if isinstance(member, ArrayType) and member.length is None:
                 return RefusedType("an array in a struct needs a size")
-        return StructType(members, tuple(clang.Cursor_getOffsetOfField(each) // 8 for each in cursors), size)
+        stored: dict[tuple[str, CType], int] = {}
+        for cursor, (name, member) in zip(cursors, members, strict=True):
+            if isinstance(member, BitField):
+                stored |= {(byte, BYTE): (member.first + at) // 8 for byte, _, at, _ in member.pieces}
+            else:
+                stored[name, member] = clang.Cursor_getOffsetOfField(cursor) // 8
+        return StructType(tuple(stored), tuple(stored.values()), size, declared=members * has_bits)
+
+    def _member(self, cursor: Cursor) -> CType:
+        ctype = self.of(cursor)
+        if not isinstance(ctype, IntType) or not clang.Cursor_isBitField(cursor):
+            return ctype
+        width = clang.getFieldDeclBitWidth(cursor)
+        if INT.width <= width < ctype.width:
+            return RefusedType("C compilers differ on a bit-field of 32 to 63 bits. Use a whole member.")
+        return BitField(ctype, clang.Cursor_getOffsetOfField(cursor), width)

@@ -164,7 +164,7 @@ class _Embedding:
             if not (isinstance(outer, syntax.Unary) and op == "&"):
                 return not (is_read_only and (op in STEPS or getattr(outer, "lvalue", None) is node))
             node, outer = outer, self._parent[outer]
-        if is_read_only and not is_const(editor.file(node).unit.types.of(editor.outer_cursor(node))):
+        if is_read_only and not is_const(editor.converted_type_of(node)):
             return False
         if isinstance(outer, syntax.Call):
             return self._forgets(outer.name, allocating) and (
@@ -200,11 +200,7 @@ class _Embedding:
                     return True
             elif cursor.is_expression:
                 own = editor.type_of(node)
-                taken = (
-                    outer.ctype
-                    if isinstance(outer, syntax.Cast)
-                    else file.unit.types.of(editor.outer_cursor(node))
-                )
+                taken = outer.ctype if isinstance(outer, syntax.Cast) else editor.converted_type_of(node)
                 is_located = isinstance(outer, syntax.Member) or (
                     isinstance(outer, syntax.Unary) and outer.op == "&"
                 )

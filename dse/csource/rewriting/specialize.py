@@ -10,7 +10,6 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from dse.csource import syntax
-from dse.csource.ctypes import is_const
 from dse.csource.editing.editor import Editor
 from dse.csource.editing.edits import Piece
 from dse.csource.reader.libclang import children, clang, spelling
@@ -84,7 +83,7 @@ class _Specializer:
             self._edit(function, forms[0])
             return
         for node in descendants(function):
-            if isinstance(node, syntax.Declaration) and node.is_static and not is_const(node.ctype):
+            if isinstance(node, syntax.Declaration) and node.is_static and not node.is_read_only:
                 self._refuse(
                     node, f"the copies of '{function.name}' cannot share '{node.name}'. Make it a global."
                 )

@@ -215,7 +215,8 @@ class Walk:
         is_comparison = isinstance(node, syntax.Binary) and node.op in NEGATED
         op, sides = (node.op, [node.left, node.right]) if is_comparison else ("!=", [node])
         values = [self._value(each) for each in sides]
-        types = [ctype for each in sides if isinstance(ctype := self._editor.type_of(each), IntType)]
+        taken = [self._editor.converted_type_of(each) for each in sides]
+        types = [each for each in taken if isinstance(each, IntType)]
         ranges = [each for each in values if isinstance(each, Range)]
         if not len(types) == len(ranges) == len(sides):
             return _merged(self._state), _merged(self._state)
@@ -303,7 +304,8 @@ class Walk:
             operand = _operated(op, before, operand, wide)
         if isinstance(target, syntax.Name):
             self._assign(self._editor.declaration_of(target), operand)
-        return before, operand
+            return before, operand
+        return before, None  # A bit-field keeps less than its type holds.
 
     def _address(self, node: Ast) -> Address | None:
         if isinstance(node, syntax.Name):

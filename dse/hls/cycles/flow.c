@@ -267,18 +267,25 @@ int main(int argc, char **argv)
     take(&least_cases, sizeof least_cases, 1);
     take(&public_count, sizeof public_count, 1);
     word *public_cells = take(zeros(sizeof(word), public_count), sizeof(word), public_count);
+    word lasting_count;
+    take(&lasting_count, sizeof lasting_count, 1);
+    word *lasting_cells = take(zeros(sizeof(word), lasting_count), sizeof(word), lasting_count);
+    char *is_kept = zeros(1, sizes.cells);
     char *met_shut_gate = zeros(1, sizes.cases);
     cell = zeros(sizeof *cell, sizes.cells);
     gate = zeros(sizeof *gate, sizes.instructions);
     for (; second_round < 2; second_round++) {
         for (current_case = 0; current_case < sizes.cases; current_case++) {
             if (second_round && current_case && !met_shut_gate[current_case]) continue;
-            for (word at = 0; at < sizes.cells; at++) cell[at] = (slot){first_values[at]};
+            for (word at = 0; at < sizes.cells; at++)
+                if (!is_kept[at]) cell[at] = (slot){first_values[at]};
+            /* A global carries its secrets into the next call. */
+            for (word at = 0; at < lasting_count; at++) is_kept[lasting_cells[at]] = 1;
             for (word at = 0; at < public_count; at++) cell[public_cells[at]].is_public = 1;
             for (word at = 0; at < sizes.inputs; at++)
                 put(sizes.first_input + at, inputs[current_case * sizes.inputs + at], secrets[at], VARIES, 0);
             run(code + sizes.entry, NULL);
-            if (!varied) return puts("steady") < 0 ? 2 : 0;
+            if (!varied && !lasting_count) return puts("steady") < 0 ? 2 : 0;
             if (!second_round && current_case + 1 >= least_cases && steps > ENOUGH_STEPS) sizes.cases = current_case + 1;
         }
         for (gates *each = gate; each < gate + sizes.instructions; each++)

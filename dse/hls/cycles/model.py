@@ -73,6 +73,11 @@ class CycleModel:
         return bool(self._writer.inputs)
 
     @property
+    def reads_state(self) -> bool:
+        """What one call leaves in a global can change the cycles of the next."""
+        return bool(self._writer.lasting_cells)
+
+    @property
     def promises(self) -> list[str]:
         """The pragmas that the schedule relies on, and that the compiler could not prove."""
         return list(dict.fromkeys(map(self._describe, self._writer.promises)))
@@ -95,11 +100,9 @@ class CycleModel:
 
     def flow_image(self, cases: Sequence[Elements], secret_bits: Elements, least_cases: int) -> bytes:
         """What the flow machine takes. It leaves out cases past `least_cases` once it has run for long."""
-        public = self._writer.public_cells
-        return (
-            self.image(cases, 0)
-            + (self._input_words(secret_bits) + array("Q", [least_cases, len(public), *public])).tobytes()
-        )
+        public, lasting = self._writer.public_cells, self._writer.lasting_cells
+        lists = array("Q", [least_cases, len(public), *public, len(lasting), *lasting])
+        return self.image(cases, 0) + (self._input_words(secret_bits) + lists).tobytes()
 
     def read_flow(self, output: str) -> Flow:
         if not output.startswith("leak"):

@@ -78,6 +78,7 @@ class ModelWriter:
         self.tallies: list[Module | Loop] = []
         self.promises: list[Claim | SkippedExit] = []
         self.public_cells: list[int] = []
+        self.lasting_cells: list[int] = []
         self.decisions: dict[int, tuple[Location | None, Loop | None]] = {}
         """By instruction: where each comparison, select and jump stands, with the loop that a jump leaves."""
         for module in modules:
@@ -138,8 +139,10 @@ class ModelWriter:
     def _function(self, module: Module) -> None:
         code = self.assembly
         for bank in (bank for memory in module.memories if memory in self._slice for bank in memory.banks):
-            start = code.cells(words_in(bank), bank.contents() if bank.memory.kind == "rom" else ())
+            start = code.cells(words_in(bank), bank.contents() if bank.memory.contents else ())
             self._places[bank] = self._fixed_place(bank, start)
+            if bank.memory.is_lasting:
+                self.lasting_cells += range(start, start + words_in(bank))
             if public := bank.memory.public:
                 elements = enumerate(bank.memory.elements[bank.number], start)
                 self.public_cells += [cell for cell, at in elements if at is not None and at in public]

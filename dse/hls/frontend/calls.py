@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from dse.csource import syntax
@@ -21,6 +22,7 @@ from dse.csource.ctypes import (
 from dse.csource.errors import CompileError
 from dse.csource.summaries import summary_of
 from dse.csource.syntax import Ast
+from dse.hls.frontend.findings import AlreadyRefused, Findings
 from dse.hls.frontend.library import COPIES
 from dse.hls.frontend.objects import (
     Integer,
@@ -70,6 +72,7 @@ def _needs_caller(function: Ast) -> bool:
 class Calls:
     program: Program
     module: Module
+    findings: Findings
     flow: Flow
     names: Names
     places: Places
@@ -227,9 +230,7 @@ class Calls:
         returned = (
             self.declarations.new_object(f"{function.name}_result", function.result) if is_object else None
         )
-        outer = self.names.scopes, self.statements.exits, self.expressions.hoisted
-        self.names.scopes, self.statements.exits, self.expressions.hoisted = [{}], [], {}
-        with self.names.scope(), self.expressions.multiplying_with(None):
+        with self._own_names(), self.names.scope(), self.expressions.multiplying_with(None):
             places = [each.target if isinstance(each, Pointer) else each for each in arguments]
             reachable = set(
                 register_variables(
@@ -243,9 +244,20 @@ class Calls:
                     and not pointer.moves
                 ):
                     self.pointers.follow_sources(pointer, reachable)
-            result = self.run_body(function, returned)
-        self.names.scopes, self.statements.exits, self.expressions.hoisted = outer
-        return result
+            return self.run_body(function, returned)
+
+    @contextmanager
+    def _own_names(self) -> Iterator[None]:
+        names, statements, expressions = self.names, self.statements, self.expressions
+        outer = names.scopes, names.spoilt, statements.exits, expressions.hoisted
+        names.scopes, names.spoilt, statements.exits, expressions.hoisted = [{}], set(), [], {}
+        errors = len(self.findings.errors)
+        try:
+            yield
+        finally:
+            names.scopes, names.spoilt, statements.exits, expressions.hoisted = outer
+        if len(self.findings.errors) > errors:
+            raise AlreadyRefused(self.flow.where, "the call")
 
     def bind_parameter(self, function: Ast, parameter: Ast, argument: Value) -> None:
         ctype, name = self.parameter_type(parameter), parameter.name

@@ -65,20 +65,20 @@ class Copies:
     def _copy_element(self, places: list[Place]) -> None:
         if isinstance(places[0].ctype, IntType):
             self.places.assign(places[0], self.places.load(places[1]))
-        else:
-            self.pointers.copy_pointer(*map(self.places.pointer_at, places))
+        elif pointer := self.pointers.load(places[1]):  # A struct may be copied before its pointers are set.
+            self.pointers.store(places[0], pointer)
 
     def _fill_element(self, place: Place, byte: Node) -> None:
         if isinstance(place.ctype, PointerType):
             if byte.constant != 0:
                 raise self.flow.error("a pointer can be filled only with 0")
-            self.pointers.point(self.places.pointer_at(place), NULL)
+            self.pointers.store(place, NULL)
             return
         builder = self.flow.builder
         repeated = builder.tree(builder.add, [builder.shl(byte, shift) for shift in range(0, 64, 8)])
         self.places.assign(place, Integer(repeated, UNSIGNED_LONG))
 
-    def copy_or_set(self, node: Ast) -> None:
+    def copy_or_set(self, node: Ast, is_used: bool) -> Pointer | None:
         name, arguments = node.name, [self.expressions.value(argument) for argument in node.arguments]
         if len(arguments) != 3:
             raise self.flow.error(f"{name} takes 3 arguments")
@@ -89,13 +89,17 @@ class Copies:
         self.places.keep_const(pointers[0].target, UNSIGNED_LONG)
         places = self._common_elements([pointer.target for pointer in pointers], size)
         count = self.flow.builder.div(size, self.flow.builder.const(size_of(places[0].ctype)))
+        result = self.pointers.hold(pointers[0].target) if is_used else None
         if name == "memcpy":
             self._each_in_run(name, places, count, self._copy_element)
-            return
-        byte = self.flow.builder.wrap(self.expressions.as_integer(arguments[1]).node, 8, False)
-        held = self.flow.declare("memset_byte", byte.facts, byte)
-        self._each_in_run(name, places, count, lambda each: self._fill_element(each[0], self.flow.get(held)))
-        self.flow.forget([held])
+        else:
+            byte = self.flow.builder.wrap(self.expressions.as_integer(arguments[1]).node, 8, False)
+            held = self.flow.declare("memset_byte", byte.facts, byte)
+            self._each_in_run(
+                name, places, count, lambda each: self._fill_element(each[0], self.flow.get(held))
+            )
+            self.flow.forget([held])
+        return Pointer(result()) if result else None
 
     def _common_elements(self, places: list[Place], size: Node) -> list[Place]:
         """Step into arrays until both sides have one type, of which `size` bytes are a whole number."""
@@ -150,7 +154,7 @@ class Copies:
         if place.is_direct:
             return self.places.field(place, name)
         assert isinstance(place.ctype, StructType)
-        return self.places.member(place._replace(ctype=replace(place.ctype, overlays=())), name)
+        return self.places.member(place._replace(ctype=replace(place.ctype, overlays=(), declared=())), name)
 
     def _each_in_run(self, name: str, firsts: list[Place], count: Node, action: ElementAction) -> None:
         """`count` objects, from each of `firsts` on."""

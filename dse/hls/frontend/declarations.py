@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from dse.csource import syntax
 from dse.csource.ctypes import (
+    ArrayType,
+    BitField,
     CType,
     IntType,
     Leaf,
@@ -24,14 +26,13 @@ from dse.hls.frontend.objects import (
     Integer,
     Object,
     Place,
-    PointerCell,
+    PointerCells,
     Reference,
     facts_of,
     scalar_place,
 )
-from dse.hls.frontend.program import lasting_state
 from dse.hls.ir.regions import Module
-from dse.hls.ir.storage import WHOLE, Memory, Registers, Storage, flat_index
+from dse.hls.ir.storage import WHOLE, Memory, Registers, Split, Storage, flat_index
 from dse.hls.ir.values import Facts, MultiplierChoice
 from dse.hls.limits import MAX_ELEMENTS
 
@@ -67,8 +68,6 @@ class Declarations:
             self.places.supported(node.ctype),
             None if is_skipped and not node.is_static else node.init,
         )
-        if node.is_static and (reason := lasting_state(node)):
-            raise self.flow.error(reason)
         if isinstance(ctype, PointerType):
             pointer = self.pointers.new_pointer(
                 node.name, ctype, node.name in self.statements.assigned_names()
@@ -83,6 +82,39 @@ class Declarations:
             self.names.scopes[-1][node.name] = Object(place, is_const(ctype), self._multiplier_for(node))
             if not is_filled:
                 self._initialize(place, init)
+
+    def lasting(self, node: Ast) -> list[tuple[Place, Place]]:
+        """Declares a variable that keeps its value between calls, in a memory with first contents.
+
+        Each part that belongs in registers gets those too, and is given here with its place in the memory.
+        """
+        self.check_size(node.name, node.ctype)
+        parts, builder = leaves(node.ctype), self.flow.builder
+        if isinstance(node.init, syntax.Unsupported):
+            self.expressions.value(node.init)
+        init = node.init or syntax.Initializer(node.where, (), [], True)
+        if not isinstance(init, syntax.Initializer) or (tables := self._tables(node.ctype, init)) is None:
+            raise self.flow.error(
+                f"the values of '{node.name}' must be constants, and a union's must fill it"
+            )
+        place = self._stored(
+            node.name, node.ctype, LayoutReader(self.program, self.module).layouts(node, node.ctype)
+        )
+        self.names.scopes[-1][node.name] = Object(place, False, self._multiplier_for(node))
+        pairs = []
+        for leaf, storage, contents in zip(parts, place.storages, tables, strict=True):
+            if isinstance(storage, Memory):
+                storage.contents = contents
+                continue
+            count = len(contents)
+            split = Split(True, count) if count > 1 else WHOLE
+            memory = Memory(f"{storage.name}_kept", storage.declared, (count,), (split,), contents=contents)
+            self.module.memories.append(memory)
+            for at, variable in enumerate(storage.variables):
+                kept = Place(leaf.element, (Reference(memory, (builder.const(at),)),))
+                self.places.assign(held := scalar_place(variable, leaf.element), self.places.load(kept))
+                pairs.append((kept, held))
+        return pairs
 
     def unnamed_object(self, node: Ast) -> Place:
         place, is_filled = self._aggregate(node, node.ctype, node.init)
@@ -137,7 +169,7 @@ class Declarations:
             and node.name not in summary_of(init).names
         )
         tables = self._tables(ctype, init) if is_table else None
-        if node.is_static and tables is None:
+        if node.is_static and tables is None and not holds_pointer(ctype):
             raise self.flow.error(f"the values of '{node.name}' must be constants that do not name it")
         layouts = LayoutReader(self.program, self.module).layouts(node, ctype)
         return self._stored(node.name, ctype, layouts, tables), tables is not None
@@ -153,14 +185,10 @@ class Declarations:
         references = []
         for number, (leaf, layout) in enumerate(zip(leaves(ctype), layouts, strict=True)):
             leaf_name = "_".join((name, *leaf.path))
-            if (
-                holds_pointer(ctype)
-                and not leaf.dims
-                and isinstance(part := _field_type(ctype, leaf.path), PointerType)
-            ):
-                references.append(
-                    Reference(PointerCell(self.pointers.new_pointer(leaf_name, part, moves=True)))
-                )
+            if holds_pointer(ctype) and isinstance(part := _leaf_type(ctype, leaf.path), PointerType):
+                self.flow.spend(count := math.prod(leaf.dims))
+                cells = [self.pointers.new_pointer(leaf_name, part, moves=True) for _ in range(count)]
+                references.append(Reference(PointerCells(leaf_name, cells, leaf.dims)))
             else:
                 references.append(
                     Reference(self._storage(leaf_name, leaf, layout, tables[number] if tables else ()))
@@ -202,23 +230,36 @@ class Declarations:
         numbers = {leaf.path: number for number, leaf in enumerate(parts)}
         tables = [[0] * math.prod(leaf.dims) for leaf in parts]
         for path, expression in zip(init.paths, init.values, strict=True):
-            number = numbers.get(tuple(step for step in path if isinstance(step, str)))
+            if isinstance(expression, syntax.Constant) and not expression.value:
+                continue
+            members = tuple(step for step in path if isinstance(step, str))
+            bits = part_type(ctype, path) if members else None
             if isinstance(expression, syntax.Unsupported):
                 self.expressions.value(expression)
-            if number is None:
+            if members not in numbers and not (
+                isinstance(bits, BitField) and (*members[:-1], bits.pieces[0][0]) in numbers
+            ):
                 return None
             if not isinstance(expression, syntax.Constant):
                 summary = summary_of(expression)
                 if summary.calls or summary.has_effects:
                     return None
-            value = self.places.convert(
-                self.expressions.integer(expression), parts[number].element
-            ).node.constant
-            if value is None:
+            element = bits.base if isinstance(bits, BitField) else parts[numbers[members]].element
+            if (
+                value := self.places.convert(self.expressions.integer(expression), element).node.constant
+            ) is None:
                 return None
-            tables[number][
-                flat_index([step for step in path if isinstance(step, int)], parts[number].dims)
-            ] = value
+            pieces = {members: value}
+            if isinstance(bits, BitField):
+                pieces = {
+                    (*members[:-1], name): (value >> at) % (1 << width) << low
+                    for name, low, at, width in bits.pieces
+                }
+            for leaf_path, piece in pieces.items():
+                number = numbers[leaf_path]
+                tables[number][
+                    flat_index([step for step in path if isinstance(step, int)], parts[number].dims)
+                ] |= piece
         return [tuple(table) for table in tables]
 
     def _initialize(self, place: Place, init: Ast) -> None:
@@ -235,12 +276,13 @@ class Declarations:
                 self.expressions.put(self.places.part(place, path), value)
 
 
-def _field_type(ctype: CType, path: tuple[str, ...]) -> CType:
-    for name in path:
-        assert isinstance(ctype, StructType)
-        ctype = dict(ctype.fields)[name]
-    return ctype
+def _leaf_type(ctype: CType, path: tuple[str, ...]) -> CType:
+    if isinstance(ctype, ArrayType):
+        return _leaf_type(ctype.element, path)
+    return _leaf_type(dict(ctype.fields)[path[0]], path[1:]) if isinstance(ctype, StructType) else ctype
 
 
 def _bit_count(ctype: CType) -> int:
+    if isinstance(ctype, BitField):
+        return ctype.width
     return sum(math.prod(leaf.dims) * leaf.element.width for leaf in leaves(ctype))

@@ -44,4 +44,5 @@ class Fingerprints:
             for name in names
             for piece in [linked.definitions[name].where.file]
         )
-        return definitions, self._top if names & self._shaped_anywhere else None
+        owned = tuple(each.name for each in program.owned)
+        return definitions, owned, self._top if names & self._shaped_anywhere else None

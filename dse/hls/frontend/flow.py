@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from dse.csource.errors import CompileError, Location
+from dse.hls.frontend.findings import TooLarge
 from dse.hls.ir.builder import Builder
 from dse.hls.ir.regions import Block, Branch, Claim, Loop, Region
 from dse.hls.ir.values import Facts, Node, Variable
@@ -50,9 +51,10 @@ class Flow:
     def spend(self, steps: int) -> None:
         self._steps += steps
         if self._steps + len(self.builder) > MAX_UNROLLED_STEPS:
-            raise self.error(
+            raise TooLarge(
+                self.where,
                 f"unrolling and inlining pass the limit of {MAX_UNROLLED_STEPS:,} operations in one "
-                "function. Unroll by a smaller factor, or pipeline a loop further in."
+                "function. Unroll by a smaller factor, or pipeline a loop further in.",
             )
 
     def error(self, reason: str) -> CompileError:
@@ -69,8 +71,10 @@ class Flow:
         outer = self._certain_depth, self.sweeps
         if values and self.depth <= self._certain_depth + 1:
             self._certain_depth, self.sweeps = self.depth, self.sweeps | {counter: (values[0], values[-1])}
-        yield
-        self._certain_depth, self.sweeps = outer
+        try:
+            yield
+        finally:
+            self._certain_depth, self.sweeps = outer
 
     def declare(self, name: str, facts: Facts, value: Node | None = None) -> Variable:
         """Without a value it may be read as anything, so it is taken for 0, which costs no logic."""
@@ -126,15 +130,18 @@ class Flow:
         """Around what some runs do not get to."""
         outer, self.arm = self.arm, object()
         self.depth += 1
-        yield
-        self.depth -= 1
-        self.arm = outer
+        try:
+            yield
+        finally:
+            self.depth, self.arm = self.depth - 1, outer
 
     @contextmanager
     def within_block(self) -> Iterator[None]:
         self.single_block += 1
-        yield
-        self.single_block -= 1
+        try:
+            yield
+        finally:
+            self.single_block -= 1
 
     @contextmanager
     def _predicated(self, condition: Node, changed: dict[Variable, Node]) -> Iterator[None]:
@@ -142,10 +149,12 @@ class Flow:
         outer = self.predicate
         self.predicate = self.builder.and_(outer, condition)
         self._undo.append({})
-        with self.uncertain(), self.within_block():
-            yield
-        self.predicate = outer
-        for variable, before in self._undo.pop().items():
+        try:
+            with self.uncertain(), self.within_block():
+                yield
+        finally:
+            self.predicate, undone = outer, self._undo.pop()
+        for variable, before in undone.items():
             if variable in self._values:
                 changed[variable] = self._values.pop(variable)
                 if before is not None:
@@ -168,11 +177,13 @@ class Flow:
         """Lower into `sequence`, then go back to what was known before and leave the rest in `outcomes`."""
         outer, known = self.regions, dict(self._known)
         self.regions = sequence
-        with self.uncertain():
-            yield
-        self.close_block()
-        outcomes.append(self._known)
-        self.regions, self._known = outer, known
+        try:
+            with self.uncertain():
+                yield
+        finally:
+            self.close_block()
+            outcomes.append(self._known)
+            self.regions, self._known = outer, known
 
     def _open_branch(self, condition: Node) -> Branch:
         self._block.choice = condition
@@ -233,12 +244,14 @@ class Flow:
         sequence: list[Region] = []
         self.open_loops.append(object())
         claims = len(self.claims)
-        with self._nested(sequence, []):
-            self._block.stay = test()
-            self._refine_by(self._block.stay)
-            body()
-        del self.claims[claims:]
-        self.open_loops.pop()
+        try:
+            with self._nested(sequence, []):
+                self._block.stay = test()
+                self._refine_by(self._block.stay)
+                body()
+        finally:
+            del self.claims[claims:]
+            self.open_loops.pop()
         assert isinstance(sequence[0], Block)
         loop = Loop(name, where, sequence[0], sequence[1:])
         self.regions.append(loop)

@@ -9,7 +9,6 @@ from dse.csource.ctypes import (
     INT,
     IntType,
 )
-from dse.csource.summaries import summary_of
 from dse.csource.syntax import Ast
 from dse.hls.frontend.objects import Integer, Place, Value
 from dse.hls.ir.regions import Module
@@ -21,13 +20,14 @@ if TYPE_CHECKING:
     from dse.hls.frontend.flow import Flow
     from dse.hls.frontend.places import Places
     from dse.hls.frontend.pointers import Pointers
+    from dse.hls.frontend.program import Program
+    from dse.hls.frontend.statements import Statements
 
 
 COPIES = ("memcpy", "memset")
 _PRINTERS = ("printf", "fprintf", "puts", "fputs", "putchar", "fputc", "putc", "fflush", "perror")
 _BITS = re.compile(r"__builtin_(?:(popcount|parity|clz|ctz)(l{0,2})|(bswap)(16|32|64))")
 STOPPERS = ("exit", "abort", "_Exit")
-"""They mostly stand under a test for a failed malloc, which never holds."""
 
 
 def is_built_in(name: str) -> bool:
@@ -43,33 +43,40 @@ def missing_body(name: str) -> str:
 
 
 class Library:
+    program: Program
     module: Module
     flow: Flow
     places: Places
     pointers: Pointers
     expressions: Expressions
     copies: Copies
+    statements: Statements
 
     def library_call(self, node: Ast) -> Value:
         name = node.name
+        if name in STOPPERS and not self.flow.is_certain and self._is_failure(node):
+            self.module.warn(node.where, f"{name} is dropped like an assert, so no run may get here")
+            return None
         if not is_built_in(name):
             raise self.flow.error(missing_body(name))
         if name in COPIES:
-            self.copies.copy_or_set(node)
-        elif bits := _BITS.fullmatch(name):
+            return self.copies.copy_or_set(node, is_used=node not in self.statements.discarded)
+        if bits := _BITS.fullmatch(name):
             return self._count_bits(bits, self.expressions.integer(node.arguments[0]))
-        elif name == "__points_later":
+        if name == "__points_later":
             a, b = (
                 self.expressions.as_pointer(self.expressions.value(each)).target for each in node.arguments
             )
             return Integer(self.pointers.relation(a, b, self._points_later), INT)
-        else:
-            if name in _PRINTERS:
-                self.module.warn(node.where, f"{name} is dropped, since hardware prints nothing")
-            for argument in node.arguments:
-                if (summary := summary_of(argument)).has_effects or summary.calls:
-                    self.expressions.value(argument)
+        if name in _PRINTERS:
+            self.module.warn(node.where, f"{name} is dropped, since hardware prints nothing")
+        for argument in node.arguments:
+            if not self.program.can_be_left_out(argument):
+                self.expressions.value(argument)
         return None
+
+    def _is_failure(self, call: Ast) -> bool:
+        return all(self.expressions.integer(status).node.constant for status in call.arguments)
 
     def _points_later(self, a: Place, b: Place) -> Node:
         if set(a.storages).isdisjoint(b.storages):

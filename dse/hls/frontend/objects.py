@@ -49,6 +49,8 @@ class Place(NamedTuple):
     """With one, the fields above but `ctype` are those of its base."""
     choices: tuple[tuple[Node, Place], ...] = ()
     """With these it has no references, and is the one whose condition holds."""
+    struct: Place | None = None
+    """Of a bit-field, which has no references."""
 
     @property
     def is_direct(self) -> bool:
@@ -116,6 +118,8 @@ class PointerVariable:
     """It is assigned again, and a loop may step it a little past either end."""
     constant: bool = False
     """What it points at is `const`."""
+    is_global: bool = False
+    """It holds nothing between calls, so each call must set it first."""
     aims: list[Aim] = field(default_factory=list)
     selector: Variable | None = None
     """Which of the aims it has. Only one that moves needs this."""
@@ -132,16 +136,20 @@ class PointerVariable:
         return [storage for aim in self.aims for storage in aim.storages]
 
 
-class PointerCell(Registers):
-    """The storage of a pointer that is a member, or whose address is taken. It never leaves its module."""
+class PointerCells(Registers):
+    """Holds pointers that are members or elements, or whose address is taken. It stays in its module."""
 
-    def __init__(self, pointer: PointerVariable) -> None:
-        self.name, self.declared, self.dims, self.pointer = pointer.name, facts_of(UNSIGNED_LONG), (), pointer
+    def __init__(self, name: str, pointers: list[PointerVariable], dims: tuple[int, ...] = ()) -> None:
+        self.name, self.declared, self.dims, self.pointers = name, facts_of(UNSIGNED_LONG), dims, pointers
 
     @property
     def variables(self) -> list[Variable]:  # type: ignore[override]
         """All that can be changed through it."""
-        return self.pointer.variables + register_variables(self.pointer.storages)
+        return [
+            each
+            for pointer in self.pointers
+            for each in pointer.variables + register_variables(pointer.storages)
+        ]
 
 
 def scalar_place(variable: Variable, ctype: IntType) -> Place:

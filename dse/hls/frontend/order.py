@@ -5,12 +5,13 @@ The gate's compiler may then compute one thing, and the hardware another.
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from dse.csource import syntax
 from dse.csource.ctypes import ArrayType, PointerType
 from dse.csource.errors import CompileError
-from dse.csource.summaries import STEPS
+from dse.csource.summaries import STEPS, summary_of
 from dse.csource.syntax import Ast
 
 Written = dict[str, frozenset[int]]
@@ -47,8 +48,17 @@ def _base(node: Ast) -> str:
     return root[0] if (root := root_of(node)) else ""
 
 
-def check_order(body: Ast, parameters: list[Ast], written: Written) -> frozenset[int]:
-    """Gives the entry of `written` for this function, from those of its callees."""
+def check_order(function: Ast, written: Written) -> tuple[frozenset[int], list[CompileError]]:
+    """Also gives the entry of `written` for this function, from those of its callees."""
+    called = {call.name for call in summary_of(function).calls} & written.keys()
+    return _checked(function, frozenset((name, written[name]) for name in called))
+
+
+@lru_cache(1000)
+def _checked(
+    function: Ast, callees: frozenset[tuple[str, frozenset[int]]]
+) -> tuple[frozenset[int], list[CompileError]]:
+    body, parameters, written, errors = function.body, function.parameters, dict(callees), []
     stored: set[str] = set()
 
     def visit(node: Ast, is_read: bool = True) -> _Uses:
@@ -72,10 +82,12 @@ def check_order(body: Ast, parameters: list[Ast], written: Written) -> frozenset
                 | uses.reads & part.changed_in_calls
             )
             if is_unordered and clash:
-                raise CompileError(
-                    node.where,
-                    f"a call changes '{min(clash)}' while another operand uses it, "
-                    "and C leaves their order open. Make the call in a statement of its own.",
+                errors.append(
+                    CompileError(
+                        node.where,
+                        f"a call changes '{min(clash)}' while another operand uses it, "
+                        "and C leaves their order open. Make the call in a statement of its own.",
+                    )
                 )
             uses.reads.update(part.reads)
             uses.changed_in_calls.update(part.changed_in_calls)
@@ -94,4 +106,4 @@ def check_order(body: Ast, parameters: list[Ast], written: Written) -> frozenset
         at
         for at, each in enumerate(parameters)
         if each.name in changed and isinstance(each.ctype, PointerType | ArrayType)
-    )
+    ), errors

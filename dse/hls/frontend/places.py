@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from dse.csource.ctypes import (
     BOOL,
     ArrayType,
+    BitField,
     CType,
     IntType,
     RefusedType,
@@ -22,7 +23,7 @@ from dse.hls.frontend.objects import (
     Integer,
     Place,
     Pointer,
-    PointerCell,
+    PointerCells,
     PointerVariable,
     Reference,
     facts_of,
@@ -33,6 +34,7 @@ from dse.hls.ir.storage import Memory, Registers, Storage, flat_index
 from dse.hls.ir.values import Facts, Node, Variable
 
 if TYPE_CHECKING:
+    from dse.hls.frontend.bit_fields import BitFields
     from dse.hls.frontend.flow import Flow
     from dse.hls.frontend.windows import Windows
 
@@ -41,6 +43,7 @@ class Places:
     module: Module
     flow: Flow
     windows: Windows
+    bit_fields: BitFields
 
     def convert(self, value: Integer, ctype: IntType) -> Integer:
         node = self.converted(value.node, ctype)
@@ -169,6 +172,8 @@ class Places:
         if not isinstance(whole, StructType) or name not in dict(whole.members):
             raise self.no_member(name)
         ctype, names = self.supported(dict(whole.members)[name]), [each for each, _ in whole.fields]
+        if isinstance(ctype, BitField):
+            return Place(ctype, (), struct=place)
         if place.is_direct:
             return (
                 self.field(place, name) if name in names else self.windows.opened(place)._replace(ctype=ctype)
@@ -215,6 +220,8 @@ class Places:
         return builder.assume(flat, Facts.of(0, math.prod(storage.dims) - 1))
 
     def load(self, place: Place) -> Integer:
+        if place.struct and isinstance(place.ctype, BitField):
+            return self.bit_fields.load(place.struct, place.ctype)
         assert isinstance(place.ctype, IntType)
         if not place.is_direct:
             return self.windows.read_window(place) if place.window else self._load_chosen(place, place.ctype)
@@ -252,10 +259,28 @@ class Places:
         if place.is_null and self.flow.is_certain:
             self.module.note_overrun(self.flow.where, "a null pointer is followed")
 
-    def pointer_at(self, place: Place) -> PointerVariable:
-        if not place.is_direct or not isinstance(cell := place.references[0].storage, PointerCell):
-            raise self.flow.error("the struct or variable that holds a pointer must be known at compile time")
-        return cell.pointer
+    def pointers_at(self, place: Place) -> list[tuple[Node, PointerVariable]]:
+        """Each pointer that the place may be, with the condition under which it is."""
+        builder = self.flow.builder
+        if place.choices:
+            return [
+                (builder.and_(outer, inner), pointer)
+                for outer, choice in place.choices
+                for inner, pointer in self.pointers_at(choice)
+            ]
+        if place.is_null:
+            self._refuse_null(place)
+            return []
+        if not place.is_direct or not isinstance(cells := place.references[0].storage, PointerCells):
+            raise self.flow.error("a pointer cannot be read from or written to bytes")
+        if not cells.dims:
+            return [(builder.true, cells.pointers[0])]
+        if self.flow.is_certain and (reason := self.overrun(place)):
+            self.module.note_overrun(self.flow.where, reason)
+        flat = self._flat(place.references[0])
+        reachable = range(max(flat.facts.lo, 0), min(flat.facts.hi + 1, len(cells.pointers)))
+        self.flow.spend(len(reachable))
+        return [(builder.eq(flat, builder.const(at)), cells.pointers[at]) for at in reachable]
 
     def _held(self, variable: Variable) -> Node:
         return (
@@ -274,6 +299,8 @@ class Places:
         return builder.choose(self._flat(reference), len(contents), lambda at: builder.const(contents[at]))
 
     def assign(self, place: Place, value: Integer) -> Integer:
+        if place.struct and isinstance(place.ctype, BitField):
+            return self.bit_fields.assign(place.struct, place.ctype, value)
         assert isinstance(place.ctype, IntType)
         value, builder = self.convert(value, place.ctype), self.flow.builder
         if not place.is_direct:

@@ -63,9 +63,7 @@ class Pointers:
 
     def pointer_in(self, variable: PointerVariable) -> Pointer:
         if not variable.aims:
-            raise self.flow.error(
-                f"pointer '{variable.name}' is used before it is given an array to point into"
-            )
+            raise (self._not_kept if variable.is_global else self._unset)(variable.name)
         if variable.selector is None:
             return Pointer(self._aimed_at(variable.aims[0]))
         variable.read_in.update(self.flow.open_loops[variable.loop_depth :])
@@ -78,12 +76,43 @@ class Pointers:
         ]
         return Pointer(self.one_of(variable.target_type, choices))
 
-    def copy_pointer(self, target: PointerVariable, source: PointerVariable) -> None:
-        """As a member of a struct, which may be copied before it is set."""
-        if source.aims:
-            self.point(target, self.pointer_in(source))
-        else:
-            source.read_in.update(self.flow.open_loops[source.loop_depth :])
+    def load(self, place: Place) -> Pointer | None:
+        """The pointer that is stored there. None if none has been set."""
+        assert isinstance(place.ctype, PointerType)
+        possible = self.places.pointers_at(place)
+        for _, variable in possible:
+            if not variable.aims:
+                if variable.is_global:
+                    raise self._not_kept(variable.name)
+                variable.read_in.update(self.flow.open_loops[variable.loop_depth :])
+        choices = [(condition, self.pointer_in(each).target) for condition, each in possible if each.aims]
+        if len(choices) < 2:
+            return Pointer(choices[0][1]) if choices else None
+        # Those into one array become one access with a chosen index.
+        merged = self.new_pointer(possible[0][1].name, place.ctype, moves=True)
+        for condition, target in choices:
+            with self.flow.when(condition, needs_regions=False):
+                self.point(merged, Pointer(target))
+            del merged.home_arms[1:]
+        return self.pointer_in(merged)
+
+    def loaded(self, place: Place) -> Pointer:
+        if (pointer := self.load(place)) is None:
+            raise self._unset(next((each.name for each in place.storages), "NULL"))
+        return pointer
+
+    def store(self, place: Place, pointer: Pointer) -> None:
+        for condition, variable in self.places.pointers_at(place):
+            with self.flow.when(condition, needs_regions=False):
+                self.point(variable, pointer)
+
+    def _not_kept(self, name: str) -> Exception:
+        return self.flow.error(
+            f"'{name}' would keep a pointer between calls. Set it first in every call, or keep an index."
+        )
+
+    def _unset(self, name: str) -> Exception:
+        return self.flow.error(f"pointer '{name}' is used before it is given an array to point into")
 
     def one_of(self, ctype: CType, choices: list[tuple[Node, Place]]) -> Place:
         possible = tuple(
@@ -118,6 +147,8 @@ class Pointers:
             place = place._replace(ctype=variable.target_type)
         choices = choices_of(place, self.flow.builder.true)
         if not variable.aims:
+            if variable.is_global and not self.flow.is_certain:
+                raise self._not_kept(variable.name)
             variable.home_arms.append(self.flow.arm)
         elif self.flow.arm in variable.home_arms:
             variable.aims = [aim for aim in variable.aims if any(_fits(aim, each) for _, each in choices)]

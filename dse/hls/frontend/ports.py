@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING
 
 from dse.csource.ctypes import (
@@ -68,6 +69,7 @@ class Ports:
 
     def lower(self, function: Ast, signature: Signature | None) -> None:
         outputs: dict[Variable, Variable] = {}
+        kept: list[Callable[[], object]] = []
         if signature is None:
             names = [parameter.name for parameter in function.parameters]
             for name in sorted(self._sizes.keys() - set(names)):
@@ -83,6 +85,7 @@ class Ports:
                 )
             for parameter in function.parameters:
                 self._top_parameter(function, parameter, outputs)
+            kept = [store for each in self.program.owned for store in self._owned(each)]
         else:
             if blackbox := self.program.blackboxes.get(function.name):
                 self._check_declaration(function, blackbox)
@@ -92,12 +95,32 @@ class Ports:
             self.module.result = self.flow.declare("result", facts_of(result.ctype), result.node)
         for output, shadow in outputs.items():
             self.flow.set(output, self.flow.get(shadow))
+        for store in kept:
+            store()
         self.flow.close_block()
         self.module.body = self.flow.regions
         if any(
             isinstance(each, Memory) and each.is_flat for each in (*self.module.memories, *self.module.views)
         ):
             join_indices(self.module)
+
+    def _owned(self, node: Ast) -> list[Callable[[], object]]:
+        """Gives what keeps its registers for the next call."""
+        self.flow.move_to(node.where)
+        if isinstance(node.ctype, PointerType) and not node.is_read_only:
+            pointer = self.names.scopes[-1][node.name] = self.pointers.new_pointer(
+                node.name, node.ctype, moves=True
+            )
+            pointer.is_global = True
+            return []
+        if holds_pointer(node.ctype):
+            self.declarations.declaration(node)
+            return []
+        pairs = self.declarations.lasting(node)
+        return [partial(self._keep, self.pointers.hold(kept), held) for kept, held in pairs]
+
+    def _keep(self, kept: Callable[[], Place], held: Place) -> None:
+        self.places.assign(kept(), self.places.load(held))
 
     def _check_declaration(self, function: Ast, blackbox: Blackbox) -> None:
         def shape(parameter: Ast) -> tuple[str, int, bool]:

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from dse.csource import syntax
-from dse.csource.ctypes import CType, PointerType, RefusedType, is_const
+from dse.csource.ctypes import CType, PointerType, RefusedType, decayed, holds_pointer, is_const
 from dse.csource.errors import CompileError, Location
 from dse.csource.reader.linker import Linked
-from dse.csource.summaries import LOOPS
+from dse.csource.summaries import LOOPS, summary_of
 from dse.csource.syntax import KEPT_NODES, Ast
 from dse.hls.blackbox import Blackbox
+from dse.hls.frontend.globals import one_sided, threaded
 from dse.hls.frontend.library import STOPPERS, is_built_in, missing_body
 from dse.hls.frontend.order import LIBRARY_WRITES, check_order, root_of
 from dse.hls.frontend.pragmas import Pragma, UnsupportedPragma, read_pragma
@@ -27,27 +28,21 @@ _PASSED_OVER = (
 """Most of a program, in which a scan finds nothing. Leaving a kind out of this costs only time."""
 
 
-def lasting_state(node: Ast) -> str | None:
-    """Why a global or static variable is refused, if it is."""
-    if isinstance(node.ctype, RefusedType) or (
-        is_const(node.ctype) and node.init and not isinstance(node.ctype, PointerType)
-    ):
-        return None
-    return (
-        f"'{node.name}' is a global or static variable that can change, which is not supported. "
-        "Make it a const table, a local or an argument."
-    )
-
-
 class Program:
     def __init__(self, linked: Linked, top: str, blackboxes: Sequence[Blackbox] = ()) -> None:
         self.linked = linked
         self.blackboxes = {each.function: each for each in blackboxes}
         self.functions: dict[str, Ast] = {}
         self.globals: dict[str, Ast] = {}
-        for name, node in linked.definitions.items():
+        definitions, self.owned = threaded(linked.definitions, top)
+        for name, node in (definitions | {each.name: each for each in self.owned}).items():
             (self.functions if isinstance(node, syntax.Function) else self.globals)[name] = node
-        self.warnings = list(linked.warnings)
+        self.warnings = [
+            *linked.warnings,
+            *(f"{where}: {text}" for where, text in one_sided(linked.definitions)),
+        ]
+        self.errors: list[CompileError] = []
+        """What is wrong even where no run gets."""
         self.obstacles: dict[tuple[Location, str], None] = {}
         """What the reached functions hold that cannot be hardware. It is an error where lowering meets it."""
         self.pragmas: dict[Ast, list[Pragma]] = defaultdict(list)
@@ -63,6 +58,23 @@ class Program:
         self._scanned: set[str] = set()
         self._written = dict(LIBRARY_WRITES)
         self._scan_function(top)
+        for each in self.owned:
+            if holds_pointer(each.ctype) and not (each.is_read_only or isinstance(each.ctype, PointerType)):
+                reason = f"'{each.name}' would keep a pointer between calls. Keep an index, or make it const."
+                self.errors.append(CompileError(each.where, reason))
+            elif any(
+                isinstance(node, syntax.Literal) and not is_const(node.declaration.ctype)
+                for node in syntax.descendants(each)
+            ):
+                self.errors.append(
+                    CompileError(each.where, "a global's compound literal must be const. Give it a name.")
+                )
+            elif isinstance(each.ctype, PointerType) and each.init is not None:
+                self._note_passing(each.init, each, ChainMap(self.globals))
+        for name in self.blackboxes.keys() & self.functions.keys():
+            for added in self.functions[name].parameters[len(linked.definitions[name].parameters) :]:
+                reason = f"the blackbox '{name}' cannot use '{added.name}'. Make it an argument."
+                self.errors.append(CompileError(added.where, reason))
 
     def pragma(self, owner: Ast, name: str) -> Pragma | None:
         return next((each for each in reversed(self.pragmas.get(owner, ())) if each.name == name), None)
@@ -78,6 +90,15 @@ class Program:
             pending += receivers - seen
             seen |= receivers
         return any(self.pragmas.get(each) for each in seen)
+
+    def can_be_left_out(self, expression: Ast) -> bool:
+        """A function that is given no pointer can change nothing, since globals are parameters too."""
+        summary = summary_of(expression)
+        callees = [self.functions.get(call.name) for call in summary.calls]
+        return not summary.has_effects and all(
+            each and not any(holds_pointer(decayed(parameter.ctype)) for parameter in each.parameters)
+            for each in callees
+        )
 
     def warn(self, where: Location, message: str) -> None:
         self.warnings.append(f"{where}: {message}")
@@ -97,7 +118,8 @@ class Program:
         for parameter in function.parameters:
             if pragma := self.pragma(parameter, "BIND_OP"):
                 self.warn(pragma.where, "pragma BIND_OP is not honoured: put it on a local variable")
-        self._written[name] = check_order(function.body, function.parameters, self._written)
+        self._written[name], errors = check_order(function, self._written)
+        self.errors += errors
 
     def _scan(self, node: Ast, scope: ChainMap[str, Ast], owner: Ast) -> None:
         if isinstance(node, syntax.PragmaLine):
@@ -105,7 +127,7 @@ class Program:
             return
         if isinstance(node, syntax.Name):
             if declaration := scope.get(node.name):
-                self._note_declaration(declaration)
+                self._note_type(declaration.where, declaration.ctype)
             return
         if isinstance(node, syntax.Unsupported):
             self.obstacles[node.where, node.reason] = None
@@ -116,7 +138,7 @@ class Program:
         elif isinstance(node, syntax.Call):
             self._scan_call(node, scope)
         elif isinstance(node, syntax.Declaration):
-            self._note_declaration(node)
+            self._note_type(node.where, node.ctype)
             if isinstance(node.ctype, PointerType) and node.init is not None:
                 self._note_passing(node.init, node, scope)
             scope[node.name] = node
@@ -128,11 +150,6 @@ class Program:
     def _note_type(self, where: Location, ctype: CType) -> None:
         if isinstance(ctype, RefusedType):
             self.obstacles[where, ctype.reason] = None
-
-    def _note_declaration(self, node: Ast) -> None:
-        self._note_type(node.where, node.ctype)
-        if node.is_static and (reason := lasting_state(node)):
-            self.obstacles[node.where, reason] = None
 
     def _note_passing(self, expression: Ast, receiver: Ast, scope: ChainMap[str, Ast]) -> None:
         root = root_of(expression)

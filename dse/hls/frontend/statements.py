@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING
 
 from dse.csource import syntax
 from dse.csource.ctypes import StructType, leaves, promoted
-from dse.csource.errors import Location
+from dse.csource.errors import CompileError, Location
 from dse.csource.summaries import LOOPS, summary_of
 from dse.csource.syntax import Ast
+from dse.hls.frontend.findings import Findings, TooLarge
 from dse.hls.frontend.objects import Object, Place, PointerVariable, facts_of
+from dse.hls.frontend.order import root_of
 from dse.hls.frontend.pragmas import Pragma
 from dse.hls.frontend.public import declare_public
 from dse.hls.ir.builder import BOOLEAN
@@ -46,9 +48,21 @@ class Exit:
     rolled: bool = False
 
 
+def _names_set(statement: Ast) -> set[str]:
+    """By name, or as the object that holds a pointer."""
+    names = set(summary_of(statement).assigned)
+    for node in syntax.descendants(statement):
+        if isinstance(node, syntax.Declaration):
+            names.add(node.name)
+        elif isinstance(node, syntax.Assignment) and isinstance(node.lvalue, syntax.Member):
+            names.update((root_of(node.lvalue) or ())[:1])
+    return names
+
+
 class Statements:
     program: Program
     module: Module
+    findings: Findings
     flow: Flow
     names: Names
     places: Places
@@ -61,6 +75,8 @@ class Statements:
     def __init__(self) -> None:
         self.exits: list[Exit] = []
         self.merge_scope: Location | None = None
+        self.discarded: set[Ast] = set()
+        """The expressions that stand as statements."""
 
     @contextmanager
     def exit_from(self, owner: Ast, name: str) -> Iterator[Exit]:
@@ -68,17 +84,29 @@ class Statements:
             self.flow.declare(f"{name}_{role}", BOOLEAN, self.flow.builder.false) for role in ("skip", "left")
         ]
         self.exits.append(Exit(owner, flags[0], flags[1]))
-        yield self.exits[-1]
-        self.exits.pop()
+        try:
+            yield self.exits[-1]
+        finally:
+            self.exits.pop()
         self.flow.forget(flags)
 
     def assigned_names(self) -> set[str]:
-        return summary_of(self.exits[0].owner).assigned
+        return summary_of(self.exits[0].owner).assigned if self.exits else set()
 
     def statement(self, node: Ast) -> None:
-        kind = type(node)
         if node is None:
             return
+        try:
+            self._statement(node)
+        except TooLarge:
+            raise
+        except CompileError as error:
+            self.findings.note(error)
+            for name in _names_set(node):
+                self.names.spoil(name)
+
+    def _statement(self, node: Ast) -> None:
+        kind = type(node)
         self.flow.move_to(node.where)
         if kind is syntax.Block:
             items, outer = node.items, self.merge_scope
@@ -112,6 +140,7 @@ class Statements:
         elif kind is syntax.PragmaLine:
             self._pragma(node)
         else:
+            self.discarded.add(node)
             self.expressions.evaluate(node)
 
     def sequence(self, items: list[Ast]) -> None:

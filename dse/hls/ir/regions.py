@@ -186,7 +186,6 @@ class Call:
     result: Variable | None
     is_certain: bool = False
     """Every run of the caller makes it."""
-    is_recursive: bool = False
     windows: Windows = ()
     instance: Instance | None = None
     memories: dict[Memory, Memory] = field(default_factory=dict)

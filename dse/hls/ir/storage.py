@@ -54,6 +54,7 @@ class Memory:
     layout: tuple[Split, ...]
     kind: Literal["local", "rom", "argument"] = "local"
     contents: tuple[int, ...] = ()
+    """A table's. A local memory that has any starts with them, and keeps its words between calls."""
     ports: Ports = TRUE_DUAL_PORT
     style: str | None = None
     """`block`, `distributed` or `ultra`, if a pragma or the caller chose; `logic` for a table of gates."""
@@ -78,6 +79,10 @@ class Memory:
     @property
     def facts(self) -> Facts:
         return self.stored or self.declared
+
+    @property
+    def is_lasting(self) -> bool:
+        return self.kind == "local" and bool(self.contents)
 
     @property
     def size(self) -> int:

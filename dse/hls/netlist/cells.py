@@ -74,6 +74,8 @@ class Netlist:
         self.name, self.technology = name, technology
         self.names = Namespace()
         self.signals: list[Signal] = []
+        self.zeros = {0}
+        """The bits that a linter can see to be 0. Two values can turn out to be the same wires."""
         self.inputs: dict[str, Signal] = {}
         self.outputs: dict[str, Bits] = {}
         self.gates: list[Gate] = []
@@ -100,6 +102,8 @@ class Netlist:
             output = self.signal(name, width)
             self.gates.append(Gate(op, output, inputs))
             bits = self._made[key] = output.bits
+            if op in ("sub", "xor") and len(inputs) == 2 and inputs[0] == inputs[1]:
+                self.zeros.update(bits)
         return bits
 
     def alias(self, signal: Signal, bits: Bits) -> None:

@@ -116,7 +116,7 @@ class Datapath:
             span = max(arg.facts.width + (signed and not arg.signed) for arg in node.args)
             inputs = [self.value(arg, time, span) for arg in node.args]
             # A register can turn out constant after the last simplification, and linters warn of such a test.
-            if op == "lt" and not signed and (not any(inputs[1]) or set(inputs[0]) == {1}):
+            if op == "lt" and not signed and (netlist.zeros.issuperset(inputs[1]) or set(inputs[0]) == {1}):
                 return [0]
             return netlist.gate("slt" if op == "lt" and signed else op, name, 1, *inputs)
         inputs = [self.value(arg, time, width) for arg in node.args[-2:]]

@@ -238,6 +238,7 @@ class Hardware:
     def _instantiate(self, bank: Bank, drive: Callable[[int], dict[str, Bits]], copy: int = 0) -> None:
         built = bank.copy(copy)
         cell = Cell(self._units.memory(built), self.netlist.names.unique(f"{bank.name}_memory"))
+        cell.control += ("ap_rst",) * bank.memory.is_lasting
         for port in built.used_ports:
             cell.inputs |= {f"{role}{port}": bits for role, bits in drive(2 * copy + port).items()}
             if port in built.reading:

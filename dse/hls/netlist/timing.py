@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import bisect
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -40,7 +39,14 @@ class _Timer:
     def __init__(self, netlist: Netlist, packing: Packing, delays: CellDelays) -> None:
         self._netlist, self._delays, self._cuts = netlist, delays, packing.cuts
         self._loads = Counter(packing.loads)
-        self._firsts = [signal.first for signal in netlist.signals]
+        self._signals = [0, 0]
+        """For each bit, the first of its signal."""
+        for signal in netlist.signals:
+            self._signals += [signal.first] * signal.width
+        by_loads = {loads: delays.routing(loads) for loads in {0, *self._loads.values()}}
+        self._routing = [by_loads[0]] * len(self._signals)
+        for bit, loads in self._loads.items():
+            self._routing[bit] = by_loads[loads]
         self._gates = {gate.output.first: gate for gate in netlist.gates}
         self._from_cells: dict[int, tuple[_Edges, float | None]] = {}
         self._times: dict[int, _Times] = {
@@ -68,7 +74,7 @@ class _Timer:
                 if self._loads[held]
             ]
             # A flip-flop stands beside logic that feeds it alone.
-            apart = [bit for bit in live if self._loads[bit] > 1 or self._signal(bit) not in self._gates]
+            apart = [bit for bit in live if self._loads[bit] > 1 or self._signals[bit] not in self._gates]
             ends += [(bit, 0.0) for bit in live] + self._routed(apart, 0.0)
             ends += self._routed([register.enable] * bool(live), self._delays.flip_flop_enable_setup)
         outputs = {
@@ -76,11 +82,9 @@ class _Timer:
         }
         return outputs | {CLOCK: self._latest(ends, inner)}
 
-    def _signal(self, bit: int) -> int:
-        return self._firsts[bisect.bisect_right(self._firsts, bit) - 1] if bit > 1 else 0
-
     def _routed(self, bits: Iterable[int], delay: float) -> _Edges:
-        return [(bit, self._delays.routing(self._loads[bit]) + delay) for bit in bits]
+        routing = self._routing
+        return [(bit, routing[bit] + delay) for bit in bits]
 
     def _crossing(self, bits: Iterable[int], delay: float) -> _Edges:
         """A net through a port is counted where it ends, and only its other loads here."""
@@ -88,13 +92,16 @@ class _Timer:
 
     def _latest(self, edges: _Edges, from_clock: float | None = None) -> _Times:
         by_signal: dict[int, float] = {}
+        signals = self._signals
         for bit, delay in edges:
-            if signal := self._signal(bit):
-                by_signal[signal] = max(by_signal.get(signal, 0.0), delay)
+            if delay > by_signal.setdefault(signals[bit], 0.0):
+                by_signal[signals[bit]] = delay
+        by_signal.pop(0, None)
         latest = {} if from_clock is None else {CLOCK: from_clock}
         for signal, delay in by_signal.items():
             for source, time in self._arrival(signal).items():
-                latest[source] = max(latest.get(source, 0.0), time + delay)
+                if time + delay > latest.setdefault(source, 0.0):
+                    latest[source] = time + delay
         return latest
 
     def _arrival(self, signal: int) -> _Times:
@@ -107,11 +114,11 @@ class _Timer:
         return self._times[signal]
 
     def _gate_edges(self, gate: Gate) -> _Edges:
-        delays, used = self._delays, [bit for bit in gate.output.bits if self._loads[bit]]
+        delays, used = self._delays, list(filter(self._loads.get, gate.output.bits))
         if gate.op not in ARITHMETIC:
-            cuts = [self._cuts.get(bit, frozenset()) for bit in used]
+            cuts = list(filter(None, map(self._cuts.get, used)))
             wires = [(bit, 0.0) for cut in cuts if len(cut) == 1 for bit in cut]
-            return wires + self._routed({bit for cut in cuts if len(cut) > 1 for bit in cut}, delays.lut)
+            return wires + self._routed(set[int]().union(*(cut for cut in cuts if len(cut) > 1)), delays.lut)
         width = (
             max(used, default=0) - gate.output.first + 1 if gate.op in ("add", "sub") else len(gate.inputs[0])
         )

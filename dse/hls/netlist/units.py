@@ -61,8 +61,18 @@ class UnitLibrary:
         memory, style = bank.memory, self.technology.memory_style(bank.style)
         width, depth = memory.lanes * memory.width, max(memory.depth, 2)
         enables = memory.lanes if bank.masked else 1
-        words = _words(bank) if memory.kind == "rom" else ()
-        shape = (width, depth, enables, style, frozenset(bank.reading), frozenset(bank.writing), words)
+        first = _words(bank) if memory.contents else ()
+        words = first if memory.kind == "rom" else ()
+        shape = (
+            width,
+            depth,
+            enables,
+            style,
+            frozenset(bank.reading),
+            frozenset(bank.writing),
+            first,
+            memory.is_lasting,
+        )
         if shape in self._by_shape:
             return self._by_shape[shape]
         roles = "_".join(
@@ -72,7 +82,11 @@ class UnitLibrary:
             f"rom_{bank.name}" if words else f"ram_{depth}x{width}{f'_{enables}lanes' * bank.masked}_{style}"
         )
         name = self._new_name(shape, f"{kind}_{roles}")
-        ports = ["input wire ap_clk"]
+        # Until the reset has acted the state machine may do anything, which must not spoil the first words.
+        ports, guard = (
+            ["input wire ap_clk", *["input wire ap_rst"] * memory.is_lasting],
+            " && !ap_rst" * memory.is_lasting,
+        )
         attribute = f'{"rom" if words else "ram"}_style = "{style}"'
         if words and style == "distributed":
             attribute += ', rom_block = "logic"'  # Yosys's word for it.
@@ -80,8 +94,8 @@ class UnitLibrary:
         if collides:
             attribute += ", no_rw_check"  # Or Yosys builds the old word out of logic.
         body = [f"(* {attribute} *) reg {vector(width)}words [0:{depth - 1}];"]
-        if words:
-            padded = (*words, 0)[:depth]
+        if first:
+            padded = (*first, 0)[:depth]
             body += [
                 "initial begin",
                 *(f"    words[{at}] = {width}'h{word:x};" for at, word in enumerate(padded)),
@@ -89,7 +103,7 @@ class UnitLibrary:
             ]
         for port in bank.used_ports:
             ports += [f"input wire {vector(memory.address_width)}address{port}", f"input wire ce{port}"]
-            body += ["", f"always @(posedge ap_clk) if (ce{port}) begin"]
+            body += ["", f"always @(posedge ap_clk) if (ce{port}{guard}) begin"]
             if port in bank.writing:
                 ports += [f"input wire {vector(enables)}we{port}", f"input wire {vector(width)}d{port}"]
                 for lane in range(enables):

@@ -16,6 +16,9 @@ def narrow_ranges(module: Module) -> None:
             written[variable] += _new_values(variable, value)
         for store in block.stores:
             written[store.attr].append(store.args[1].facts)
+    for memory in module.memories:
+        if memory.is_lasting:
+            written[memory] += [Facts(value, value, value) for value in set(memory.contents)]
     for call in module.calls():
         if call.result and call.instance and call.callee.result:
             written[call.result].append(call.callee.result.facts)

@@ -40,13 +40,7 @@ def specialize(module: Module, compile_callee: Callable[[str, Signature], Module
             tuple((view, len(indices)) for view, indices in argument) if isinstance(argument, list) else None
             for argument in site.arguments
         )
-        # Only its constants can end a recursion, so they are never made inputs.
-        constants = tuple(
-            each.constant
-            for each in site.arguments[: len(site.arguments) - len(call.windows)]
-            if call.is_recursive and isinstance(each, Node)
-        )
-        groups[call.function, aliasing, tuple(map(_shape, site.views)), constants, call.windows].append(site)
+        groups[call.function, aliasing, tuple(map(_shape, site.views)), call.windows].append(site)
     for sites in groups.values():
         for site in sites:
             site.call.setup.arguments = []
@@ -163,10 +157,6 @@ def _number(sites: list[_Site], nodes: list[Node], stride: int, offset: int) -> 
 def _index(sites: list[_Site], nodes: list[Node], view: View, dim: int) -> Number:
     """Tells the callee the index's alignment, which decides its banks and spares it an adder."""
     size, factor = view.dims[dim], view.layout[dim].factor if view.layout else 1
-    if sites[0].call.is_recursive:  # A module for each offset would be one for each call.
-        for site, node in zip(sites, nodes, strict=True):
-            site.call.setup.arguments.append(site.builder.assume(node, Facts.of(0, size)))
-        return Number(1, 0, Facts.of(0, size))
     forms = [exact_index_form(node, size + 1) for node in nodes]
     differences = [form.offset - forms[0].offset for form in forms]
     if (

@@ -190,7 +190,7 @@ class _Walker:
                 owner = decayed(self._type_of(node.base))
                 owner = owner.target if isinstance(owner, PointerType) else owner
                 start = self._value(node.base) if node.through_pointer else self._address(node.base)
-                if not isinstance(owner, StructType):
+                if not isinstance(owner, StructType) or owner.declared:  # Bit-fields have no address.
                     return None
                 names = [name for name, _ in owner.fields]
                 return _moved(start, 0 if owner.overlays else owner.offsets[names.index(node.member)], 1)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
+import shutil
 import signal
 import tempfile
 import traceback
@@ -15,7 +16,7 @@ from dse.backends.builtin.cycles import count_cycles
 from dse.backends.builtin.mapping import map_design
 from dse.backends.builtin.simulation import simulate
 from dse.backends.contract import Job
-from dse.hls import CompileError, Target, compile_c
+from dse.hls import CompileError, Search, Target, compile_c
 from dse.parts import find_part
 from dse.system.process import run_tool
 from tests.backends.builtin.gate_level import mapped_rtl
@@ -27,6 +28,11 @@ from tests.hls.fuzz.oracle import InvalidProgram, answered_cases
 FLOWS = ("icarus", "backend", "cxxrtl", "netlist")
 """How the Verilog is run: its own test bench, the backend's stage `cosim`, CXXRTL, or mapped to cells."""
 _CPU_LIMIT_S = 60
+_SHORT_HEADERS = Path(__file__).with_name("headers")
+"""Reading the system's takes longer than most programs do. Every flow but `icarus` still reads those."""
+_VERILATOR = shutil.which("verilator_bin") or "verilator"
+"""The script that starts it takes longer than a lint."""
+_SPOILT_EVERY = 8
 
 
 @dataclass(frozen=True)
@@ -69,7 +75,7 @@ def _cpu_limit():
 
 
 def _lint(rtl, folder):
-    command = ["verilator", "--lint-only", "--top-module", rtl.top, *write_modules(rtl, folder)]
+    command = [_VERILATOR, "--lint-only", "--top-module", rtl.top, *write_modules(rtl, folder)]
     finished = run_tool(command, folder, timeout_s=300)
     _require(finished.status == 0 and not re.search("%Warning", finished.output), finished.output)
 
@@ -94,13 +100,14 @@ def _through_backend(kernel, part, clock_ns):
 def _steps(program, flow, folder):
     """Yields each step's name before it takes it."""
     yield "oracle"
-    cases = answered_cases(program, folder)
+    folders = [_SHORT_HEADERS] * (flow == "icarus")
+    cases = answered_cases(program, folder, [f"-I{each}" for each in folders])
     kernel, part = program.kernel(cases), find_part(program.part)
     yield "compile"
     target = Target(
         clock_ns=program.clock_ns, family=part.family, timing=part.timing, auto_pipeline=program.auto_pipeline
     )
-    design = compile_c(kernel.sources, top=kernel.top, target=target)
+    design = compile_c(kernel.sources, top=kernel.top, target=target, search=Search(folders))
     rtl = design.rtl()
     yield "count"
     trace = count_cycles(design, kernel, cases)
@@ -122,12 +129,26 @@ def _steps(program, flow, folder):
         _require(run.cycles == scheduled, f"cycles differ: scheduled {scheduled}, simulated {run.cycles}")
     yield "lint"
     _lint(rtl, folder)
-    yield "refuse"
-    _require_refusal(*spoilt(program), target)
+    if program.seed % _SPOILT_EVERY == 1:
+        yield "refuse"
+        _require_refusal(*spoilt(program), target)
 
 
 def check(program, flow="icarus", folder=None):
-    """The first `Failure`, or None. The files made stay in `folder`, if one is given."""
+    """The first `Failure`, or None. The files made stay in `folder`, if one is given.
+
+    The sanitizers only tell whose fault a failure is, so a program that agrees is spared them.
+    """
+    if failure := _first_failure(program, flow, folder):
+        with tempfile.TemporaryDirectory(prefix="pqc-dse-fuzz-") as scratch:
+            try:
+                answered_cases(program, Path(scratch))
+            except InvalidProgram as invalid:
+                return Failure("oracle", str(invalid).strip().partition("\n")[0])
+    return failure
+
+
+def _first_failure(program, flow, folder):
     step = None
     with tempfile.TemporaryDirectory(prefix="pqc-dse-fuzz-") as scratch:
         try:

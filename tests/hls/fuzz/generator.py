@@ -23,7 +23,7 @@ from tests.hls.fuzz.model import (
     StructType,
     Value,
 )
-from tests.hls.fuzz.real_code import PRELUDE, RealCode
+from tests.hls.fuzz.real_code import RealCode, helpers_for
 from tests.hls.fuzz.statements import DIGEST, subscripts
 
 TOP = "top"
@@ -265,7 +265,20 @@ def _argument(name, parameter):
 class _RealCodeWriter(_Writer, RealCode):
     def declare_globals(self):
         super().declare_globals()
-        self.lines += PRELUDE.splitlines()
+        self.emit("#include <stdlib.h>")
+        self._helpers_line = len(self.lines)
+        if self.chance(0.3):
+            self.tables.append(self.lasting_array("global"))
+        self.global_scalars = [self.lasting_scalar("global")] if self.chance(0.3) else []
+
+    def _begin_body(self, scope):
+        super()._begin_body(scope)
+        scope.scalars += self.global_scalars
+
+    def top(self):
+        arguments = super().top()
+        self.lines[self._helpers_line : self._helpers_line] = helpers_for("\n".join(self.lines))
+        return arguments
 
 
 def generate(seed, real_code=False):

@@ -1,4 +1,4 @@
-"""The C compiler's answers for a program, from a build that stops at any undefined behaviour."""
+"""The C compiler's answers for a program, by default from a build that stops at any undefined behaviour."""
 
 from __future__ import annotations
 
@@ -45,10 +45,10 @@ def _first_error(output):
     return next((line for line in output.splitlines() if "error" in line.lower()), output[:200])
 
 
-def answered_cases(program, folder):
+def answered_cases(program, folder, options=_SANITIZERS):
     cases = program.unanswered_cases()
     (folder / "oracle.c").write_text(program.source + _PRINTER + _main(program, cases))
-    command = [c_compiler(), "-std=c11", "-O0", "-pipe", *_SANITIZERS, *_STRICT, "oracle.c", "-o", "oracle"]
+    command = [c_compiler(), "-std=c11", "-O0", "-pipe", *options, *_STRICT, "oracle.c", "-o", "oracle"]
     built = run_tool(command, folder, timeout_s=120)
     if built.status != 0:
         raise InvalidProgram(_first_error(built.output))

@@ -60,7 +60,7 @@ def test_programs_are_seeded_and_cover_the_subset():
 
 
 def test_the_programs_of_real_code_cover_its_constructs():
-    text = "".join(generate(seed, real_code=True).source.partition("unwritten")[2] for seed in range(100))
+    text = "".join(generate(seed, real_code=True).source for seed in range(200))
     features = [
         "view",
         "memcmp",
@@ -74,6 +74,18 @@ def test_the_programs_of_real_code_cover_its_constructs():
         "goto again",
     ]
     features += ["swapped(", "apply(", "halve(", "spread(", "NULL", "unwritten", "__builtin_", "({"]
+    features += [
+        "STEPS[",
+        "WORDS[",
+        "fold(",
+        "obtain(",
+        "opened(",
+        "global",
+        "kept",
+        "bits",
+        "rows",
+        "= memcpy(",
+    ]
     assert [feature for feature in features if feature not in text] == []
 
 
