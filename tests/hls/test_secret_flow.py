@@ -182,3 +182,18 @@ def test_a_blackbox_may_branch_on_a_secret_but_its_result_is_then_one():
     fields = {"before": model, "blackboxes": (blackbox,)}
     assert build("spin(r, weigh(open[0])); r[0] = weigh(key[0]);", **fields).status == "ok"
     assert build("spin(r, weigh(key[0]));", **fields).status == "wrong"
+
+
+def test_a_first_call_that_fills_a_table_is_counted_and_simulated():
+    source = f"""{HEADERS}{SPIN}
+static uint16_t table[16];
+void top(uint16_t r[16], const uint16_t key[16], const uint16_t open[16]) {{
+    static int is_ready;
+    if (!is_ready) spin(table, 16);
+    is_ready = 1;
+    r[0] = table[open[0] & 15];
+}}"""
+    kernel = Kernel("top", {"k.c": source}, ARGUMENTS, "void", gate=CASES[:1], workload=CASES[1:])
+    counted, simulated = BuiltinBackend().build(Job(kernel, find_part(DEFAULT_PART), 3.3, "cosim"))
+    assert counted.cycles_max > counted.cycles_min + 16
+    assert simulated.rtl_verified and simulated.cycles == counted.cycles

@@ -199,7 +199,9 @@ class _Build:
             cases, expected = cases[:1], expected[:1]
         workload = self._count(self._workload).cycles
         varies = len({*workload, *expected}) > 1
-        if varies and sum(workload) <= _WORKLOAD_CYCLES:
+        # With a global, the workload would not start from the state that it was counted from.
+        is_stateless = not any(memory.is_lasting for memory in design.top.memories)
+        if varies and is_stateless and sum(workload) <= _WORKLOAD_CYCLES:
             extra = [at for at, case in enumerate(self._workload) if case not in cases]
             cases, expected = (
                 cases + [self._workload[at] for at in extra],
@@ -220,7 +222,7 @@ class _Build:
                         "reason": f"{reason}. Correct the latency of the blackbox {names}",
                     }
                 return {"status": "failed", "reason": f"{reason}, which is a bug of the built-in compiler"}
-        if varies and not all(case in cases for case in self._workload):
+        if varies and not (is_stateless and all(case in cases for case in self._workload)):
             return verified
         measured = [run.cycles[cases.index(case)] for case in self._workload] if varies else run.cycles
         return _cycle_figures(measured) | {"cycles_source": "simulation"} | verified
