@@ -60,7 +60,7 @@ class Pointers:
         for top in editor.tops:
             for parameter in editor.functions[top].parameters:
                 self._held[parameter].add(Storage(parameter))
-        nodes = [node for function in editor.functions.values() for node in descendants(function.body)]
+        nodes = [node for each in editor.definitions.values() for node in descendants(each)]
         flows = [flow for node in nodes for flow in self._flows(node)]
         known = -1
         while known < (known := sum(map(len, self._held.values()))):
