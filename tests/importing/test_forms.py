@@ -15,6 +15,8 @@ TOP += "{{\nint i, j;\nuint16_t t = 0;\n{}\n}}\n"
 ALIASED = (
     "static void f(uint16_t *p, uint16_t *q) { here: for (int i = 0; i < 8; i++) { p[i] = 1; q[i] = 2; } }"
 )
+SHARED = "static uint16_t g[8]; static const struct { uint16_t *p; } held = {g};"
+SHARED += "static uint16_t last(void) { return g[6]; }"
 NEST = "here: for (i = 0; i < 8; i++) {{ row: for (j = {}; j < 8; j++) {{ {} }} }}"
 
 
@@ -51,6 +53,8 @@ def test_a_form_is_what_its_snapshot_shows(form):
             "accesses to 't' matters",
         ),
         ("fission", "", "here: for (i = 0; i < n; i++) { a[i] = 1; b[i] = 1; }", "test.c:7 depend on data"),
+        ("fission", SHARED, "here: for (i = 0; i < 7; i++) { g[i] = 1; held.p[i + 1] = 2; }", "same memory"),
+        ("fission", SHARED, "here: for (i = 0; i < 7; i++) { g[i] = 1; a[i] = last(); }", "same memory"),
         ("interchange", "", NEST.format(0, "a[b[j] & 7] = i;"), "decides which elements of 'a'"),
         ("interchange", "", NEST.format(0, "a[i + j] = 2 * a[i + j] + i;"), "accesses to 'a' matters"),
         ("interchange", "", NEST.format("i", "a[j] += 1;"), "depend on 'i'"),

@@ -116,6 +116,10 @@ def test_the_suggested_variant_has_one_permutation_and_a_far_lower_lap(design):
     assert suggested["lut"] < 7000  # A permutation takes over 4,000.
 
 
+def test_the_vitis_backend_takes_its_c(design, double):
+    assert dse.run(design, "enc", variant="suggested", backend="vitis")["status"] == "ok"
+
+
 def test_an_edit_that_changes_the_answers_is_caught(design, tmp_path):
     copy = shutil.copytree(design, tmp_path / "copy")
     (copy / "hash.c.j2").write_text((copy / "hash.c.j2").read_text().replace("0x36", "0x37"))

@@ -19,12 +19,13 @@ def print_findings(out: Console, found: Findings, folder: Path) -> None:
             f"{name}: {operation.cycles:,.0f} cycles and an area of {operation.area:,.0f} as written",
             style="bold",
         )
+        count = len(operation.switches)
         rows = [
             [short(each.function), f"{each.cycles:.1%}", f"{each.area:.1%}", str(each.instances)]
             for each in operation.functions
         ]
         print_table(out, ["Function", "Cycles", "Area", "Instances"], rows, texts=1)
-        out.print(f"{len(operation.switches)} switches: {', '.join(operation.switches)}")
+        out.print(f"{count} switch{'es' * (count != 1)}: {', '.join(operation.switches)}")
         if operation.has_secrets and not operation.leak:
             out.print("No secret decided its timing, so it is marked constant time.")
         out.print()
