@@ -89,6 +89,8 @@ class Kernel:
     vitis_only: tuple[str, ...] = ()
     """Why the built-in flow cannot take this kernel, if it cannot."""
     blackboxes: tuple[Blackbox, ...] = ()
+    wipes: tuple[tuple[Case, ...], ...] = ()
+    """Groups of cases that differ in secrets alone: within a group the RTL must leave the same state."""
 
     @property
     def timed_cases(self) -> tuple[Case, ...]:

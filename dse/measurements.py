@@ -12,6 +12,7 @@ CyclesSource = Literal["schedule", "tripcount", "simulation"]
 CYCLE_FIELDS = ("cycles", "cycles_min", "cycles_max", "cycles_source")
 CLAIMS_UNCHECKED = "the pragmas' promises and the flow of secrets cannot be checked"
 """Starts the warning of a row that can never pass the full check, since only Vitis takes its C."""
+WIPE_SHOWN = "runs that differ only in their secrets leave the same registers and memories after a reset"
 
 
 class _Record(BaseModel):
@@ -77,6 +78,8 @@ class StageResult(_Record):
     assurances: tuple[str, ...] = ()
     """What was shown of the pragmas' promises and of constant time, and on how many cases."""
     rtl_verified: bool = False
+    wipe_verified: bool = False
+    """Runs of the RTL that differ only in their secrets left the same registers and memories."""
     cycles: float | None = None
     cycles_min: int | None = None
     cycles_max: int | None = None

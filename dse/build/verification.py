@@ -21,6 +21,7 @@ from dse.config import Config
 from dse.designs.origins import template_line
 from dse.errors import InputError
 from dse.kernel import Case
+from dse.measurements import WIPE_SHOWN
 from dse.verify import FullCheck, read_vectors, verify_variant
 
 
@@ -81,7 +82,9 @@ def _rtl_finding(setup: Setup, candidate: Candidate, gate: tuple[Case, ...] | No
     last = replace(request, job=replace(request.job, kernel=kernel, cosim_budget=sys.maxsize))().results[-1]
     variant = candidate.variant
     if last.status == "ok" and last.rtl_verified:
-        detail = "; ".join((f"simulated on the {backend.name} backend, {last.tool_version}", *last.warnings))
+        wipe = [WIPE_SHOWN if last.wipe_verified else "the wipe is not checked there"] * bool(kernel.wipes)
+        simulated = f"simulated on the {backend.name} backend, {last.tool_version}"
+        detail = "; ".join((simulated, *wipe, *last.warnings))
         return Finding(variant.operation, variant.id, "rtl", "ok", detail)
     status = "failed" if last.status == "ok" else last.status
     return Finding(
@@ -130,3 +133,6 @@ def verify(
         yield scheduled
         if simulator and not scheduled.is_fault:
             yield _rtl_finding(simulator, candidate, check.cases if given else None)
+        elif not simulator and config.instance.wipes(candidate.variant.operation, candidate.variant.values):
+            detail = "the wipe of its secrets is checked only with --rtl"
+            yield Finding(candidate.variant.operation, candidate.variant.id, "rtl", "skipped", detail)

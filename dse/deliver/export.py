@@ -102,6 +102,7 @@ def _checks(check: FullCheck, kernel: Kernel, own: Built | None) -> dict[str, ob
         "full_check": {"cases": len(check.cases), "of": check.source, "sanitizers": list(check.sanitizers)},
         "assurances": list(own.synthesis.assurances) if own else [],
         "declared_public": list(kernel.public),
+        "wipe_verified": bool(own and own.simulation and own.simulation.wipe_verified),
     }
 
 

@@ -36,6 +36,7 @@ class Operation:
     return_type: str
     arguments: tuple[ArgumentSpec, ...]
     constant_time: Expression | None
+    wipes: Expression | None
     where: str
 
 

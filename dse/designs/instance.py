@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from dse.designs.design import ArgumentSpec, Design
-from dse.designs.expressions import FUNCTIONS, Word
+from dse.designs.expressions import FUNCTIONS, Word, with_words
 from dse.designs.python_files import load_module
 from dse.kernel import Argument
 from dse.reading.spelling import problem
@@ -67,6 +67,11 @@ class Instance:
     def is_constant_time(self, operation: str) -> bool:
         rule = self.design.operations[operation].constant_time
         return bool(rule and rule.evaluate(self.variables(operation)))
+
+    def wipes(self, operation: str, switches: Mapping[str, Any]) -> bool:
+        """Whether the variant with those switches claims to leave no secret behind."""
+        rule = self.design.operations[operation].wipes
+        return bool(rule and rule.evaluate(self.variables(operation) | with_words(switches)))
 
     @cached_property
     def _given(self) -> dict[str, Any]:

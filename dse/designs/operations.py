@@ -12,7 +12,7 @@ from dse.kernel import Direction
 from dse.reading.spelling import problem
 from dse.reading.yaml_file import Node
 
-OPERATION_KEYS = ("top", "template", "returns", "constant_time", "arguments")
+OPERATION_KEYS = ("top", "template", "returns", "constant_time", "wipes", "arguments")
 _INTEGER_TYPES = tuple(f"{sign}int{bits}_t" for sign in ("u", "") for bits in (8, 16, 32, 64))
 
 
@@ -80,5 +80,6 @@ def read_operation(name: str, node: Node, template: str) -> Operation:
         return_type=returns,
         arguments=arguments,
         constant_time=Expression.read(fields["constant_time"]) if "constant_time" in fields else None,
+        wipes=Expression.read(fields["wipes"]) if "wipes" in fields else None,
         where=node.where,
     )

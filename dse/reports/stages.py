@@ -166,7 +166,7 @@ def implementation_result(stage: Stage, reports: Sequence[Report], tool_version:
 
 def carrying_cycles(result: StageResult, before: StageResult) -> StageResult:
     """`result` with the cycles, the verification and the warnings of the stage before it."""
-    carried = (*CYCLE_FIELDS, "rtl_verified")
+    carried = (*CYCLE_FIELDS, "rtl_verified", "wipe_verified")
     warnings = tuple(dict.fromkeys(before.warnings + result.warnings))
     return result.model_copy(
         update={name: getattr(before, name) for name in carried} | {"warnings": warnings}

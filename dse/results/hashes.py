@@ -16,8 +16,10 @@ _RENDERING_PACKAGES = ("csource", "designs", "reading", "verify")
 
 
 def source_hash(kernel: Kernel) -> str:
-    """The groups of `constant_time` already tell which bytes are secret."""
-    return content_key({name: value for name, value in vars(kernel).items() if name != "secrets"})[:16]
+    """The groups of `constant_time` already tell which bytes are secret. Stored hashes of kernels that
+    claim no wipe were made without that field."""
+    left_out = ("secrets",) if kernel.wipes else ("secrets", "wipes")
+    return content_key({name: value for name, value in vars(kernel).items() if name not in left_out})[:16]
 
 
 def code_hash(kernel: Kernel) -> str:

@@ -129,7 +129,13 @@ def _read_run(finished: Finished, cases: Sequence[Case], timeout_s: float) -> Be
     )
 
 
-def run_bench(executable: Path, kernel: Kernel, cases: Sequence[Case], timeout_s: float) -> BenchRun:
+def run_bench(
+    executable: Path,
+    kernel: Kernel,
+    cases: Sequence[Case],
+    timeout_s: float,
+    environment: Mapping[str, str] | None = None,
+) -> BenchRun:
     """Run a compiled bench on `cases`, in the executable's folder. It stops at the first failure."""
     executable = executable.absolute()
     with tempfile.NamedTemporaryFile("w", prefix="pqc-dse-vectors-", suffix=".txt") as vectors:
@@ -139,6 +145,6 @@ def run_bench(executable: Path, kernel: Kernel, cases: Sequence[Case], timeout_s
             [executable, vectors.name, "--outputs"],
             executable.parent,
             timeout_s=timeout_s,
-            environment=SANITIZER_OPTIONS,
+            environment={**SANITIZER_OPTIONS, **(environment or {})},
         )
     return _read_run(finished, cases, timeout_s)

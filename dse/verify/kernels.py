@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from dse.designs import Instance, Variant, render
-from dse.kernel import Kernel
+from dse.kernel import Case, Kernel
 from dse.verify.gate import UncheckableKernel
 from dse.verify.oracles import make_oracle
 from dse.verify.oracles.base import Oracle
@@ -33,12 +33,19 @@ def _cases(instance: Instance, operation: str) -> dict[str, Any] | WrongBaseline
         return error
 
 
+@lru_cache(maxsize=64)
+def _wipe_groups(instance: Instance, operation: str) -> tuple[tuple[Case, ...], ...]:
+    return oracle_of(instance).wipe_groups(operation)
+
+
 def build_kernel(instance: Instance, variant: Variant) -> Kernel:
     """If the baseline is wrong there are no cases, and `run_gate` calls the kernel wrong and says why."""
     kernel = render(instance, variant)
     cases = _cases(instance, variant.operation)
     if not isinstance(cases, WrongBaseline):
         try:
+            if instance.wipes(variant.operation, variant.values):
+                kernel = replace(kernel, wipes=_wipe_groups(instance, variant.operation))
             return replace(kernel, gate=oracle_of(instance).gate(variant.operation, kernel), **cases)
         except WrongBaseline as error:
             cases = error

@@ -13,6 +13,7 @@ import dse.hls
 from dse.backends.builtin import blackboxes, checks
 from dse.backends.builtin.cycles import CountTimeout, count_cycles, follow_secrets
 from dse.backends.builtin.mapping import YosysError, map_design, mapper_version
+from dse.backends.builtin.residue import describe_residue
 from dse.backends.builtin.routing.nextpnr import router_version
 from dse.backends.builtin.routing.stage import route_design
 from dse.backends.builtin.simulation import ModelError, simulate_once, simulator_version, testbench_files
@@ -207,10 +208,18 @@ class _Build:
                 cases + [self._workload[at] for at in extra],
                 expected + [workload[at] for at in extra],
             )
-        run = simulate_once(self.rtl, kernel, cases, 2 * max(expected) + 100)
+        longest = max(expected)
+        if wiping := [case for group in kernel.wipes for case in group]:
+            trace = self._count(wiping)
+            if reason := checks.unfinished(trace, wiping):
+                return {"status": "wrong", "reason": reason}
+            longest, verified["wipe_verified"] = max(longest, *trace.cycles), True
+        run = simulate_once(self.rtl, kernel, cases, 2 * longest + 100, kernel.wipes)
         if run.failure:
             status = "failed" if run.timed_out else "wrong"
             return {"status": status, "reason": f"the Verilog: {run.failure}", "transient": run.timed_out}
+        if run.residue:
+            return {"status": "wrong", "reason": describe_residue(design, run.residue)}
         for case, simulated, scheduled in zip(cases, run.cycles, expected, strict=True):
             if simulated != scheduled:
                 reason = (

@@ -8,6 +8,7 @@ from rich.console import Console
 
 from dse.cli.printing.figures import HEADERS, SPARE, figure_cells, figure_headers
 from dse.designs import Design, value_text
+from dse.measurements import WIPE_SHOWN
 from dse.present.captions import describe_stage
 from dse.present.consoles import print_table
 from dse.present.numbers import megahertz, readable
@@ -67,6 +68,8 @@ def print_run(out: Console, design: Design, rows: Sequence[Row]) -> None:
     print_table(out, ["stage", "status", "cycles from", *headers.values()], lines, texts=3, spare=SPARE)
     verified = "verified" if last["rtl_verified"] else "unverified"
     out.print(f"\nArea is in {area_unit(last['area_metric'], last['part'])}. The RTL is {verified}.")
+    if last["wipe_verified"]:
+        out.print(f"It wipes its secrets: {WIPE_SHOWN}.")
     out.print(describe_stage(last["stage"]))
     for row in rows:
         if row["timing_met"] is False:

@@ -61,6 +61,7 @@ class Hardware:
         self.input_names: dict[Variable, str] = {}
         self.output_names: dict[Variable, str] = {}
         self.bank_names: dict[Bank, str] = {}
+        self.memory_cells: dict[str, Bank] = {}
         self._name_ports()
 
     def _name_ports(self) -> None:
@@ -239,6 +240,7 @@ class Hardware:
         built = bank.copy(copy)
         cell = Cell(self._units.memory(built), self.netlist.names.unique(f"{bank.name}_memory"))
         cell.control += ("ap_rst",) * bank.memory.is_lasting
+        self.memory_cells[cell.name] = bank
         for port in built.used_ports:
             cell.inputs |= {f"{role}{port}": bits for role, bits in drive(2 * copy + port).items()}
             if port in built.reading:

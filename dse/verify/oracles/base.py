@@ -116,6 +116,20 @@ class Oracle(ABC):
         ]
         return tuple(self._fitting(operation, group) for group in [*([usual] if secrets else []), *own])
 
+    def wipe_groups(self, operation: str) -> tuple[tuple[Case, ...], ...]:
+        """Each group has one public input. Other keys reject a valid ciphertext, and take other numbers of
+        attempts to sign."""
+        secrets = self._secret_bytes(operation)
+        if not secrets:
+            where = self.instance.design.operations[operation].where
+            raise problem(where, f"{operation} wipes, but no input is 'secret'. Mark those that are.")
+        first, *others = self.samples(operation, 1 + _OTHER_SECRETS)
+        plans = [(first, others), *((each, others[:1]) for each in self.same_time_as_first(operation)[:1])]
+        return tuple(
+            self._fitting(operation, [case, *(_with_secrets(case, donor, secrets) for donor in donors)])
+            for case, donors in plans
+        )
+
     def secrets(self, operation: str) -> tuple[Secret, ...]:
         parts = self._secret_bytes(operation) if self.instance.is_constant_time(operation) else {}
         return tuple(Secret(each.name, part.start, part.stop) for each in parts for part in parts[each])

@@ -87,7 +87,7 @@ def _digests(name, job):
         "input": [job.kernel.sources, inputs, job.part.name, job.clock_ns],
         "SCHEDULE_VERSION": [
             re.sub(r"\s*//.*", "", "".join(files.values())),
-            result.model_dump_json(exclude={*_ESTIMATED, "modules", "tool_version"}),
+            result.model_dump_json(exclude={*_ESTIMATED, "modules", "tool_version", "wipe_verified"}),
             [each.model_dump_json(exclude=_ESTIMATED) for each in result.modules],
         ],
         "ESTIMATE_VERSION": [

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from pathlib import Path
 
@@ -10,11 +11,15 @@ from dse.backends.builtin.simulation.building import SUPPORT, ModelError, precom
 from dse.backends.builtin.simulation.harness import WRAPPER, Harness
 
 _OPTIMIZE_FROM_CYCLES = 120_000
-_SCRIPT = (
+_READING = (
     "read_verilog model.v",
     f"hierarchy -check -top {WRAPPER}",
-    # No more than tidying: stronger passes would pick values for the registers that start unknown.
     "proc",
+)
+# Tidying keeps one name for each signal, which for a register must be its own.
+_NAMING_REGISTERS = ("flatten", "rename -hide w:* t:$dff %co1:+[Q] %d")
+# No more than tidying: stronger passes would pick values for the registers that start unknown.
+_WRITING = (
     "opt_expr -mux_undef",
     "opt_clean -purge",
     "flatten",
@@ -43,6 +48,16 @@ template <size_t Bits> __attribute__((noinline)) static void scramble(memory<Bit
     for (size_t at = 0; at < words.depth; at++) scramble(words[at]);
 }}
 
+template <size_t Bits> static void report(const char *name, const wire<Bits> &state) {{
+    rtl_report_state("{wrapper}", name, &state.curr, sizeof state.curr, 1);
+}}
+template <size_t Bits> static void report(const char *name, const memory<Bits> &words) {{
+    rtl_report_state("{wrapper}", name, &words[0], sizeof words[0], words.depth);
+}}
+
+void rtl_model_state(void) {{
+    {report}
+}}
 void rtl_model_create(void) {{
     model = new cxxrtl_design::{name};
     {scramble}
@@ -94,17 +109,27 @@ def _quick_to_compile(generated: str) -> str:
     )
 
 
+def _verilog_name(member: str) -> str:
+    """CXXRTL doubles an underscore, and writes any other sign as its code between two."""
+    mangled = re.sub(r"^(?:memory_)?[pi]_", "", member)
+    return re.sub(r"__|_([0-9a-f]{2})_", lambda found: chr(int(found[1] or "5f", 16)), mangled)
+
+
 def build_model(harness: Harness, folder: Path, expected_cycles: int) -> list[str | Path]:
     """What to link for `rtl_model_create` and `rtl_model_cycle`."""
     (folder / "model.v").write_text(harness.verilog(register_inputs=False), encoding="utf-8")
     try:
-        run_yosys(_SCRIPT, folder)
+        run_yosys((*_READING, *_NAMING_REGISTERS * harness.shows_state, *_WRITING), folder)
     except YosysError as error:
         raise ModelError(str(error)) from error
     generated = (folder / "generated.cpp").read_text(encoding="utf-8")
+    members = _STATE.findall(generated)
+    shown = members if harness.shows_state else []
     model = _MODEL.format(
+        wrapper=WRAPPER,
+        report="\n".join(f"report({json.dumps(_verilog_name(each))}, model->{each});" for each in shown),
         name="p_" + WRAPPER.replace("_", "__"),
-        scramble="\n".join(f"scramble(model->{member});" for member in _STATE.findall(generated)),
+        scramble="\n".join(f"scramble(model->{member});" for member in members),
         drive="\n".join(f"model->p_{pin.name}.set<uint64_t>({pin.driven_value});" for pin in harness.inputs),
         sample="\n".join(
             f"outputs[{pin.index}] = model->p_{pin.name}.get<uint64_t>();" for pin in harness.outputs

@@ -10,6 +10,8 @@ from dse.hls.rtl import ArrayPort, RtlDesign
 from dse.kernel import Kernel
 
 WRAPPER = "pqc_dse_harness"
+CORE = "dut"
+"""The design's instance in the wrapper."""
 _NONE = "RTL_NONE"
 
 
@@ -34,8 +36,8 @@ class Pin:
 
 
 class Harness:
-    def __init__(self, design: RtlDesign) -> None:
-        self.design = design
+    def __init__(self, design: RtlDesign, shows_state: bool = False) -> None:
+        self.design, self.shows_state = design, shows_state
         self.inputs: list[Pin] = []
         self.outputs: list[Pin] = []
         self._lanes: dict[str, list[Pin]] = {}
@@ -58,7 +60,7 @@ class Harness:
         for name, pins in self._lanes.items():
             suffix = "r" if register_inputs and pins[0].signal.is_input else ""
             connections.append(f".{name}({{{', '.join(pin.name + suffix for pin in reversed(pins))}}})")
-        lines += [f"{self.design.top} dut({', '.join(connections)});", "endmodule"]
+        lines += [f"{self.design.top} {CORE}({', '.join(connections)});", "endmodule"]
         return "\n".join([module.text for module in self.design.modules.values()] + lines)
 
     def shim(self, kernel: Kernel, cycle_limit: int) -> str:

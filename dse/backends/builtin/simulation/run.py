@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from dse.backends.builtin.simulation import cxxrtl, verilator
 from dse.backends.builtin.simulation.building import SUPPORT, driver_object, run_cxx, run_step
 from dse.backends.builtin.simulation.harness import Harness
+from dse.backends.builtin.simulation.state import STATE_REQUEST, Groups, Residue, find_residue, read_state
 from dse.errors import InputError, unknown_choice
 from dse.hls.rtl import RtlDesign
 from dse.kernel import Case, Kernel
@@ -29,24 +31,38 @@ def simulator_version() -> str:
     return verilator.version() or cxxrtl.version()
 
 
-def simulate_once(design: RtlDesign, kernel: Kernel, cases: Sequence[Case], cycle_limit: int) -> BenchRun:
+@dataclass(frozen=True)
+class RtlRun(BenchRun):
+    residue: Residue | None = None
+    """What a check of wipes found left behind."""
+
+
+def simulate_once(
+    design: RtlDesign, kernel: Kernel, cases: Sequence[Case], cycle_limit: int, wipes: Groups = ()
+) -> RtlRun:
     """A pass is cached with its cycles, so it outlasts an edit to the compiler that keeps the Verilog."""
     key = store.content_key(
-        design, bench_source(kernel), tuple(cases), cycle_limit, simulator_version(), _HARNESS_VERSION
+        design, bench_source(kernel), tuple(cases), cycle_limit, simulator_version(), _HARNESS_VERSION, *wipes
     )
     if (stored := store.load("simulation", key)) is not None:
-        return BenchRun(None, cycles=tuple(json.loads(stored)))
-    run = simulate(design, kernel, cases, cycle_limit)
-    if not run.failure:
+        return RtlRun(None, cycles=tuple(json.loads(stored)))
+    run = simulate(design, kernel, cases, cycle_limit, wipes=wipes)
+    if not run.failure and not run.residue:
         store.save("simulation", key, json.dumps(run.cycles).encode())
     return run
 
 
 def simulate(
-    design: RtlDesign, kernel: Kernel, cases: Sequence[Case], cycle_limit: int, simulator: str | None = None
-) -> BenchRun:
+    design: RtlDesign,
+    kernel: Kernel,
+    cases: Sequence[Case],
+    cycle_limit: int,
+    simulator: str | None = None,
+    wipes: Groups = (),
+) -> RtlRun:
     """Run `cases` on one instance of the design, after one reset, each within `cycle_limit` cycles.
 
+    Each case of `wipes` then runs alone from power-up, and must leave the state that its group's first does.
     The limit also tells how much optimization will pay. `simulator` is `verilator` or `cxxrtl`; by
     default Verilator, if it is on PATH. Verilog that does not build raises `ModelError`.
     """
@@ -55,13 +71,24 @@ def simulate(
         raise unknown_choice("simulator", simulator, _BUILDERS)
     if simulator == "verilator" and not verilator.version():
         raise InputError("Verilator 5 or later is not on PATH. Install it, or simulate with cxxrtl.")
-    harness = Harness(design)
-    most_cycles = cycle_limit * len(cases)
+    harness = Harness(design, shows_state=bool(wipes))
+    most_cycles = cycle_limit * (len(cases) + sum(map(len, wipes)))
+    shortest, longest = _TIMEOUT_RANGE_S
+    timeout_s = min(shortest + most_cycles / _SLOWEST_CYCLES_PER_S, longest)
     with scratch({"bench.c": bench_source(kernel), "shim.c": harness.shim(kernel, cycle_limit)}) as folder:
         model = _BUILDERS[simulator](harness, folder, most_cycles)
         run_step([c_compiler(), "-w", "-DBENCH_CYCLES", f"-I{SUPPORT}", "-c", "bench.c", "shim.c"], folder)
         run_cxx(["bench.o", "shim.o", driver_object(), *model, "-o", "bench"], folder)
-        shortest, longest = _TIMEOUT_RANGE_S
-        return run_bench(
-            folder / "bench", kernel, cases, min(shortest + most_cycles / _SLOWEST_CYCLES_PER_S, longest)
-        )
+        run = run_bench(folder / "bench", kernel, cases, timeout_s)
+        if run.failure:
+            return RtlRun(**vars(run))
+        for group in wipes:
+            states = []
+            for case in group:
+                alone = run_bench(folder / "bench", kernel, [case], timeout_s, STATE_REQUEST)
+                if alone.failure:
+                    return RtlRun(**vars(alone))
+                states.append(read_state(folder))
+            if residue := find_residue(group, states):
+                return RtlRun(**vars(run), residue=residue)
+        return RtlRun(**vars(run))

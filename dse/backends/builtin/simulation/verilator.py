@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 from functools import cache
 from pathlib import Path
@@ -26,6 +27,7 @@ _RUNTIME = """
 _MODEL = """
 #include "Vmodel.h"
 #include "driver.h"
+#include "verilated_syms.h"
 {includes}
 static Vmodel *model;
 void rtl_model_create(void) {{
@@ -42,6 +44,12 @@ void rtl_model_cycle(const uint64_t *inputs, uint64_t *outputs) {{
     model->clock = 1;
     model->eval_step();
     {sample}
+}}
+void rtl_model_state(void) {{
+    for (const auto &[scope, inside] : *model->contextp()->scopeNameMap())
+        if (inside->varsp())
+            for (const auto &[name, var] : *inside->varsp())
+                rtl_report_state(scope, name, var.datap(), var.entSize(), var.totalSize() / var.entSize());
 }}
 """
 
@@ -65,6 +73,20 @@ def version() -> str | None:
     return installation[0] if installation else None
 
 
+def _keeping_state(harness: Harness) -> str:
+    """A configuration under which every register and memory keeps its name and its value."""
+    kept = []
+    for module in harness.design.modules.values():
+        if module.kind == "blackbox":
+            # Its style is unknown, so its wires are taken too. They differ only if its state does.
+            kept += [(name, "*") for name in re.findall(r"\bmodule\s+(\w+)", module.text)]
+        else:
+            lists = re.findall(r"\breg (?:\[\d+:0\] )?(\w+(?:, \w+(?=[,;]))*)", module.text)
+            kept += [(module.name, name) for names in lists for name in names.split(", ")]
+    lines = (f'public_flat_rd -module "{module}" -var "{name}"\n' for module, name in kept)
+    return "`verilator_config\n" + "".join(lines)
+
+
 def build_model(harness: Harness, folder: Path, expected_cycles: int) -> list[str | Path]:
     """What to link for `rtl_model_create` and `rtl_model_cycle`."""
     program = shutil.which("verilator")
@@ -75,6 +97,9 @@ def build_model(harness: Harness, folder: Path, expected_cycles: int) -> list[st
     options = ["--cc", "-O3", "--no-timing", "--x-assign", "fast", "--x-initial", "unique"]
     options += ["--default-language", "1364-2005", "-Wno-fatal", "-Wno-lint", "-Wno-style"]
     options += ["--output-split-cfuncs", "2000"]
+    if harness.shows_state:
+        (folder / "state.vlt").write_text(_keeping_state(harness), encoding="utf-8")
+        options.append("state.vlt")
     run_step(
         [program, *options, "--top-module", WRAPPER, "--prefix", "Vmodel", "--Mdir", ".", "model.v"], folder
     )

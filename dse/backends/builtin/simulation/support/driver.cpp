@@ -12,6 +12,9 @@ const rtl_interface *top;
 void *const *data;
 uint64_t *inputs, *outputs;
 uint64_t cycles, calls;
+// With a file for the state, the run is one of a check of wipes. It ends in a reset of RTL_RESET_CYCLES.
+const char *const state_path = getenv("RTL_STATE_FILE");
+FILE *state_file;
 
 [[noreturn]] void fail(const char *format, ...) {
     va_list values;
@@ -47,6 +50,9 @@ void store(int argument, int element, uint64_t value) {
 }
 
 void serve_read(const rtl_memory_port &port) {
+    // A real memory goes on showing its last word, which may be a secret. Junk would hide that.
+    if (state_path && !outputs[port.enable])
+        return;
     uint64_t address = outputs[port.address];
     bool defined = outputs[port.enable] && address < port.words;
     for (int lane = 0; lane < port.lanes; lane++) {
@@ -131,7 +137,26 @@ void start() {
     inputs[top->start] = 1;
 }
 
+void write_state() {
+    for (int pin = 0; pin < top->input_count; pin++)
+        inputs[pin] = pin == top->reset;
+    for (int left = atoi(getenv("RTL_RESET_CYCLES")); left; left--)
+        rtl_model_cycle(inputs, outputs);
+    if (!(state_file = fopen(state_path, "w")))
+        fail("cannot write %s", state_path);
+    rtl_model_state();
+    if (fclose(state_file))
+        fail("cannot write %s", state_path);
+}
+
 }  // namespace
+
+void rtl_report_state(const char *scope, const char *name, const void *data, size_t word_bytes, size_t words) {
+    fprintf(state_file, "%s.%s", scope, name);
+    for (size_t at = 0; at < word_bytes * words; at++)
+        fprintf(state_file, at % word_bytes ? "%02x" : "\t%02x", static_cast<const uint8_t *>(data)[at]);
+    fputc('\n', state_file);
+}
 
 // Marsaglia's xorshift, with a fixed seed: every run sees the same junk.
 uint64_t rtl_random(void) {
@@ -161,8 +186,12 @@ uint64_t rtl_call(const rtl_interface *interface, void *const *arguments) {
         if (outputs[top->done] != outputs[top->ready])
             fail("ap_done and ap_ready differ");
         serve_arguments();
-        if (outputs[top->done])
-            return top->result == RTL_NONE ? 0 : outputs[top->result];
+        if (outputs[top->done]) {
+            uint64_t result = top->result == RTL_NONE ? 0 : outputs[top->result];
+            if (state_path)
+                write_state();
+            return result;
+        }
         if (cycles >= top->cycle_limit)
             fail("no ap_done within the limit of %" PRIu64 " cycles", top->cycle_limit);
     }

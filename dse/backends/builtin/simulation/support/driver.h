@@ -2,6 +2,7 @@
 #ifndef PQC_DSE_DRIVER_H
 #define PQC_DSE_DRIVER_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -41,6 +42,9 @@ typedef struct {
 /* Each simulator defines these. A cycle applies `inputs`, and shows `outputs` as its closing edge sees them. */
 void rtl_model_create(void);
 void rtl_model_cycle(const uint64_t *inputs, uint64_t *outputs);
+/* Calls rtl_report_state for each register and memory, if the model was built to show them. */
+void rtl_model_state(void);
+void rtl_report_state(const char *scope, const char *name, const void *data, size_t word_bytes, size_t words);
 
 /* One call, on the arguments at `data`. Returns ap_return. */
 uint64_t rtl_call(const rtl_interface *top, void *const *data);
