@@ -46,6 +46,23 @@ class LoopReport(_Record):
     """Spent in this loop during one call of the top function: the workload's mean."""
 
 
+class PackedUnit(_Record):
+    name: str
+    busy_cycles: int
+    stretches: tuple[int, ...]
+    """Three numbers each: the wait before it, its cycles, and its place in `labels`."""
+
+
+class PackedTimeline(_Record):
+    """When the top's units worked in one case, in a form that compresses well."""
+
+    case: str
+    cycles: int
+    shown_cycles: int
+    labels: tuple[str, ...]
+    units: tuple[PackedUnit, ...]
+
+
 class ModuleReport(_Record):
     name: str
     function: str | None = None
@@ -62,6 +79,8 @@ class ModuleReport(_Record):
     """Spent in this module and its children during one call of the top function: the workload's mean."""
     achieved_clock_ns: float | None = None
     loops: tuple[LoopReport, ...] = ()
+    timeline: PackedTimeline | None = None
+    """Only of the top, at the built-in flow's stage `hls`."""
 
 
 class StageResult(_Record):

@@ -14,6 +14,7 @@ from dse.csource.reader.linker import Linked, read_program
 from dse.csource.reader.preprocess import Search
 from dse.csource.rewriting.static import needs_rewriting, rewritten
 from dse.hls.blackbox import Blackbox
+from dse.hls.cycles.job_tables import find_job_tables
 from dse.hls.design import Design
 from dse.hls.frontend.fingerprints import Fingerprints
 from dse.hls.frontend.loops import Decisions
@@ -92,7 +93,7 @@ def compile_c(
         if refusals or program is None:
             raise CompileError(None, "\n".join(_one_for_each_line(map(linked.source_map.message, refusals))))
         memo.keep(modules)
-        return Design(modules, target, program.warnings, linked.source_map)
+        return Design(modules, target, program.warnings, linked.source_map, find_job_tables(sources.values()))
 
 
 def _read(sources: Mapping[str, str], tops: list[str], search: Search) -> tuple[Linked, list[str]]:

@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 from dse.csource.interpreter import room_to_work
 from dse.csource.reader.pieces import SourceMap
 from dse.hls.cycles.bounds import Timing
+from dse.hls.cycles.job_tables import JobTables
 from dse.hls.cycles.model import CycleModel, Trace
 from dse.hls.ir.regions import Loop, Module, Parameter, Region, inner_sequences
 from dse.hls.ir.storage import Memory, Registers
@@ -67,10 +68,16 @@ def _missed_automatic_iis(modules: list[Module]) -> list[str]:
 
 class Design:
     def __init__(
-        self, modules: list[Module], target: Target, warnings: list[str], source_map: SourceMap
+        self,
+        modules: list[Module],
+        target: Target,
+        warnings: list[str],
+        source_map: SourceMap,
+        job_tables: JobTables,
     ) -> None:
         """`modules` has callees first, and the top last."""
         self.modules, self.top, self.target, self._source_map = modules, modules[-1], target, source_map
+        self._job_tables = job_tables
         warnings = [*warnings, *(each for module in modules for each in module.warnings)]
         warnings += _missed_automatic_iis(modules)
         self.warnings = tuple(dict.fromkeys(map(source_map.message, warnings)))
@@ -96,7 +103,7 @@ class Design:
 
     @cached_property
     def cycle_model(self) -> CycleModel:
-        return CycleModel(self.modules, self._source_map)
+        return CycleModel(self.modules, self._source_map, self._job_tables)
 
     @cached_property
     @room_to_work()

@@ -89,8 +89,12 @@ class Fronts:
 
     def write(self, paths: Iterable[Path], *, force: bool) -> None:
         """All or none. A file that is as an earlier call left it is replaced."""
-        files = {path: _with_proof(self._content(path), path.suffix.lower()) for path in paths}
-        Output(_origin_of, "Choose another name with --out, or add --force.", force=force).write(files)
+        write_with_proof({path: self._content(path) for path in paths}, "--out", force=force)
+
+
+def write_with_proof(contents: Mapping[Path, bytes], flag: str, *, force: bool) -> None:
+    files = {path: _with_proof(content, path.suffix.lower()) for path, content in contents.items()}
+    Output(_origin_of, f"Choose another name with {flag}, or add --force.", force=force).write(files)
 
 
 def _with_proof(content: bytes, suffix: str) -> bytes:

@@ -38,3 +38,21 @@ def test_a_wrong_variant_has_no_profile(lab):
     result = lab("profile", "config.yaml", "--operation", "scale", "--set", "form=broken", "--json")
     found = json.loads(result.out)
     assert (result.status, found["status"], found["functions"]) == (1, "wrong", None)
+
+
+def test_the_timeline_is_printed_drawn_and_given_as_data(capsys, tmp_path):
+    words = (TINY, "--operation", "square", "--backend", "builtin")
+    timeline = json.loads(profile(capsys, *words, "--json"))["timeline"]
+    (unit,) = timeline["units"]
+    (stretch,) = unit["stretches"]
+    assert (stretch["name"], stretch["end"] - stretch["start"]) == ("each", unit["busy_cycles"])
+    drawn = tmp_path / "timeline.SVG"
+    assert "█" * 20 in profile(capsys, *words, "--timeline", drawn).partition("Timeline of")[2]
+    assert "<!-- each -->" in drawn.read_text()
+
+    drawn.write_text("mine")
+    for path, complaint in ((drawn, "add --force"), (tmp_path / "timeline.jpg", ".svg, .png or .pdf")):
+        with pytest.raises(SystemExit) as ended:
+            main(["profile", *map(str, words), "--timeline", str(path)])
+        assert ended.value.code and complaint in capsys.readouterr().err
+    assert drawn.read_text() == "mine"

@@ -26,6 +26,7 @@ from tests.slow import browsing, choosing, windows
 from tests.slow.browsing import Clicker, timed
 from tests.support.doubles.install import install_on_path
 from tests.support.paths import DESIGNS, ROOT
+from tests.support.toy import write_design
 
 MARKUP = (
     "</script><script>alert(1)</script><img src=planted onerror=alert(2)><a href='planted'>x</a>"
@@ -127,6 +128,7 @@ def check_vitis(page: Page, scratch: Path, screenshots: Path | None) -> None:
             clicker.expect_picked(row.variant)
             expect(page.locator(".basis")).to_contain_text(f"vitis backend, {row.stage} stage")
             expect(clicker.tab("Profile")).to_contain_text("Cycles a call")
+            expect(clicker.tab("Timeline")).to_contain_text("There is no timeline")
             assert not re.search("undefined|null|NaN", page.locator("body").inner_text())
         assert row.stage == "route"
     browsing.screenshot(page, screenshots, "page-vitis")
@@ -206,6 +208,57 @@ def check_markup(page: Page, scratch: Path, screenshots: Path | None) -> None:
         _check_export(clicker, paper, scratch)
 
 
+_UNITS = """#include <stdint.h>
+static const uint8_t FILL_JOBS[4] = {
+    60, /* 0: Absorb */
+    20, /* 0: <img src=planted onerror=alert(4)> */
+    30, /* 1: Permute */
+    40, /* 1: Squeeze */
+};
+static void fill(uint8_t r[64], uint8_t seed)
+{
+    #pragma HLS INLINE off
+    for (int job = 0; job < 4; job++)
+        for (int i = 0, trips = FILL_JOBS[job]; i < trips; i++) r[i] = seed + job;
+}
+{{ signature }}
+{
+    clear: for (int i = 0; i < 64; i++) r[i] = 0;
+    fill(r, seed);
+}
+"""
+_UNITS_MANIFEST = """format: 1
+operations:
+  make: {returns: void, arguments: {r: {length: 64, direction: out}, seed: {}}}
+"""
+
+
+def check_timeline(page: Page, scratch: Path, screenshots: Path | None) -> None:
+    design = write_design(scratch / "units", {"design.yaml": _UNITS_MANIFEST, "main.c.j2": _UNITS})
+    out = scratch / "timed" / "units"
+    dse.sweep(design, trials=1, jobs=1, backend="builtin", confirm="none", out=out, quiet=True)
+    wanted = dse.details(out, "baseline").profile.timeline
+    panel = _open(page, out.parent, scratch / "timeline.html").tab("Timeline")
+    with timed("a timeline has each stretch in its place"):
+        for zoom in (1, 4):
+            panel.get_by_label("Zoom").select_option(str(zoom))
+            frame = panel.locator(".scroll").bounding_box()
+            scale = zoom * frame["width"] / wanted.cycles
+            for unit, row in zip(wanted.units, panel.locator(".work").all(), strict=True):
+                expect(panel.locator(".units")).to_contain_text(f"{unit.name}{unit.share:.1%}")
+                for stretch, bar in zip(unit.stretches, row.locator("span").all(), strict=True):
+                    box = bar.bounding_box()
+                    assert bar.text_content() == stretch.name
+                    assert abs(box["x"] - frame["x"] - stretch.start * scale) < 1
+                    assert abs(box["width"] - (stretch.end - stretch.start) * scale) < 1
+        panel.get_by_label("Zoom").select_option("1")
+        panel.locator(".work span").last.hover()
+        expect(panel).to_contain_text(f"fill: Squeeze, cycles {stretch.start} to {stretch.end}")
+        expect(panel).to_contain_text("<img src=planted")
+        assert page.locator(_PLANTED).count() == 0
+    browsing.screenshot(page, screenshots, "page-timeline")
+
+
 def check_large(page: Page, scratch: Path, screenshots: Path | None) -> None:
     folder = large_sweep(scratch / "many" / "large").parent
     clicker = _open(page, folder, scratch / "large.html")
@@ -231,6 +284,7 @@ def main() -> None:
         check_choosing(page, arguments.reference, Path(scratch), arguments.screenshots)
         check_vitis(page, Path(scratch), arguments.screenshots)
         check_markup(page, Path(scratch), arguments.screenshots)
+        check_timeline(page, Path(scratch), arguments.screenshots)
         check_large(page, Path(scratch), arguments.screenshots)
 
 

@@ -151,6 +151,9 @@ class _Build:
 
     def after(self, stage: Stage, before: StageResult) -> StageResult | None:
         part = self._job.part
+        # The timeline is stored once, with stage hls.
+        modules = tuple(each.model_copy(update={"timeline": None}) for each in before.modules)
+        before = before.model_copy(update={"modules": modules})
         if stage == "cosim":
             budget = DEFAULT_COSIM_BUDGET if self._job.cosim_budget is None else self._job.cosim_budget
             if not budget or (before.cycles_max or 0) > budget:
@@ -175,7 +178,9 @@ class _Build:
         checked = checks.check(design, kernel, kernel.gate or self._workload, self._flow)
         if "status" in checked:
             return checked
-        modules = [ModuleReport(**report) for report in design.module_reports(trace)]
+        reports = design.module_reports(trace)
+        reports[0]["timeline"] = trace.timeline and {**trace.timeline, "case": self._workload[0].name}
+        modules = [ModuleReport(**report) for report in reports]
         return {
             **_cycle_figures(trace.cycles),
             **checked,

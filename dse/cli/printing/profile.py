@@ -1,4 +1,4 @@
-"""A profile's two tables."""
+"""A profile's two tables, and its timeline."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from rich.console import Console
 
 from dse.present.consoles import print_table
 from dse.present.numbers import percent, readable, span
+from dse.present.timeline import describe_timeline, text_chart
 from dse.results.analysis.profile import FunctionCost, LoopCost, Profile
 from dse.results.metrics import resource_headers
 
@@ -74,3 +75,6 @@ def print_profile(out: Console, profile: Profile, most_loops: int, part: str) ->
     if loops := profile.loops[:most_loops]:
         out.print(f"\nLoops: the {len(loops)} costliest of {len(profile.loops)}", style="bold")
         _print_loops(out, loops, counted)
+    if profile.timeline:
+        out.print(f"\n{describe_timeline(profile.timeline)}", style="bold")
+        out.print("\n".join(text_chart(profile.timeline, out.width, ascii_only=out.options.ascii_only)))

@@ -11,7 +11,7 @@ typedef struct { word op, to, a, b, c, sign, number; } instruction;
 static FILE *image;
 static instruction *code;
 static struct {
-    word instructions, cells, initial_values, tallies, entry, first_input, inputs, cases, cycle_limit;
+    word instructions, cells, initial_values, tallies, units, entry, first_input, inputs, cases, cycle_limit;
 } sizes;
 
 static void *zeros(size_t size, size_t count)

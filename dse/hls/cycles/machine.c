@@ -26,6 +26,31 @@ static inline void check(word *history, int stores, word time, word claim)
     if (time > history[stores]) history[stores] = time;
 }
 
+/* The timeline, of the first case alone. Past MOST_STRETCHES it is cut, but the busy cycles are still counted. */
+enum { MOST_STRETCHES = 5000 };
+static struct { int is_on, is_working, is_named, in_blackbox; word unit, label, start, stretches, cut, *busy, *end; } timeline;
+
+static void end_stretch(word time)
+{
+    if (time <= timeline.start) return;
+    timeline.busy[timeline.unit] += time - timeline.start;
+    if (timeline.stretches++ < MOST_STRETCHES)
+        printf("work %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", timeline.unit, timeline.start, time, timeline.label);
+    else if (timeline.start < timeline.cut)
+        timeline.cut = timeline.start;
+    timeline.start = timeline.end[timeline.unit] = time;
+}
+
+/* A call's first job takes in the cycles before it. */
+static void name_work(word label, word time)
+{
+    if (!timeline.is_working || timeline.in_blackbox) return;
+    if (timeline.is_named && label != timeline.label) end_stretch(time);
+    timeline.label = label;
+    timeline.is_named = 1;
+}
+
+#define TIME (cell[NOW] - cell[OVERLAP] - 1)
 #define TO cell[at->to]
 #define A cell[at->a]
 #define B cell[at->b]
@@ -78,7 +103,17 @@ CHECK_LOAD: if (B) check(cell + A, 0, cell[NOW] + at->number, C); NEXT;
 CHECK_STORE: if (B) check(cell + A, 1, cell[NOW] + at->number, C); NEXT;
 CHECK_PROMISE: if (!A) refuse("broken", at->number, "exit"); NEXT;
 CHECK_LIMIT: if (cell[NOW] > deadline) refuse("limit", 0, ""); NEXT;
-BLACKBOX: BLACKBOX_OUTPUT: NEXT;
+BLACKBOX: timeline.in_blackbox = at->number != 0; NEXT;
+BLACKBOX_OUTPUT: NEXT;
+BEGIN_WORK:
+    timeline.is_working = timeline.is_on, timeline.is_named = 0;
+    timeline.unit = at->number, timeline.label = A, timeline.start = TIME;
+    NEXT;
+NAME_WORK: if (B && A < C) name_work(cell[at->number + A], TIME); NEXT;
+END_WORK:
+    if (timeline.is_working) end_stretch(TIME);
+    timeline.is_working = 0;
+    NEXT;
 STOP: return;
 }
 
@@ -87,12 +122,19 @@ int main(int argc, char **argv)
     word *cell = open_image(argc, argv);
     tally *tallies = zeros(sizeof *tallies, sizes.tallies);
     run(code, sizes.instructions, NULL, NULL, 0);
+    timeline.busy = zeros(sizeof(word), sizes.units);
+    timeline.end = zeros(sizeof(word), sizes.units);
+    timeline.cut = UINT64_MAX;
     for (word left = sizes.cases; left; left--) {
+        timeline.is_on = left == sizes.cases;
         const word start = cell[NOW] - cell[OVERLAP];
         take(cell + sizes.first_input, sizeof *cell, sizes.inputs);
         run(code, sizes.entry, cell, tallies, cell[NOW] + sizes.cycle_limit);
         printf("case %" PRIu64 "\n", cell[NOW] - cell[OVERLAP] - start - 1);
     }
+    for (word unit = 0; unit < sizes.units; unit++)
+        printf("busy %" PRIu64 " %" PRIu64 "\n", timeline.busy[unit], timeline.end[unit]);
+    printf("cut %" PRIu64 "\n", timeline.cut);
     for (const tally *entry = tallies; entry < tallies + sizes.tallies; entry++)
         printf("tally %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", entry->runs,
                entry->cycles, entry->least_cycles, entry->most_cycles, entry->least_trips, entry->most_trips);

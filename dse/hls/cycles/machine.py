@@ -20,7 +20,7 @@ Op = IntEnum(
     "Op",
     """COPY ADD SUB MUL DIV REM AND OR XOR EQ LT LT_SIGNED SHL SHR SHR_SIGNED ROTATE SELECT LOAD
     ADDRESS STORE JUMP JUMP_UNLESS REPEAT CALL RETURN TALLY CHECK_LOAD CHECK_STORE CHECK_PROMISE CHECK_LIMIT
-    BLACKBOX BLACKBOX_OUTPUT STOP""",
+    BLACKBOX BLACKBOX_OUTPUT BEGIN_WORK NAME_WORK END_WORK STOP""",
     start=0,
 )
 """`machine.c` gives their meanings. Those before ADDRESS mask their results, and can extend a sign."""
@@ -90,9 +90,15 @@ class Assembly:
         self._code[jump * _INSTRUCTION_WORDS + 1] = self.here
 
     def image(
-        self, entry: int, tallies: int, inputs: range, cases: Sequence[array[int]], cycle_limit: int
+        self,
+        entry: int,
+        tallies: int,
+        units: int,
+        inputs: range,
+        cases: Sequence[array[int]],
+        cycle_limit: int,
     ) -> bytes:
         """The program and its cases. Each case fills the cells of `inputs`, and runs from `entry`."""
-        sizes = [self.here, self._cells, len(self._initial) // 2, tallies]
+        sizes = [self.here, self._cells, len(self._initial) // 2, tallies, units]
         header = array("Q", [*sizes, entry, inputs.start, len(inputs), len(cases), cycle_limit])
         return b"".join(words.tobytes() for words in (header, self._code, self._initial, *cases))

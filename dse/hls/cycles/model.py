@@ -5,10 +5,11 @@ from __future__ import annotations
 from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from dse.csource.errors import Location
 from dse.csource.reader.pieces import SourceMap
+from dse.hls.cycles.job_tables import JobTables
 from dse.hls.cycles.writer import ModelWriter, words_in
 from dse.hls.ir.regions import Claim, Loop, Module, SkippedExit
 from dse.hls.ir.storage import Bank, Memory, Registers
@@ -40,6 +41,8 @@ class Trace:
     broken_promise: str | None = None
     """By the first case that did not finish."""
     over_limit: bool = False
+    timeline: Mapping[str, Any] | None = None
+    """Of the first case."""
 
 
 class Leak(NamedTuple):
@@ -63,8 +66,8 @@ Elements = Sequence[Sequence[int]]
 
 
 class CycleModel:
-    def __init__(self, modules: list[Module], source_map: SourceMap) -> None:
-        self._writer, self._source_map = ModelWriter(modules), source_map
+    def __init__(self, modules: list[Module], source_map: SourceMap, tables: JobTables) -> None:
+        self._writer, self._source_map = ModelWriter(modules, tables), source_map
         self._parameters = modules[-1].parameters
 
     @property
@@ -92,7 +95,12 @@ class CycleModel:
         """What the counting machine takes."""
         writer, inputs = self._writer, [self._input_words(case) for case in cases]
         return writer.assembly.image(
-            writer.entry, len(writer.tallies), writer.input_cells, inputs, cycle_limit
+            writer.entry,
+            len(writer.tallies),
+            writer.recorder.unit_count,
+            writer.input_cells,
+            inputs,
+            cycle_limit,
         )
 
     def reads_any(self, bits: Elements) -> bool:
@@ -142,4 +150,5 @@ class CycleModel:
         if lines and lines[-1][0] == "limit":
             return Trace(cycles, over_limit=True)
         tallies = [Tally(*map(int, line[1:])) for line in lines if line[0] == "tally"]
-        return Trace(cycles, dict(zip(self._writer.tallies, tallies, strict=True)))
+        timeline = self._writer.recorder.read(lines, cycles[0]) if cycles and cycles[0] else None
+        return Trace(cycles, dict(zip(self._writer.tallies, tallies, strict=True)), timeline=timeline)

@@ -1,9 +1,10 @@
-"""Finds the part of a design that its cycle count, or a DEPENDENCE check, depends on."""
+"""Finds the part of a design that its cycle count, its timeline or a DEPENDENCE check depends on."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 
+from dse.hls.cycles.job_tables import JobTables, job_reads
 from dse.hls.ir.access import predicates_of
 from dse.hls.ir.regions import Block, Module
 from dse.hls.ir.storage import Memory
@@ -18,13 +19,13 @@ def checked_accesses(block: Block) -> list[Node]:
     return [node for node in ports if node.op != "mul" and node.attr.bank.memory in relied_on]
 
 
-def control_slice(modules: list[Module]) -> set[Item]:
+def control_slice(modules: list[Module], tables: JobTables) -> set[Item]:
     sources: dict[Item, list[Item]] = defaultdict(list)
     pending: list[Item] = []
     for module in modules:
         for block in module.blocks():
             pending += [node for node in (block.stay, block.choice) if node]
-            for access in checked_accesses(block):
+            for access in (*checked_accesses(block), *job_reads(block, tables)):
                 pending += (access.args[0], *predicates_of(access))
             for variable, value in (*block.writes.items(), *block.enables.items()):
                 sources[variable].append(value)

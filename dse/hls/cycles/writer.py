@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from dse.csource.errors import Location
+from dse.hls.cycles.job_tables import JobTables
 from dse.hls.cycles.machine import ALL_BITS, NOW, OVERLAP, Assembly, Op
 from dse.hls.cycles.slicing import checked_accesses, control_slice
+from dse.hls.cycles.timeline import Recorder
 from dse.hls.ir.access import predicates_of, values_of
-from dse.hls.ir.regions import Block, Branch, Call, Claim, Fork, Loop, Module, Region, SkippedExit
+from dse.hls.ir.regions import Block, Branch, Call, Claim, Fork, Loop, Module, Region, SkippedExit, walk
 from dse.hls.ir.storage import Bank, Memory
 from dse.hls.ir.values import Node, Variable, low_mask
 
@@ -66,9 +69,13 @@ class _Routine(NamedTuple):
 class ModelWriter:
     """`modules` has callees first, and the top last."""
 
-    def __init__(self, modules: list[Module]) -> None:
-        self._slice = control_slice(modules)
+    def __init__(self, modules: list[Module], tables: JobTables) -> None:
+        self._slice = control_slice(modules, tables)
         self.assembly = code = Assembly()
+        self.recorder, self._top = Recorder(code, tables), modules[-1]
+        self._records_calls = self._records_loops = False
+        self._loops_beside = 0
+        """Within a fork, the loops on its earlier paths. Each takes a row of the timeline."""
         self._cells: dict[Node | Variable | tuple[Node, int], int] = {}
         self._bits: dict[int, int] = {}
         """For some cells, the only bits that can be set. A copy that would mask no others is left out."""
@@ -151,6 +158,7 @@ class ModelWriter:
         self._places |= {bank: _Place(code.cells(), code.cells()) for bank in banks}
         scalars = [each for each in (*module.inputs, *module.externals()) if each in self._slice]
         routine = self._routines[module] = _Routine(code.here, code.cells(), [*scalars, *banks])
+        self._records_calls = self._records_loops = module is self._top
         # A module's latency is one less than its cycles.
         begun = code.compute(Op.ADD, self._elapsed(), code.constant(1))
         if module.blackbox:
@@ -181,7 +189,7 @@ class ModelWriter:
                 self._block(region)
                 self._spend(region.schedule.length)
             elif isinstance(region, Loop):
-                self._loop(region)
+                self._recorded_loop(region)
             elif isinstance(region, Branch):
                 self._branch(region)
             elif isinstance(region, Call):
@@ -201,8 +209,19 @@ class ModelWriter:
         code.land(to_end)
         code.join(to_otherwise)
 
+    def _recorded_loop(self, loop: Loop) -> None:
+        """The top's own work is its outermost loops that call nothing."""
+        if not self._records_loops or any(isinstance(each, Call) for each in walk(loop.rest)):
+            self._loop(loop)
+            return
+        self._records_loops = False
+        with self.recorder.working(self._loops_beside, self._top.function, loop.name):
+            self._loop(loop)
+        self._records_loops = True
+
     def _loop(self, loop: Loop) -> None:
         code = self.assembly
+        self.recorder.enter(loop)
         begun, trips = self._elapsed(), code.compute(Op.COPY, code.constant(0))
         top, step = code.here, loop.ii or loop.header.schedule.length
         leaving = self._block(loop.header)
@@ -226,10 +245,12 @@ class ModelWriter:
         forked, longest = self._elapsed(), code.constant(0)
         for path in fork.paths:
             self._sequence(path)
+            self._loops_beside += isinstance(path[-1], Loop)
             taken = code.compute(Op.SUB, self._elapsed(), forked)
             longest = code.compute(Op.SELECT, code.compute(Op.LT, longest, taken), taken, longest)
             code.emit(Op.SUB, OVERLAP, NOW, forked)
         code.emit(Op.SUB, OVERLAP, OVERLAP, longest)
+        self._loops_beside = 0
 
     def _call(self, call: Call) -> None:
         code, routine = self.assembly, self._routines[call.callee]
@@ -244,7 +265,9 @@ class ModelWriter:
             if each.kind == "external":
                 # Aliased arguments are one view, so copying in and out is as good as a reference.
                 results.insert(0, (ours, each))
-        code.emit(Op.CALL, routine.return_address, number=routine.entry)
+        name = call.callee.function
+        with self.recorder.working(call.instance, name, name) if self._records_calls else nullcontext():
+            code.emit(Op.CALL, routine.return_address, number=routine.entry)
         for target, source in results:
             if target and source:
                 self._assign(target, self._variable(source))
@@ -268,6 +291,7 @@ class ModelWriter:
                     self._access(node)
                 else:
                     self._cells[node] = self._value(node)
+        self.recorder.name_work(block, self._operand)
         self._write_variables(block)
         return leaving
 

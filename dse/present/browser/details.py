@@ -20,13 +20,16 @@ from dse.present.browser.markup import fill
 from dse.present.browser.results import read_results
 from dse.present.checks import checks_cell, stale_notes
 from dse.present.numbers import percent, readable, span
+from dse.present.timeline import colours, describe_timeline, text_chart, with_parts_joined
 from dse.results.analysis.profile import Profile, make_profile
+from dse.results.analysis.timeline import Timeline
 from dse.results.hashes import code_hash
 from dse.results.measures import HEADERS, measure_headers
 from dse.results.metrics import Row
 from dse.results.selection import only
 
 _MOST_LOOPS = 10
+_CHART_COLUMNS = 100
 CHANGED = (
     "Today's templates no longer render the C that was measured. "
     "The diff and the export command give today's C, to which these figures do not apply."
@@ -78,6 +81,18 @@ def _profile_tables(profile: Profile, part: str) -> list[dict[str, Any]]:
     ]
 
 
+def _timeline(timeline: Timeline) -> dict[str, Any]:
+    units = []
+    for unit in map(with_parts_joined, timeline.units):
+        jobs = colours(unit)
+        places = {name: at for at, name in enumerate(jobs)}
+        stretches = [(each.start, each.end, places[each.name]) for each in unit.stretches]
+        units.append(
+            {"name": unit.name, "share": percent(unit.share), "jobs": [*jobs.items()], "stretches": stretches}
+        )
+    return {"title": describe_timeline(timeline), "cycles": timeline.shown_cycles, "units": units}
+
+
 @dataclass(frozen=True, repr=False)
 class Details:
     """One variant at one clock and stage. A notebook shows all of it."""
@@ -101,7 +116,8 @@ class Details:
 
     def _findings(self) -> dict[str, Any]:
         tables = _profile_tables(self.profile, self.row["part"]) if self.profile else []
-        return {"notes": self.notes, "as_measured": self.as_measured, "profile": tables}
+        timeline = _timeline(self.profile.timeline) if self.profile and self.profile.timeline else None
+        return {"notes": self.notes, "as_measured": self.as_measured, "profile": tables, "timeline": timeline}
 
     def __repr__(self) -> str:
         title = " ".join(self.row[name] for name in ("param_set", "operation", "variant"))
@@ -115,7 +131,11 @@ class Details:
         settings = self.switches.reset_index().fillna("-")
         headers = [name.capitalize() for name in settings.columns]
         switches = _table("", headers, settings.to_numpy().tolist(), list(range(len(headers))))
-        return fill("details.html", details=self, figures=figures, switches=switches, **self._findings())
+        timeline = self.profile and self.profile.timeline
+        chart = text_chart(timeline, _CHART_COLUMNS) if timeline else []
+        return fill(
+            "details.html", details=self, figures=figures, switches=switches, chart=chart, **self._findings()
+        )
 
 
 @lru_cache(maxsize=4)

@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 _ASSETS = Path(__file__).with_name("assets")
 _PARTS = (
     *("text", "tables", "limits", "fronts", "answer", "scene", "axes", "labels", "traces", "plot"),
-    *("controls", "list", "diff", "details", "panel", "browser"),
+    *("controls", "list", "diff", "timeline", "details", "panel", "browser"),
 )
 _HOSTS = {"page": ("address", "overview", "page"), "widget": ("widget",)}
 _TEMPLATES = Environment(

@@ -8,6 +8,7 @@ from functools import cache
 
 from dse.csource.calls import CallFinder
 from dse.measurements import LoopReport, ModuleReport, Resources, StageResult
+from dse.results.analysis.timeline import Timeline, unpacked
 from dse.stages import Stage
 
 _VITIS_LOOP_MODULE = "_Pipeline_"
@@ -62,6 +63,7 @@ class Profile:
     """The top, then the costliest first."""
     loops: list[LoopCost]
     """The costliest first."""
+    timeline: Timeline | None
 
 
 def _share(cycles: float | None, whole: float | None) -> float | None:
@@ -204,4 +206,5 @@ def make_profile(results: Sequence[StageResult], sources: Mapping[str, str]) -> 
         mapped[-1].stage,
         [top, *sorted(others, key=_cost, reverse=True)],
         sorted(loops, key=_cost, reverse=True),
+        unpacked(packed) if (packed := hls.modules[0].timeline) else None,
     )

@@ -88,7 +88,7 @@ def _digests(name, job):
         "SCHEDULE_VERSION": [
             re.sub(r"\s*//.*", "", "".join(files.values())),
             result.model_dump_json(exclude={*_ESTIMATED, "modules", "tool_version", "wipe_verified"}),
-            [each.model_dump_json(exclude=_ESTIMATED) for each in result.modules],
+            [each.model_dump_json(exclude={*_ESTIMATED, "timeline"}) for each in result.modules],
         ],
         "ESTIMATE_VERSION": [
             [each.model_dump_json(include=_ESTIMATED) for each in (result, *result.modules, *mapped)],

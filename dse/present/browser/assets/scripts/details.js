@@ -58,6 +58,8 @@ function forEachSide(view) {
   return (looked) => looked.flatMap((each, side) => [...(looked.length > 1 ? [element("h4", {}, "AB"[side])] : []), ...view(each)]);
 }
 
+const NO_TIMELINE = "There is no timeline. Only the built-in flow records one, of a top with calls or loops, and older sweeps have none.";
+
 const TABS = {
   Figures: figuresTab,
   Switches: switchesTab,
@@ -65,6 +67,9 @@ const TABS = {
     details?.profile.length
       ? details.profile.flatMap((each) => [caption(each.title), table(each)])
       : [paragraph(details ? (details.absence ?? "There is no profile.") : "Loading…")],
+  ),
+  Timeline: forEachSide(({ details }) =>
+    details?.timeline ? timelineView(details.timeline) : [paragraph(details ? (details.absence ?? NO_TIMELINE) : "Loading…")],
   ),
   "C diff": diffTab,
   Export: forEachSide(({ point, details }) => [
