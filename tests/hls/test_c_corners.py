@@ -11,6 +11,11 @@ from tests.backends.builtin.icarus import run_icarus
 from tests.hls.harness import compiled, pragmas
 
 RETURNS = {
+    "unrolled up to any 64-bit bound": (
+        "uint64_t end = -(uint64_t)n, i; for (i = 0; i < end && i < 9; i++) {"
+        "\n#pragma HLS UNROLL factor=2\n} return i;",
+        9,
+    ),
     "pointer first set in a loop": (
         "uint8_t t[8]; uint8_t *p; for (int i = 0; i < 8; i++) { if (i == 0) p = t; *p++ = i; } return t[n];",
         5,

@@ -132,6 +132,11 @@ class CountedLoops:
             return None
         return value.node.constant if op == "+" else -value.node.constant
 
+    def fits_a_word(self, count: Count, factor: int) -> bool:
+        """Unrolled, its counter takes longer strides, the last of which may pass what 64 bits hold."""
+        start = self.places.load(count.place).node
+        return _counter_ranges(start.facts, count.bound.facts, count.step * factor)[1].width <= 64
+
     def trips(self, count: Count) -> int | None:
         start, end = self.places.load(count.place).node.constant, count.bound.constant
         return None if start is None or end is None else max(-((start - end) // count.step), 0)

@@ -99,6 +99,8 @@ class Loops:
         pragma = self._unroll_pragma(node)
         factor = (pragma and pragma.number("factor")) or 1
         count = self.counted_loops.as_count(node)
+        if count and not self.counted_loops.fits_a_word(count, factor):
+            count = None
         trips = self.counted_loops.trips(count) if count else None
         if count and trips is not None and trips <= factor and count.also is None:
             if self.repeats_regions(node):
