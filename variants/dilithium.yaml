@@ -37,8 +37,30 @@ presets:
   best:
     description: The lowest LAP found for dilithium3, on the builtin backend (results/reference).
     switches:
-      architecture: dpu
+      architecture: units
       keccak_rounds: 1
+      butterflies: 8
+      sampler_width: 4
+      packer_width: 2
+      argument_bytes: 8
     operations:
+      keygen:
+        switches: {butterflies: 4}
       sign:
-        switches: {dpu_elements: 8}
+        switches: {sampler_width: 2}
+      verify:
+        switches: {sampler_width: 2}
+  small:
+    description: The fewest LUTs that the library of units gives.
+    switches: {architecture: units, overlap: false, sponge_state: ram, butterflies: 1, memories: block}
+  fast:
+    description: The fewest cycles that the library of units gives.
+    switches:
+      architecture: units
+      keccak_rounds: 1
+      sponge_cores: 3
+      butterflies: 32
+      sampler_width: 4
+      packer_width: 2
+      argument_bytes: 8
+      channel_depth: 2

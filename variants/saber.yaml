@@ -36,6 +36,22 @@ presets:
   best:
     description: The lowest LAP found for saber, on the builtin backend (results/reference).
     switches:
-      architecture: streamed
-      drain_lanes: 32
+      architecture: units
       keccak_rounds: 1
+      butterflies: 16
+      sampler_width: 4
+      packer_width: 4
+      argument_bytes: 8
+  small:
+    description: The fewest LUTs that the library of units gives.
+    switches: {architecture: units, overlap: false, sponge_state: ram, butterflies: 1, memories: block}
+  fast:
+    description: The fewest cycles that the library of units gives.
+    switches:
+      architecture: units
+      keccak_rounds: 1
+      butterflies: 32
+      sampler_width: 4
+      packer_width: 4
+      argument_bytes: 8
+      channel_depth: 2

@@ -10,6 +10,7 @@ from dse.designs.conditions import dead_conditions
 from dse.designs.linting import mistakes_in
 from dse.designs.origins import lines_naming, template_line
 from dse.errors import InputError
+from dse.programs.scheduler import drafting
 from dse.verify import run_gate
 
 
@@ -59,7 +60,8 @@ def lint(config: Config, switches: Sequence[str]) -> Iterator[str]:
     """Each mistake once, as it is found. It starts with a file and line."""
     named = [config.design.switch(name, "--switch").name for name in switches]
     seen = set()
-    for mistake in _mistakes(config, config.operations, named):
-        if mistake not in seen:
-            seen.add(mistake)
-            yield mistake
+    with drafting():
+        for mistake in _mistakes(config, config.operations, named):
+            if mistake not in seen:
+                seen.add(mistake)
+                yield mistake

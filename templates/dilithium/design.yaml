@@ -2,7 +2,7 @@ format: 1
 name: dilithium
 description: The CRYSTALS-Dilithium signature scheme of round 3, version 3.1, with deterministic signing.
 
-constants: {fips: false, q: 8380417, tr_bytes: 32, c_tilde_bytes: 32}
+constants: {fips: false, q: 8380417, tr_bytes: 32, c_tilde_bytes: 32, widest_field: 24}
 
 # w1 takes w1_values = (q - 1) / (2 gamma2) values.
 param_sets:
@@ -17,7 +17,7 @@ settings:
     default: 8192
     range: [33, 1048576]
 
-helpers: [dpu/program.py, dpu/schedule.py, dpu/tables.py]
+helpers: [program.py, common/units/helpers.py, dpu/program.py, dpu/schedule.py, dpu/tables.py]
 
 derived:
   beta: tau * eta
@@ -35,6 +35,7 @@ operations:
   keygen:
     top: crypto_sign_keypair
     constant_time: true
+    wipes: architecture == "units"
     arguments:
       pk: {length: pk_bytes, direction: out}
       sk: {length: sk_bytes, direction: out}
@@ -42,6 +43,7 @@ operations:
   sign:
     top: crypto_sign_signature
     constant_time: true
+    wipes: architecture == "units"
     arguments:
       sig: {length: sig_bytes, direction: out}
       m: {length: max_message_bytes}
@@ -60,14 +62,15 @@ switch_groups:
   - {file: common/auto_pipeline.yaml, when: architecture == "sequential" and not pipeline}
   - {file: common/keccak.yaml, when: architecture == "sequential"}
   - {file: common/ntt.yaml, when: architecture == "sequential"}
+  - {file: common/units/units.yaml, when: architecture == "units"}
 
 switches:
   architecture:
     description: >-
-      Functions that run one after another, or a DPU: one array of processing elements over a bank of polynomials,
-      beside a sponge, a sampler and a packer. The DPU idles every other switch but keccak_rounds and dpu_elements.
+      Functions that run one after another; a DPU, which is one array of processing elements over a bank of polynomials;
+      or a program on the library of units. The last two have switches of their own.
     kind: code
-    values: [sequential, dpu]
+    values: [sequential, dpu, units]
     default: sequential
   dpu_elements:
     description: Processing elements in the DPU's array, each a butterfly or a multiply-add per cycle.
@@ -75,7 +78,7 @@ switches:
     values: [4, 8, 16, 32, 64, 128, 256]
     default: 4
     when: architecture == "dpu"
-  keccak_rounds: {when: null}
+  keccak_rounds: {when: architecture != "units" or sponge_state == "registers"}
   linear_passes:
     description: >-
       A loop for each step on a vector and on its polynomials, or loops of equal length fused: one over the
@@ -120,7 +123,7 @@ switches:
     kind: code
     values: [stored, streamed]
     default: stored
-    when: architecture == "sequential"
+    when: architecture == "sequential" or (architecture == "units" and operation == "sign")
   sampling:
     description: Squeeze bytes into a buffer and sample from that, or sample straight from the Keccak state.
     kind: code

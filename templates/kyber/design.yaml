@@ -2,13 +2,13 @@ format: 1
 name: kyber
 description: The CRYSTALS-Kyber key encapsulation mechanism of round 3 (version 3.02).
 
-constants: {q: 3329, root: 17, eta2: 2, fips: false}
+constants: {q: 3329, root: 17, eta2: 2, fips: false, widest_field: 12}
 param_sets:
   kyber512: {k: 2, eta1: 3, du: 10, dv: 4}
   kyber768: {k: 3, eta1: 2, du: 10, dv: 4}
   kyber1024: {k: 4, eta1: 2, du: 11, dv: 5}
 default_param_set: kyber768
-helpers: [compression.py, engines/schedule.py, engines/tables.py, common/reduction.py, common/ntt_2x2.py]
+helpers: [compression.py, program.py, common/units/helpers.py, common/reduction.py, common/ntt_2x2.py]
 
 derived:
   pk_bytes: 384 * k + 32
@@ -19,6 +19,7 @@ operations:
   keygen:
     top: crypto_kem_keypair
     constant_time: true
+    wipes: architecture == "units"
     arguments:
       pk: {length: pk_bytes, direction: out}
       sk: {length: sk_bytes, direction: out}
@@ -26,6 +27,7 @@ operations:
   enc:
     top: crypto_kem_enc
     constant_time: true
+    wipes: architecture == "units"
     arguments:
       ct: {length: ct_bytes, direction: out}
       ss: {length: 32, direction: out}
@@ -34,6 +36,7 @@ operations:
   dec:
     top: crypto_kem_dec
     constant_time: true
+    wipes: architecture == "units"
     arguments:
       ss: {length: 32, direction: out}
       ct: {length: ct_bytes}
@@ -47,22 +50,15 @@ switch_groups:
   - {file: common/ntt.yaml, when: architecture == "sequential" and not verilog_ntt and not ntt_2x2}
   - {file: common/ntt_2x2.yaml, when: architecture == "sequential" and not verilog_ntt}
   - {file: common/reduction.yaml, when: architecture == "sequential"}
+  - {file: common/units/units.yaml, when: architecture == "units"}
 
 switches:
   architecture:
-    description: >-
-      Functions that run one after another, or engines that hash, multiply, transform and encode side by side. The
-      engines idle every other switch but keccak_rounds and engine_butterflies.
+    description: Functions that run one after another, or a program on the library of units, which have switches of their own.
     kind: code
-    values: [sequential, engines]
+    values: [sequential, units]
     default: sequential
-  engine_butterflies:
-    description: Butterflies per cycle of the transform engine.
-    kind: code
-    values: [2, 4, 8]
-    default: 4
-    when: architecture == "engines"
-  keccak_rounds: {when: null}
+  keccak_rounds: {when: architecture == "sequential" or sponge_state == "registers"}
   # The paper's baseline was pipelined by the tool.
   auto_pipeline: {default: true}
   verilog_ntt:

@@ -92,12 +92,15 @@ switches:
     values: [separate, fused]
     default: separate
   sponge:
-    description: The Keccak state takes its input a byte at a time, or in 64-bit lanes that turn in a ring.
+    description: >-
+      The Keccak state takes its input a byte at a time, or in 64-bit lanes that turn in a ring; or it is in RAM, under
+      the permutation of the library of units.
     kind: code
-    values: [bytes, lanes]
+    values: [bytes, lanes, ram]
     default: bytes
     operations: [enc, dec]
     when: linear_passes == "fused"
+  keccak_rounds: {when: sponge != "ram"}
   keccak_state: {when: sponge == "bytes"}
   keccak_core: {when: sponge == "bytes"}
   keccak_storage:

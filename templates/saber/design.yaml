@@ -9,7 +9,8 @@ param_sets:
   firesaber: {rank: 4, eta: 3, log_t: 6}
 default_param_set: saber
 
-constants: {n: 256, log_q: 13, log_p: 10}
+constants: {n: 256, log_q: 13, log_p: 10, widest_field: 13, sponge_cores: 1}
+helpers: [program.py, common/units/helpers.py]
 
 derived:
   q_vector_bytes: rank * n * log_q // 8
@@ -22,6 +23,7 @@ operations:
   keygen:
     top: crypto_kem_keypair
     constant_time: true
+    wipes: architecture == "units"
     arguments:
       pk: {length: pk_bytes, direction: out}
       sk: {length: sk_bytes, direction: out}
@@ -29,6 +31,7 @@ operations:
   enc:
     top: crypto_kem_enc
     constant_time: true
+    wipes: architecture == "units"
     arguments:
       ct: {length: ct_bytes, direction: out}
       ss: {length: 32, direction: out}
@@ -37,6 +40,7 @@ operations:
   dec:
     top: crypto_kem_dec
     constant_time: true
+    wipes: architecture == "units"
     arguments:
       ss: {length: 32, direction: out}
       ct: {length: ct_bytes}
@@ -46,27 +50,16 @@ switch_groups:
   - {file: common/pipeline.yaml, when: architecture == "stepwise"}
   - {file: common/auto_pipeline.yaml, when: architecture == "stepwise"}
   - common/keccak.yaml
+  - {file: common/units/units.yaml, when: architecture == "units"}
 
 switches:
   architecture:
-    description: >-
-      A function for each step of the specification, or one engine that unpacks, multiplies, rounds and packs while the
-      sponge makes its next operand.
+    description: A function for each step of the specification, or a program on the library of units, which have switches of their own.
     kind: code
-    values: [stepwise, streamed]
+    values: [stepwise, units]
     default: stepwise
-  rotation_lanes:
-    description: Terms per cycle of the streamed engine's rotation multiplier.
-    kind: code
-    values: [64, 128, 256]
-    default: 256
-    when: architecture == "streamed"
-  drain_lanes:
-    description: Coefficients of a finished product that leave the rotation multiplier per cycle.
-    kind: code
-    values: [4, 8, 16, 32]
-    default: 16
-    when: architecture == "streamed"
+  sponge_cores: null
+  keccak_rounds: {when: architecture == "stepwise" or sponge_state == "registers"}
   keccak_state: {when: architecture == "stepwise"}
   keccak_core: {when: architecture == "stepwise"}
   keccak_storage:

@@ -9,6 +9,7 @@ from enum import IntEnum
 import numpy as np
 
 from dse.errors import InputError
+from dse.programs.scheduler import drafting
 from dse.samplers.grid import Grid, Position, Positions
 from dse.samplers.guided.code_summary import CodeSummary
 
@@ -106,7 +107,7 @@ class SwitchInfluence:
         if position not in self._summaries:
             self._summaries[position] = {}
             # A template's error is for the build of that variant to report.
-            with contextlib.suppress(InputError):
+            with contextlib.suppress(InputError), drafting():
                 self._summaries[position] = self._render(position)
         return self._summaries[position]
 

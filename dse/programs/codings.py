@@ -1,0 +1,34 @@
+"""How a scheme turns fields of bits into coefficients and back."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+REFUSED, DIFFERS, REJECTED = "REFUSED", "DIFFERS", "REJECTED"
+"""What a check can raise: the call returns -1; a later choice goes the other way; the loop begins again."""
+
+
+@dataclass(frozen=True)
+class Coding:
+    """Its C is over `field` to decode, and over `bit`, `raw` and its shortened `x` to encode."""
+
+    name: str
+    bits: int
+    value: str = "field"
+    keeps: str = ""
+    """For a sampler: whether the field counts."""
+    share_kept: float = 1.0
+    fails: str = ""
+    raises: str = REFUSED
+    value_bits: int | None = None
+    """Of a decoder's values, with the sign, if they are much shorter than a coefficient."""
+
+    @property
+    def takes_bit(self) -> bool:
+        return re.search(r"\bbit\b", self.value) is not None
+
+
+def register(known: dict[str, Coding], coding: Coding) -> None:
+    if known.setdefault(coding.name, coding) != coding:
+        raise ValueError(f"two different codings are named {coding.name}. Rename one.")

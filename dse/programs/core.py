@@ -1,0 +1,139 @@
+"""A scheduled program, as units/core.j2 renders it: a table for each unit, and one of steps."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from dse.programs.graph import Graph
+from dse.programs.jobs import Buffer, Job, Row, Unit
+from dse.programs.placement import Placement, Step
+from dse.programs.program import Program
+from dse.programs.scheduler import schedule
+from dse.programs.units.ports import Ports
+from dse.programs.units.sampler import Sampler
+
+
+@dataclass
+class Listing:
+    """The lines of a C table."""
+
+    lines: list[tuple[Row, str]] = field(default_factory=list)
+    """Each with its comment."""
+
+    def add(self, row: Row, comment: str) -> None:
+        self.lines.append(
+            (
+                {name: +value if isinstance(value, bool) else value for name, value in row.items() if value},
+                comment,
+            )
+        )
+
+    def uses(self, name: str) -> list[int | str]:
+        """The field's values but 0, in the order in which they come."""
+        return list(dict.fromkeys(row[name] for row, _ in self.lines if name in row))
+
+    def most(self, name: str) -> int:
+        return max(map(int, self.uses(name)), default=0)
+
+    def fields(self) -> list[str]:
+        return list(dict.fromkeys(name for row, _ in self.lines for name in row))
+
+
+@dataclass(frozen=True)
+class Refill:
+    """`consumer` may leave work undone, for which `producer` then brings more."""
+
+    producer: Unit
+    consumer: Unit
+
+
+class Core:
+    def __init__(self, program: Program) -> None:
+        self.ring, self.machine, self.loop = program.ring, program.machine, program.loop
+        self.sides = 2 if self.machine.shape.overlap else 1
+        placement = schedule(
+            Graph(program.jobs, self.loop, self.machine.arithmetic), self.sides, program.has_secrets
+        )
+        self.published, self.outputs = program.published, list(self.machine.ports.outputs)
+        self.sizes = {buffer.name: size for buffer, size in placement.sizes.items()}
+        for buffer, step in (
+            ("digests", "hash"),
+            ("kept", "keep"),
+            ("sampled", "sample"),
+            ("results", "encode"),
+        ):
+            if buffer not in self.sizes:
+                raise ValueError(f"a core has all the units, so its program must {step} at least once")
+        names = [*self.machine.ports.decodings, *self.machine.ports.encodings]
+        names += {name for core in self.machine.cores for name in core.sampler.codings}
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"{twice[0]} names codings of two kinds. Rename one.")
+        self.buffers = list(placement.sizes)
+        self.estimate = placement.cycles()
+        self.loop_step = placement.loop_step
+        self.refills = list(
+            dict.fromkeys(Refill(job.refill.unit, job.unit) for job in program.jobs if job.refill)
+        )
+        self.units = sorted({job.unit for job in program.jobs}, key=lambda unit: unit.name)
+        self.listings = {unit.name: Listing() for unit in self.units}
+        self.steps = Listing()
+        self.works: list[int] = []
+        """For each `pause` trips of the butterflies, whether they run a job or wait."""
+        self._first_rows: dict[Job, int] = {}
+        for number, step in enumerate(placement.steps):
+            self._list(number, step, placement)
+        self.listings["arithmetic"].add({}, "Fetched, and never run")
+        self.works.append(1)
+
+    @property
+    def samplings(self) -> list[int | str]:
+        """The codings of all the samplers."""
+        samplers = (self.listings.get(core.sampler.name, Listing()) for core in self.machine.cores)
+        return list(dict.fromkeys(["ZERO", *(name for each in samplers for name in each.uses("coding"))]))
+
+    def bits(self, channel: Buffer) -> int:
+        """Of the coefficients that a sampler or the ports write to it."""
+        unit = channel.writer
+        assert isinstance(unit, Ports | Sampler)
+        codings = unit.decodings if isinstance(unit, Ports) else unit.codings
+        return max((coding.value_bits or self.ring.q_bits + 1 for coding in codings.values()), default=2)
+
+    def depth(self, buffer: Buffer) -> int:
+        """In words, of each of its memories."""
+        size, words = self.sizes[buffer.name], self.machine.arithmetic.words
+        if buffer is self.machine.ports.kept:
+            return 8 * size // self.machine.ports.word_bytes
+        return size if buffer.grain > 1 else size * words * (1 if buffer.name == "store" else 2)
+
+    def _list(self, number: int, step: Step, placement: Placement) -> None:
+        row: Row = {}
+        for unit in self.units:
+            listing = self.listings[unit.name]
+            first = len(listing.lines)
+            for job in sorted(step.jobs[unit], key=lambda job: bool(job.refill)):
+                self._first_rows[job] = len(listing.lines)
+                for each in job.rows(placement.address):
+                    listing.add(each, f"{number}: {job.name}")
+                row |= {f"{unit.name}_clears": 1} if job.clears else {}
+                if job.refill:
+                    refill = self._first_rows[job.refill]
+                    row |= {
+                        f"{unit.name}_{role}": at
+                        for role, at in (
+                            ("may_repeat", 1),
+                            ("refill", refill),
+                            ("resume", self._first_rows[job]),
+                        )
+                    }
+            if rows := len(listing.lines) - first:
+                row |= {f"{unit.name}_first": first, f"{unit.name}_count": rows}
+        if jobs := step.jobs[unit := self.machine.arithmetic]:
+            start = len(self.works)
+            for job in jobs:
+                self.works += [0] * (start + placement.trip_of[job] // unit.pause - len(self.works))
+                self.works += [1] * (job.cycles // unit.pause)
+            row |= {"arithmetic_count": (len(self.works) - start) * unit.pause + 1, "works_at": start}
+        if self.loop:
+            row["is_past_loop"] = number > max(placement.step_of[job] for job in self.loop.checks)
+        row["is_last"] = number == len(placement.steps) - 1
+        self.steps.add(row, str(number))

@@ -1,0 +1,219 @@
+"""The jobs of the unit that owns the arguments: it moves, compares, unpacks and packs (ports.j2)."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from dse.programs.codings import DIFFERS, Coding, register
+from dse.programs.jobs import Buffer, Job, Row, Unit, Value, Where, power_of_two
+
+_JOB_OVERHEAD = 8
+
+
+def lanes_of(length: int) -> int:
+    if length % 8 or length <= 0:
+        raise ValueError(
+            f"the units move whole lanes of 8 bytes, and {length} bytes are none. Pad them, or use a tail."
+        )
+    return length // 8
+
+
+@dataclass(frozen=True)
+class Bytes:
+    """Part of an argument, or of a value in a buffer. It is sliced by bytes, at multiples of 8."""
+
+    home: str | Value
+    length: int
+    start: int = 0
+
+    def __getitem__(self, span: slice) -> Bytes:
+        start, stop, _ = span.indices(self.length)
+        if start % 8:
+            raise ValueError(f"a part must begin at a multiple of 8 bytes, not at {start}")
+        return replace(self, start=self.start + start, length=stop - start)
+
+    @property
+    def lanes(self) -> int:
+        return lanes_of(self.length)
+
+    def cut(self, *lengths: int) -> list[Bytes]:
+        """Parts of these lengths, and the rest if there is any."""
+        starts = [sum(lengths[:number]) for number in range(len(lengths) + 1)]
+        ends = [*starts[1:], self.length]
+        return [self[start:end] for start, end in zip(starts, ends, strict=True) if start < self.length]
+
+    def split(self, count: int) -> list[Bytes]:
+        return self.cut(*[self.length // count] * count)
+
+
+@dataclass(frozen=True)
+class Message:
+    """Arguments of any length: `m` and `mlen`, after a zero, `ctxlen` and `ctx` if it has a context."""
+
+    longest: int
+    has_context: bool
+
+
+class Ports(Unit):
+    def __init__(self, n: int, lanes: int, word_bytes: int) -> None:
+        super().__init__("ports", overhead=2)
+        self.n, self.lanes, self.word_bytes = n, lanes, word_bytes
+        self.kept = Buffer("kept", self, self, self.blank, power_of_two, grain=4, reuses=False)
+        self.decodings: dict[str, Coding] = {}
+        self.encodings: dict[str, Coding] = {}
+        self.message: Message | None = None
+        self.message_start = 0
+        """The bytes of its hash that come before it."""
+        self.hints: tuple[int, int] | None = None
+        """Their polynomials, and the most ones."""
+        self.checks: list[Job] = []
+        self.outputs: dict[str, None] = {}
+
+    def move(self, name: str, source: Bytes, sinks: Sequence[Bytes], **flags: bool) -> Job:
+        """The flags are `if_differs` and `publishes`."""
+        row: Row = {"stride": 8 * self.word_bytes, "trips": 8 * source.lanes // self.word_bytes}
+        job = self._job(name, row | flags, source, sinks)
+        if flags.get("if_differs"):
+            job.after |= dict.fromkeys(self.checks, 0)
+        return job
+
+    def compare(self, name: str, source: Bytes, argument: Bytes) -> Job:
+        row: Row = {"stride": 8 * self.word_bytes, "trips": 8 * source.lanes // self.word_bytes}
+        return self._check(
+            self._job(name, row | self._compared(argument) | {"raises": "REFUSED"}, source, ())
+        )
+
+    def decode(self, name: str, coding: Coding, source: Bytes, poly: Value, sinks: Sequence[Bytes]) -> Job:
+        register(self.decodings, coding)
+        row = self._paced(coding) | {"decoding": coding.name}
+        job = self._job(
+            name, row, source, sinks, lambda where: {"to_decoded": 1, "poly_at": where(poly)}
+        ).write(poly)
+        return self._check(job) if coding.fails else job
+
+    def encode(
+        self,
+        name: str,
+        coding: Coding,
+        poly: Value,
+        sinks: Sequence[Bytes],
+        bits: Bytes | None,
+        like: Bytes | None,
+    ) -> Job:
+        register(self.encodings, coding)
+        row = self._paced(coding) | {"encoding": coding.name}
+        row |= self._compared(like) | {"raises": DIFFERS} if like else {}
+
+        def fields(where: Where) -> Row:
+            return {"source": "PACKED", "poly_at": where(poly)}
+
+        job = self._job(name, row, bits, sinks, fields).read(poly)
+        return self._check(job) if coding.fails or like else job
+
+    def gather_message(self, name: str, message: Message, start: int, block: Value) -> Job:
+        self.message, self.message_start = message, start
+        job = Job(
+            self,
+            name,
+            8 * block.size - start,
+            lambda where: [self._at(block, where) | {"task": "GATHER_MESSAGE"}],
+        )
+        return job.change(block)
+
+    def unpack_hints(self, name: str, packed: Bytes, bits: Value, rows: int) -> Job:
+        return self._hints(name, "UNPACK_HINTS", packed, bits, rows).write(bits)
+
+    def pack_hints(self, name: str, packed: Bytes, bits: Value, rows: int) -> Job:
+        job = self._hints(name, "PACK_HINTS", packed, bits, rows).read(bits)
+        job.steps_after += self.checks[:-1]  # Its time tells of the hints, which no rejected attempt may.
+        return job
+
+    def blank(self, value: Value) -> Job:
+        name = f"Wipe {value.buffer.name}"
+        if value.buffer.grain > 1:
+            row: Row = {"stride": 8 * self.word_bytes, "trips": 8 * value.size // self.word_bytes}
+            return self._job(name, row, None, [Bytes(value, 8 * value.size)])
+        trips: Row = {"trips": self.n // self.lanes, "to_decoded": 1}
+        return self._job(name, trips, None, (), lambda where: {"poly_at": where(value)}).write(value)
+
+    def rinse(self, blanks: Sequence[Value]) -> Job:
+        """Every trip reads the digests and the results. The scan of hints is run on zeros too."""
+        rows: list[Row] = [{"trips": 1, "reads_kept": 1}]
+        if self.hints:
+            rows.append({"task": "RINSE_HINTS"})
+        return Job(self, "Rinse", _JOB_OVERHEAD * len(rows), lambda _: rows).read_all(blanks)
+
+    def _hints(self, name: str, task: str, packed: Bytes, bits: Value, rows: int) -> Job:
+        assert isinstance(packed.home, str)
+        self.hints = rows, packed.length - rows
+        row: Row = {
+            "task": task,
+            "argument": packed.home.upper(),
+            "argument_at": packed.start // self.word_bytes,
+        }
+        return self._check(Job(self, name, 4 * packed.length, lambda where: [row | self._at(bits, where)]))
+
+    def _check(self, job: Job) -> Job:
+        self.checks.append(job)
+        return job
+
+    def _compared(self, argument: Bytes) -> Row:
+        assert isinstance(argument.home, str)
+        return {
+            "compares": 1,
+            "argument": argument.home.upper(),
+            "argument_at": argument.start // self.word_bytes,
+        }
+
+    def _paced(self, coding: Coding) -> Row:
+        """Fields that are wider than a word take several trips."""
+        bits = coding.bits * self.lanes
+        pace = power_of_two(-(-bits // (8 * self.word_bytes)))
+        if bits > 64 or bits % pace:
+            raise ValueError(f"{self.lanes} fields of {coding.name} do not fit the words of the arguments")
+        row: Row = {"stride": bits // pace, "pause": pace - 1, "trips": self.n // self.lanes * pace}
+        return row | ({"raises": coding.raises} if coding.fails else {})
+
+    def _at(self, value: Value, where: Where, start: int = 0) -> Row:
+        name = value.buffer.name.partition("_")[0]
+        return {f"{name}_at": (8 * where(value) + start) // self.word_bytes}
+
+    def _job(
+        self,
+        name: str,
+        row: Row,
+        source: Bytes | None,
+        sinks: Sequence[Bytes],
+        more: Callable[[Where], Row] = lambda _: {},
+    ) -> Job:
+        def rows(where: Where) -> list[Row]:
+            fields = dict(row)
+            if source and isinstance(source.home, str):
+                fields |= {"source": "ARGUMENT", "argument": source.home.upper()}
+                fields |= {"argument_at": source.start // self.word_bytes}
+            elif source and isinstance(source.home, Value):
+                fields |= {
+                    "source": source.home.buffer.name.upper(),
+                    "reads_kept": source.home.buffer is self.kept,
+                }
+                fields |= {"source_at": (8 * where(source.home) + source.start) // self.word_bytes}
+            for sink in sinks:
+                if isinstance(sink.home, str):
+                    fields |= {f"to_{sink.home}": 1, f"{sink.home}_at": sink.start // self.word_bytes}
+                else:
+                    fields |= {f"to_{sink.home.buffer.name}": 1} | self._at(sink.home, where, sink.start)
+            return [fields | more(where)]
+
+        job = Job(self, name, int(row["trips"]) + _JOB_OVERHEAD, rows)
+        if source and isinstance(source.home, Value):
+            job.read(source.home)
+        for sink in sinks:
+            if isinstance(sink.home, str):  # Nothing is written by a call that is refused.
+                job.after |= dict.fromkeys(self.checks, 0)
+                self.outputs[sink.home] = None
+            elif sink.home.writer is None:
+                job.write(sink.home)
+            else:
+                job.change(sink.home)
+        return job
