@@ -66,8 +66,7 @@ class Choice:
         self, config: Config, operations: Iterable[str], notify: Callable[[str], None]
     ) -> list[Candidate]:
         design, identity = config.design, self.name.strip().lower()
-        named = ((design.switch(name, "--set"), value) for name, value in self.switches.items())
-        overrides = {switch.name: switch.parse(value, "--set") for switch, value in named}
+        overrides = design.values(self.switches, "--set")
         is_preset = bool(find_name(self.name, design.presets))
         is_id = bool(_ID.fullmatch(identity)) and not is_preset
         if not (is_preset or is_id or identity == KNEE):
@@ -90,7 +89,8 @@ class Choice:
                 preset = design.preset(self.name)
                 values = preset.values(config.param_set, operation)
                 own_clock = preset.clock_ns(config.param_set, operation)
-            where = "--set" if overrides else design.preset(self.name).where if is_preset else ""
+            origin = design.preset(self.name).where if is_preset else identity
+            where = "--set" if overrides else origin
             variant = config.space(operation).variant(values | overrides, where)
             clock_ns = own_clock if config.preset_clocks and own_clock else config.clocks_ns[0]
             candidates.append(Candidate(variant, clock_ns))

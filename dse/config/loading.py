@@ -136,7 +136,7 @@ def _filled(node: Node) -> list[Node]:
 
 def _narrowed(node: Node, design: Design) -> dict[str, tuple[Value, ...]]:
     narrowed = {}
-    for name, entry in node.named("switch", design.switches).items():
+    for name, entry in design.retired.values(node).named("switch", design.switches).items():
         switch = design.switches[name]
         wanted = [switch.parse(item.text(), item.where) for item in _filled(entry)]
         narrowed[name] = tuple(value for value in switch.values if value in wanted)

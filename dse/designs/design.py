@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from dse.designs.expressions import Expression
 from dse.designs.presets import Preset
-from dse.designs.switches import Switch
+from dse.designs.retired import Retired
+from dse.designs.switches import Switch, Value, value_text
 from dse.kernel import Direction
 from dse.reading.spelling import match_name, match_operation, problem
 from dse.reading.text import user_path
@@ -89,6 +90,7 @@ class Design:
     presets: Mapping[str, Preset]
     oracle: OracleSpec
     blackboxes: tuple[BlackboxSpec, ...] = ()
+    retired: Retired = field(default_factory=Retired)
 
     @property
     def folder(self) -> Path:
@@ -102,7 +104,17 @@ class Design:
         return self.operations[match_operation(spelt, self.operations)]
 
     def switch(self, spelt: str, where: str = "") -> Switch:
+        self.retired.refuse(spelt, None, where)
         return self.switches[match_name("switch", spelt, self.switches, where)]
+
+    def values(self, spelt: Mapping[str, Value], where: str = "") -> dict[str, Value]:
+        """Switches and their values, from any spelling."""
+        values = {}
+        for name, value in spelt.items():
+            self.retired.refuse(name, value_text(value), where)
+            switch = self.switch(name, where)
+            values[switch.name] = switch.parse(value, where)
+        return values
 
     def preset(self, spelt: str, where: str = "") -> Preset:
         return self.presets[match_name("preset", spelt, self.presets, where)]

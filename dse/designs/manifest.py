@@ -13,6 +13,7 @@ from dse.designs.design import Design, OracleSpec, Setting, find_file
 from dse.designs.expressions import FUNCTIONS, Expression
 from dse.designs.operations import OPERATION_KEYS, identifier, lower_identifier, read_operation
 from dse.designs.presets import PresetReader
+from dse.designs.retired import Retired
 from dse.designs.switches import SWITCH_KEYS, Switch, in_dependency_order, read_operation_names, read_switch
 from dse.errors import unknown_choice
 from dse.reading import spelling
@@ -25,7 +26,7 @@ PRESETS = "presets.yaml"
 _KEYS = (
     *("name", "description", "language", "template", "extends", "constants", "param_sets"),
     *("default_param_set", "settings", "derived", "helpers", "operations", "switch_groups", "switches"),
-    *("oracle", "blackboxes"),
+    *("oracle", "blackboxes", "retired"),
 )
 _ORACLE_KEYS = ("kind", "model", "digests", "randombytes", "answers")
 _ORACLE_KINDS = ("baseline", "model", "nist_kem", "nist_sign", "recorded")
@@ -87,11 +88,13 @@ def _read_chain(folder: Path, heirs: tuple[Path, ...] = ()) -> tuple[Fields, tup
     base.pop("name", None)
     if "param_sets" in fields:
         base.pop("default_param_set", None)
-    for key in ("constants", "derived", "settings", "oracle", "operations", "switches"):
+    if "switches" in fields:
+        fields["switches"] = Retired.read(base.get("retired", NOTHING)).declarations(fields["switches"])
+    for key in ("constants", "derived", "settings", "oracle", "operations", "switches", "retired"):
         if key in base and key in fields:
             entry_keys = {"operations": OPERATION_KEYS, "switches": SWITCH_KEYS}.get(key, ())
             # A dropped switch stays as an empty entry, since it may also be a group's.
-            fields[key] = _merged(base[key], fields[key], entry_keys, drop_empty=key != "switches")
+            fields[key] = _merged(base[key], fields[key], entry_keys, drop_empty=key not in ("switches", "retired"))
     if "blackboxes" in base and "blackboxes" in fields:
         fields["blackboxes"] = _merged(base["blackboxes"], fields["blackboxes"], name=identifier)
     return {**base, **fields}, (folder, *folders)
@@ -243,6 +246,7 @@ def load_design(name_or_folder: str | Path, base: Path = Path(), where: str = ""
     switches = _switches(fields, folders, list(operations))
     _check_names_are_distinct(fields, switches)
     presets, inherited = presets_file(own_folders)
+    retired = Retired.read(fields.get("retired", NOTHING)).among(switches)
     language, default_set = fields.get("language"), fields.get("default_param_set")
     return Design(
         name=name,
@@ -258,10 +262,11 @@ def load_design(name_or_folder: str | Path, base: Path = Path(), where: str = ""
         helpers=tuple(find_file(item, folders) for item in fields.get("helpers", NOTHING).words()),
         operations=operations,
         switches=switches,
-        presets=PresetReader(switches, list(operations), list(param_sets), inherited).read(presets),
+        presets=PresetReader(switches, list(operations), list(param_sets), inherited, retired).read(presets),
         oracle=_oracle(fields.get("oracle", NOTHING), folders, list(operations)),
         blackboxes=tuple(
             read_blackbox(function, node, folders)
             for function, node in fields.get("blackboxes", NOTHING).matched(identifier).items()
         ),
+        retired=retired,
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from dse.designs.retired import Retired
 from dse.designs.switches import Switch, Value
 from dse.reading.spelling import (
     find_name,
@@ -63,6 +64,7 @@ class PresetReader:
     param_sets: Sequence[str]
     inherited: bool
     """The file is that of a design that this one extends, so it may name what this one lacks."""
+    retired: Retired
 
     def read(self, path: Path | None) -> dict[str, Preset]:
         presets = {BASELINE: Preset(BASELINE, "Every switch at its default.")}
@@ -99,7 +101,7 @@ class PresetReader:
             yield self._level(entry.fields("switches", "clock_ns"), param_set, operation)
 
     def _level(self, fields: Mapping[str, Node], param_set: str | None, operation: str | None) -> _Level:
-        entries = self._named("switch", fields.get("switches"), list(self.switches))
+        entries = self._named("switch", self.retired.values(fields.get("switches", NOTHING)), list(self.switches))
         values = {name: self.switches[name].parse(node.text(), node.where) for name, node in entries.items()}
         clock = fields.get("clock_ns")
         return _Level(

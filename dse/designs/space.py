@@ -76,11 +76,7 @@ class Space:
 
     def variant(self, values: Mapping[str, Value] | None = None, where: str = "") -> Variant:
         """The variant with these values, narrowed out or not. Values of idle switches are ignored."""
-        design = self.instance.design
-        wanted = {}
-        for name, value in (values or {}).items():
-            switch = design.switch(name, where)
-            wanted[switch.name] = switch.parse(value, where)
+        wanted = self.instance.design.values(values or {}, where)
         chosen: dict[str, Value] = {}
         for switch in self.switches:
             if allowed := self._allowed_values(switch, chosen):

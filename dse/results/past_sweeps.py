@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from dse.designs import Design, Value, value_text
+from dse.designs import Design, Value
 from dse.errors import DseError, InputError
 from dse.results.builds import Build
 from dse.results.record import CSV_NAME, RECORD_NAME, begins_as_record, has_record, read_record
@@ -37,11 +37,10 @@ class PastSweep:
                 return build.switches
         for row in self.rows:
             if (row["design"], row["variant"]) == (design.name, identity):
-                return {
-                    name: switch.parse(value_text(cell), str(self.path))
-                    for name, switch in design.switches.items()
-                    if (cell := row.get(f"switch.{name}")) is not None
-                }
+                cells = {name: row.get(f"switch.{name}") for name in design.switches}
+                return design.values(
+                    {name: cell for name, cell in cells.items() if cell is not None}, str(self.path)
+                )
         return None
 
 

@@ -142,6 +142,8 @@ switches:
     default: auto
     when: architecture == "sequential"
 
+retired: {architecture: {values: {engines: units}}, engine_butterflies: {successor: butterflies}}
+
 blackboxes:
   kyber_ntt: &pipelined_transform
     when: verilog_ntt

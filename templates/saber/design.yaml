@@ -155,6 +155,11 @@ switches:
     operations: [enc, dec]
     when: architecture == "stepwise"
 
+retired:
+  architecture: {values: {streamed: units}}
+  rotation_lanes: {successor: butterflies, values: {64: 4, 128: 8, 256: 16}}
+  drain_lanes: null
+
 oracle:
   kind: nist_kem
   randombytes: {keygen: [32, 32, 32], enc: [32]}
