@@ -37,7 +37,7 @@ REFERENCE = Path(__file__).parents[1] / "results" / "reference"
 SCHEMES = ("ntru", "saber", "kyber", "dilithium")
 WIDENED = (
     ("ntru", "enc", "paper", "product_lanes", (8, 128)),
-    ("dilithium", "keygen", "best", "dpu_elements", (16, 256)),
+    ("dilithium", "keygen", "best", "butterflies", (4, 32)),
 )
 """A config, an operation, a preset, and two values of the switch that sets its lanes."""
 

@@ -33,7 +33,9 @@ def main() -> None:
     print(f"| Elements | Area from | Cycles | {' | '.join(BEATS)} | LUT | FF | DSP | BRAM_18K | Clock (ns) |")
     print("|---|---|" + "--:|" * 9)
     for width in config.design.switches["dpu_elements"].values:
-        variant = config.variant("keygen", "best", {"dpu_elements": width})
+        variant = config.variant(
+            "keygen", values={"architecture": "dpu", "keccak_rounds": 1, "dpu_elements": width}
+        )
         stage = "netlist" if width <= options.widest_mapped else "cosim"
         (last,) = build_simulated([(config, variant)], stage, 1)
         figures = [last.cycles, *phases(config, variant)]

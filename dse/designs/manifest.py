@@ -28,6 +28,8 @@ _KEYS = (
     *("default_param_set", "settings", "derived", "helpers", "operations", "switch_groups", "switches"),
     *("oracle", "blackboxes", "retired"),
 )
+_BASE_GROUPS = "base groups"
+"""The switch groups that a design's own list has replaced."""
 _ORACLE_KEYS = ("kind", "model", "digests", "randombytes", "answers")
 _ORACLE_KINDS = ("baseline", "model", "nist_kem", "nist_sign", "recorded")
 _RESERVED = (
@@ -88,13 +90,23 @@ def _read_chain(folder: Path, heirs: tuple[Path, ...] = ()) -> tuple[Fields, tup
     base.pop("name", None)
     if "param_sets" in fields:
         base.pop("default_param_set", None)
+    retired = Retired.read(base.get("retired", NOTHING))
     if "switches" in fields:
-        fields["switches"] = Retired.read(base.get("retired", NOTHING)).declarations(fields["switches"])
+        fields["switches"] = retired.declarations(fields["switches"])
+    if own := fields.get("helpers"):
+        fields["helpers"] = Node([*base.get("helpers", NOTHING).words(), *retired.files(own)], own.where)
+    if "switch_groups" in fields:
+        groups = (
+            entry for key in (_BASE_GROUPS, "switch_groups") for entry in base.get(key, NOTHING).items()
+        )
+        fields[_BASE_GROUPS] = Node(list(groups), "")
     for key in ("constants", "derived", "settings", "oracle", "operations", "switches", "retired"):
         if key in base and key in fields:
             entry_keys = {"operations": OPERATION_KEYS, "switches": SWITCH_KEYS}.get(key, ())
             # A dropped switch stays as an empty entry, since it may also be a group's.
-            fields[key] = _merged(base[key], fields[key], entry_keys, drop_empty=key not in ("switches", "retired"))
+            fields[key] = _merged(
+                base[key], fields[key], entry_keys, drop_empty=key not in ("switches", "retired")
+            )
     if "blackboxes" in base and "blackboxes" in fields:
         fields["blackboxes"] = _merged(base["blackboxes"], fields["blackboxes"], name=identifier)
     return {**base, **fields}, (folder, *folders)
@@ -162,6 +174,17 @@ def _switches(fields: Fields, folders: Sequence[Path], operations: Sequence[str]
     shared: Fields = {}
     for entry in fields.get("switch_groups", NOTHING).items():
         shared |= _group_switches(entry, folders, operations)
+    switches = _with_own_switches(shared, fields, operations)
+    # A base may have gained a group since the list was written, and its rules cannot do without it.
+    for entry in reversed(fields.get(_BASE_GROUPS, NOTHING).items()):
+        group = _group_switches(entry, folders, operations)
+        mentioned = {name for switch in switches.values() for name in switch.mentions}
+        if group.keys() & mentioned - switches.keys() - _constant_nodes(fields).keys():
+            switches = _with_own_switches(shared := group | shared, fields, operations)
+    return switches
+
+
+def _with_own_switches(shared: Fields, fields: Fields, operations: Sequence[str]) -> dict[str, Switch]:
     nodes = _merged(Node(shared, ""), fields.get("switches", NOTHING), SWITCH_KEYS).entries()
     extends = "extends" in fields
     return in_dependency_order(
@@ -204,10 +227,15 @@ def presets_file(folders: Sequence[Path]) -> tuple[Path | None, bool]:
     return None, False
 
 
-def _check_names_are_distinct(fields: Fields, switches: Mapping[str, Switch]) -> None:
+def _constant_nodes(fields: Fields) -> Fields:
     constants = dict(fields.get("constants", NOTHING).matched(lower_identifier))
     for param_set in fields.get("param_sets", NOTHING).entries().values():
         constants |= param_set.matched(lower_identifier)
+    return constants
+
+
+def _check_names_are_distinct(fields: Fields, switches: Mapping[str, Switch]) -> None:
+    constants = _constant_nodes(fields)
     others = [fields.get(key, NOTHING).matched(lower_identifier) for key in ("settings", "derived")]
     places = [(name, node.where) for group in (constants, *others) for name, node in group.items()]
     seen: dict[str, str] = {}
@@ -219,6 +247,10 @@ def _check_names_are_distinct(fields: Fields, switches: Mapping[str, Switch]) ->
     spelling.refuse_alike((switch.name, switch.where) for switch in switches.values())
     for key in ("param_sets", "operations", "settings"):
         spelling.refuse_alike((name, node.where) for name, node in fields.get(key, NOTHING).entries().items())
+
+
+def _each_at_its_last_place(paths: Sequence[Path]) -> tuple[Path, ...]:
+    return tuple(dict.fromkeys(paths[::-1]))[::-1]
 
 
 def load_design(name_or_folder: str | Path, base: Path = Path(), where: str = "") -> Design:
@@ -259,7 +291,9 @@ def load_design(name_or_folder: str | Path, base: Path = Path(), where: str = ""
         else next(iter(param_sets)),
         settings={key: _setting(node) for key, node in entries("settings").items()},
         derived={key: Expression.read(node) for key, node in entries("derived").items()},
-        helpers=tuple(find_file(item, folders) for item in fields.get("helpers", NOTHING).words()),
+        helpers=_each_at_its_last_place(
+            [find_file(item, folders) for item in fields.get("helpers", NOTHING).words()]
+        ),
         operations=operations,
         switches=switches,
         presets=PresetReader(switches, list(operations), list(param_sets), inherited, retired).read(presets),

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from dse.designs.retired import Retired
 from dse.designs.switches import Switch, Value
+from dse.errors import InputError
 from dse.reading.spelling import (
     find_name,
     match_operation,
@@ -19,6 +21,10 @@ from dse.reading.spelling import (
 from dse.reading.yaml_file import NOTHING, Node, read_fields
 
 BASELINE = "baseline"
+
+
+class _NarrowedOutError(Exception):
+    """A base's preset needs a value that this design does not offer, and so is not one of its presets."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +78,8 @@ class PresetReader:
         for key, node in entries.items():
             if ";" in key:
                 raise node.error("a preset's name cannot hold ';', which joins names in results. Rename it.")
-            presets[key.lower()] = self._preset(key.lower(), node)
+            with suppress(_NarrowedOutError):
+                presets[key.lower()] = self._preset(key.lower(), node)
         refuse_alike((name, preset.where) for name, preset in presets.items())
         for level in presets[BASELINE].levels:
             if changed := [
@@ -101,8 +108,16 @@ class PresetReader:
             yield self._level(entry.fields("switches", "clock_ns"), param_set, operation)
 
     def _level(self, fields: Mapping[str, Node], param_set: str | None, operation: str | None) -> _Level:
-        entries = self._named("switch", self.retired.values(fields.get("switches", NOTHING)), list(self.switches))
-        values = {name: self.switches[name].parse(node.text(), node.where) for name, node in entries.items()}
+        entries = self._named(
+            "switch", self.retired.values(fields.get("switches", NOTHING)), list(self.switches)
+        )
+        texts = {name: (node.text(), node.where) for name, node in entries.items()}
+        try:
+            values = {name: self.switches[name].parse(*given) for name, given in texts.items()}
+        except InputError as error:
+            if self.inherited:
+                raise _NarrowedOutError from error
+            raise
         clock = fields.get("clock_ns")
         return _Level(
             param_set, operation, values, parse_clock_ns(clock.text(), clock.where) if clock else None

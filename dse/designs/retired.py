@@ -1,4 +1,4 @@
-"""Switches and values that a design once had. Stored files are read with their successors, and commands refuse them."""
+"""Switches and values that a design once had. Files are read with their successors; commands refuse them."""
 
 from __future__ import annotations
 
@@ -100,15 +100,24 @@ class Retired:
         for key, given in node.entries().items():
             entry = self.entries.get(find_name(key, self.entries) or "")
             keys = given.named("key", SWITCH_KEYS)
-            new = {name: self._rule(each) if name in ("when", "allow") else each for name, each in keys.items()}
+            new = {
+                name: self._rule(each) if name in ("when", "allow") else each for name, each in keys.items()
+            }
             if entry and (entry.successor == entry.name or not {"description", "kind"} <= keys.keys()):
                 chosen = {name: entry.value(keys[name]) for name in ("values", "default") if name in keys}
-                if not entry.successor or given.value is None and entry.successor != entry.name:
+                if not entry.successor or (given.value is None and entry.successor != entry.name):
                     continue
                 # The other keys of a renamed switch spoke of the old hardware.
-                key, new = self._key(entry, key, node), (new if entry.successor == entry.name else {}) | chosen
+                key, new = (
+                    self._key(entry, key, node),
+                    (new if entry.successor == entry.name else {}) | chosen,
+                )
             entries[key] = given if new == keys else replace(given, value=new)
         return self._told(node, entries)
+
+    def files(self, node: Node) -> list[Node]:
+        """The `helpers` of a manifest that extends this design, less those that are gone."""
+        return [each for each in node.words() if each.text() not in self.entries]
 
     def _rule(self, node: Node) -> Node:
         if not isinstance(text := node.value, str):
@@ -128,15 +137,16 @@ class Retired:
     def _told(self, node: Node, entries: dict[str, Node]) -> Node:
         if entries == node.entries():
             return node
-        _tell_once(node.where.rpartition(":")[0], "; ".join(map(str, self.entries.values())))
+        switches = (str(entry) for name, entry in self.entries.items() if name.isidentifier())
+        _tell_once(node.where.rpartition(":")[0], "; ".join(switches))
         return replace(node, value=entries)
 
 
 @cache
 def _tell_once(file: str, changes: str) -> None:
     logging.getLogger(__name__).warning(
-        "%s names hardware that the design no longer has: %s. It is read that way, so earlier figures do not apply. "
-        "Write the new names there to end this note.",
+        "%s names hardware that the design no longer has: %s. It is read that way, so earlier figures "
+        "do not apply. Write the new names there to end this note.",
         file,
         changes,
     )

@@ -142,7 +142,8 @@ switches:
     default: auto
     when: architecture == "sequential"
 
-retired: {architecture: {values: {engines: units}}, engine_butterflies: {successor: butterflies}}
+retired:
+  {architecture: {values: {engines: units}}, engine_butterflies: {successor: butterflies}, engines/schedule.py: null, engines/tables.py: null}
 
 blackboxes:
   kyber_ntt: &pipelined_transform

@@ -8,6 +8,7 @@ import yaml
 import dse
 from dse.config import load_config
 from dse.designs.render import needed_source, render
+from tests.released.archive import unpack
 from tests.reports.written import cases
 from tests.support.examples import _edited, blocks
 
@@ -114,8 +115,8 @@ def test_an_oracle_is_named(example):
     assert config.instance.design.oracle.kind == "nist_kem"
 
 
-def test_the_tutorials_switch_is_added_to_a_copy_of_ml_kem(manual):
-    dse.init(".", from_design="ml-kem")
+def test_the_tutorials_switch_is_added_to_that_releases_copy_of_ml_kem(manual, monkeypatch):
+    monkeypatch.chdir(unpack("work", Path()))
     headings = ("Your part and your budget", "A switch of your own")
     edits = (each for each in blocks(manual / "docs/tutorial.md") if each.title and each.heading in headings)
     for block in edits:

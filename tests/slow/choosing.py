@@ -220,7 +220,7 @@ def two_points_stand_side_by_side(user: Designer) -> None:
     user.click(".points tbody tr", "paper")
     user.sees(".picked th", "B / A")
     user.click("[role=tab]", "Switches")
-    user.sees(".picked tr", "streamedstepwise")
+    user.sees(".picked tr", "unitsstepwise")
     user.click("[role=tab]", "C diff")
     user.sees(".diff", "+++")
     kernels = (

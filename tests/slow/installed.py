@@ -38,6 +38,7 @@ _QUICK = {
     "api.md": ("Python API",),
     "config.md": ("From Python",),
     "writing-a-design.md": ("The smallest design",),
+    "units.md": ("Writing a program",),
 }
 _RELEASED = {
     "tutorial.md": (

@@ -15,9 +15,11 @@ from dse.config import load_config
 from dse.designs import Space, Variant, bundled_designs, value_text
 from dse.errors import DseError
 from dse.verify import run_gate
-from tests.support.variants import covering, each_value_alone, lint
+from tests.support.variants import covering, each_value_alone, lint, on_the_library
 
 DEFAULT_COUNT = 100
+LIBRARY_COUNT = 27
+"""More from the library of units: three for each parameter set and operation."""
 COUNTS = {"ntru": 200}
 
 
@@ -38,6 +40,8 @@ def check(source: str, count: int | None, seed: int, jobs: int) -> bool:
     places = list(product((main, *others), main.design.operations))
     spaces = [config.space(operation) for config, operation in places]
     drawn = random_variants(spaces, count or COUNTS.get(main.design.name, DEFAULT_COUNT), seed)
+    if all(library := list(map(on_the_library, spaces))):
+        drawn += random_variants(library, count or LIBRARY_COUNT, seed)
     chosen = [
         (index, variant)
         for index, space in enumerate(spaces)

@@ -47,6 +47,12 @@ def covering(spaces: Sequence[Space], seed: int = 0) -> list[Variant]:
     return variants
 
 
+def on_the_library(space: Space) -> Space | None:
+    """The variants that are programs on the library of units, if the design has any."""
+    switch = space.instance.design.switches.get("architecture")
+    return space.requiring(switch, ["units"]) if switch and "units" in switch.values else None
+
+
 def lint(instance: Instance, operations: Sequence[str] = ()) -> list[str]:
     """The findings of `dse.lint` that need no C compiled."""
     spaces = (Space(instance, operation) for operation in operations or instance.design.operations)

@@ -1,4 +1,4 @@
-"""`best` shares little C with `baseline`, so the two are compared on inputs that no record has."""
+"""`best` and the DPU share little C with `baseline`, so they are compared on inputs that no record has."""
 
 import ctypes
 import hashlib
@@ -7,18 +7,21 @@ import random
 import pytest
 
 from dse.config import load_config
+from dse.designs import render
 from tests.templates.harness import library, source_of
 
 
 class Compared:
-    """Calls an operation of both presets, and gives the status and the outputs on which they agree."""
+    """Calls an operation of each, and gives the status and the outputs on which they agree."""
 
     def __init__(self, folder, design, operation):
         config = load_config(design)
-        self.tops = []
-        for preset in ("baseline", "best"):
-            kernel = config.kernel(config.variant(operation, preset))
-            compiled = library(source_of(kernel), folder / f"{operation}_{preset}.so", flags=())
+        self.tops, variants = [], [config.variant(operation, preset) for preset in ("baseline", "best")]
+        if design == "ml-dsa":
+            variants.append(config.variant(operation, values={"architecture": "dpu"}))
+        for variant in variants:
+            kernel = render(config.instance, variant)
+            compiled = library(source_of(kernel), folder / f"{operation}_{variant.id}.so", flags=())
             self.tops.append(getattr(compiled, kernel.top))
         self.lengths = [each.length for each in kernel.arguments if each.direction == "out"]
 
@@ -27,7 +30,7 @@ class Compared:
         for top in self.tops:
             outputs = [ctypes.create_string_buffer(b"\xa5" * length, length) for length in self.lengths]
             answers.append((top(*outputs, *inputs), *(output.raw for output in outputs)))
-        assert answers[0] == answers[1]
+        assert len(set(answers)) == 1
         return answers[0]
 
 

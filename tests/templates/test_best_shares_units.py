@@ -9,30 +9,29 @@ from dse.designs import render
 from dse.hls import Target, compile_c
 from dse.hls.ir.storage import Memory
 
-ENGINES = {"keccak_lanes", "run_sponge", "run_engines"}
-STREAMED = {"keccak_lanes", "step", "gather", "keep"}
+LIBRARY = {"sponge", "sampler", "arithmetic", "ports"}
 DPU = {"keccak_lanes", "hash", "keep", "load_seeds", "sample", "unpack", "run_array", "pack"}
 UNITS = {
-    "kyber": ENGINES,
-    "ml-kem": ENGINES,
-    "saber": STREAMED,
-    "dilithium": DPU,
-    "ml-dsa": DPU,
+    **dict.fromkeys(("kyber", "ml-kem", "saber", "dilithium", "ml-dsa"), LIBRARY),
     "ntru": {"poly_rq_mul"},
     "ntru_mul": {"multiply"},
 }
 OTHERS = [
-    ("kyber", "kyber512", "dec", {"engine_butterflies": 8}),
-    ("ml-kem", "ml-kem-1024", "enc", {"engine_butterflies": 2}),
-    ("saber", "lightsaber", "keygen", {"rotation_lanes": 64}),
-    ("saber", "firesaber", "enc", {"rotation_lanes": 64, "drain_lanes": 4}),
-    ("dilithium", "dilithium2", "verify", {}),
-    ("ml-dsa", "ml-dsa-87", "sign", {"dpu_elements": 4}),
+    ("kyber", "kyber512", "dec", {"sponge_cores": 2}),
+    ("saber", "lightsaber", "enc", {"overlap": False, "sponge_state": "ram"}),
+    ("dilithium", "dilithium2", "verify", {"architecture": "dpu"}),
+    ("ml-dsa", "ml-dsa-87", "sign", {"architecture": "dpu"}),
     ("ntru", "ntruhps2048509", "dec", {"rotation_folds": 32, "buffers": "separate"}),
     ("ntru", None, "dec", {"rotation_folds": 32, "sponge": "bytes", "keccak_core": "shared"}),
     ("ntru_mul", "ntru-pke-443", "mul", {"product_terms": "multiply", "rotation_folds": 32}),
 ]
-PRESETS = [(design, None, operation, {}) for design in UNITS for operation in load_config(design).operations]
+# Kyber and Dilithium have the programs of the two standards, with few steps changed.
+PRESETS = [
+    (design, None, operation, {})
+    for design in UNITS
+    if design not in ("kyber", "dilithium")
+    for operation in load_config(design).operations
+]
 
 
 def compiled(design, param_set, operation, switches, preset="best"):
@@ -62,14 +61,8 @@ def outputs_read(kernel, design):
 def test_every_unit_is_built_once_and_no_output_is_read(name, param_set, operation, switches):
     kernel, design = compiled(name, param_set, operation, switches)
     assert design.warnings == ()
-    assert built_once(design) >= UNITS[name]
+    assert built_once(design) >= (DPU if switches.get("architecture") == "dpu" else UNITS[name])
     assert outputs_read(kernel, design) == []
-
-
-def test_the_engines_call_their_sponge_from_one_place():
-    _, design = compiled("ml-kem", None, "dec", {})
-    calls = Counter(call.function for module in design.modules for call in module.calls())
-    assert calls["keccak_lanes"] == 1
 
 
 @pytest.mark.parametrize("preset", ["baseline", "directives", "paper"])

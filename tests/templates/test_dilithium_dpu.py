@@ -69,4 +69,4 @@ def test_the_gate_misses_no_weakened_check(operation, check, broken):
 def test_key_generation_takes_little_longer_than_its_sponge():
     """The matrix, the secrets and the public key need about 10,000 cycles of it."""
     config = load_config("dilithium")
-    assert flawless(evaluate(config.kernel(config.variant("keygen", "best")))).cycles < 13_000
+    assert flawless(evaluate(config.kernel(config.variant("keygen", values=dpu())))).cycles < 13_000

@@ -35,9 +35,9 @@ def test_an_operation_passes_only_with_its_declarations(choice):
 @pytest.mark.parametrize("choice", DECLARING[:4], ids="-".join)
 def test_the_secret_key_stays_secret_beside_the_public_seed(choice):
     kernel = kernel_of(*choice)
-    end = re.search(r"[^\n]*\n    return 0;\n}\s*$", source_of(kernel))[0]
-    leak = "for (int i = 0; i < (sk[200] & 3); i++) sk[0] = 0;\n    return 0;"
-    result = schedule(edited(kernel, {end: end.replace("return 0;", leak)}))
+    end = re.search(r"[^\n]*\n    return [^\n]*;\n}\s*$", source_of(kernel))[0]
+    leak = "for (int i = 0; i < (sk[200] & 3); i++) sk[0] = 0;\n    return "
+    result = schedule(edited(kernel, {end: end.replace("return ", leak)}))
     assert result.status == "wrong" and "sk[200]" in result.reason
 
 

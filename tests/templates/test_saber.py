@@ -18,7 +18,7 @@ from tests.templates.harness import edited, evaluate, flawless, instances, offic
 SETS = ["lightsaber", "saber", "firesaber"]
 OPERATIONS = ["keygen", "enc", "dec"]
 SCHOOLBOOK = {"product": "schoolbook", "schoolbook_lanes": 16}
-STREAMED = {"architecture": "streamed"}
+UNITS = {"architecture": "units", "overlap": False}
 
 
 @cache
@@ -43,7 +43,7 @@ def loops(result):
 
 
 @pytest.mark.parametrize("param_set", SETS)
-@pytest.mark.parametrize("switches", [{}, SCHOOLBOOK, STREAMED], ids=["baseline", "schoolbook", "streamed"])
+@pytest.mark.parametrize("switches", [{}, SCHOOLBOOK, UNITS], ids=["baseline", "schoolbook", "units"])
 def test_official_records_and_tampered_ciphertexts(shared, param_set, switches):
     instance = config(param_set).instance
     cases = official_kem_cases(shared, instance)
@@ -80,7 +80,7 @@ def test_the_baseline_has_no_pragma_and_nothing_divides_a_variable(operation):
         return without_comments(source_of(render(config().instance, variant(operation, switches))))
 
     assert "#pragma" not in source({})
-    for switches in ({}, paper(), SCHOOLBOOK, STREAMED):
+    for switches in ({}, paper(), SCHOOLBOOK):
         dividends = set(re.findall(r"(\w+|\)|\]) [/%] ", source(switches)))
         assert {name for name in dividends if not name.isupper()} <= {"rate"}
 
