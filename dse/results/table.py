@@ -49,11 +49,12 @@ def joined(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 def results_table(builds: Iterable[Build], context: Context, *, stale: bool = False) -> pd.DataFrame:
     """A row per build and stage. With `stale`, those that a sweep has set aside are kept, off the fronts."""
+    shown = [build for build in builds if stale or build.stale is None]
+    # A stale row may have switches that the design has lost since.
+    switches = dict.fromkeys([*context.switches, *(name for build in shown for name in build.switches)])
+    context = context.model_copy(update={"switches": tuple(switches)})
     rows = [
-        row | {SET_ASIDE: build.stale is not None}
-        for build in builds
-        if stale or build.stale is None
-        for row in metrics.rows(build, context)
+        row | {SET_ASIDE: build.stale is not None} for build in shown for row in metrics.rows(build, context)
     ]
     columns = metrics.columns(context.switches) + ([SET_ASIDE] if stale else [])
     return mark_fronts(typed(pd.DataFrame(rows, columns=columns, dtype=object)))

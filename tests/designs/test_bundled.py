@@ -4,6 +4,7 @@ import pytest
 
 from dse.config import bundled_configs, load_config
 from dse.designs import Instance, Space, bundled_designs, load_design
+from dse.programs.scheduler import drafting
 from dse.verify import build_kernel, run_gate
 from tests.support.variants import covering, lint
 
@@ -26,7 +27,8 @@ def test_lint_finds_nothing(instance):
 
 def test_every_value_of_every_switch_passes_the_gate(instance):
     for variant in covering([Space(instance, operation) for operation in instance.design.operations]):
-        verdict = run_gate(build_kernel(instance, variant))
+        with drafting():
+            verdict = run_gate(build_kernel(instance, variant))
         assert verdict.ok, f"{variant.operation} {variant.changed}: {verdict.reason}"
 
 

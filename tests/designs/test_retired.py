@@ -144,3 +144,17 @@ def test_a_command_and_the_api_name_the_successor(design, name, value, message, 
     assert printed.status == 2 and message in " ".join(printed.err.split())
     with pytest.raises(InputError, match=message):
         dse.run(design, "enc", switches={name: value})
+
+
+def test_a_sweep_keeps_its_rows_of_a_retired_switch_whole():
+    body = "{{ signature }} { r[0] = (uint8_t)(a[0] + NAME - NAME); return 0; }"
+    manifest = "operations: {f: {arguments: {r: {length: 1, direction: out}, a: {length: 1}}}}\n"
+    switch = "switches: {NAME: {description: A term., kind: code, values: [1, 2], default: 1}}\n"
+    saved("config.yaml", "design: ./mine\nswitches: {old: 2}")
+    for name, more in (("old", ""), ("new", "retired: {old: {successor: new}}")):
+        saved("mine/main.c.j2", "#include <stdint.h>\n" + body.replace("NAME", "{{ " + name + " }}"))
+        saved("mine/design.yaml", manifest + switch.replace("NAME", name) + more)
+        dse.sweep("config.yaml", out="out", trials=1, jobs=1, backend="builtin", confirm="none", quiet=True)
+    old, new = dse.load("out", stale=True).to_dict("records")
+    assert (old["switch.old"], old["stale"]) == (2, "the design no longer has this variant")
+    assert (new["switch.new"], new["status"]) == (2, "ok") and old["cycles"] == new["cycles"]

@@ -10,6 +10,7 @@ from dse.designs.conditions import dead_conditions
 from dse.designs.linting import mistakes_in
 from dse.designs.space import Space, Variant
 from dse.designs.switches import Switch, Value
+from dse.programs.scheduler import drafting
 
 
 def _parts(space: Space) -> dict[tuple[str, Value], Space]:
@@ -56,5 +57,6 @@ def on_the_library(space: Space) -> Space | None:
 def lint(instance: Instance, operations: Sequence[str] = ()) -> list[str]:
     """The findings of `dse.lint` that need no C compiled."""
     spaces = (Space(instance, operation) for operation in operations or instance.design.operations)
-    mistakes = [mistake for space in spaces for mistake in mistakes_in(space, ())]
+    with drafting():
+        mistakes = [mistake for space in spaces for mistake in mistakes_in(space, ())]
     return list(dict.fromkeys([*dead_conditions(instance, ()), *mistakes]))
