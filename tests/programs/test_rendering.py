@@ -83,7 +83,7 @@ def test_the_manuals_program_computes_what_it_says(tmp_path):
     seed, s = bytes(range(32)), bytes(range(128))
     a = [each for each in fields(hashlib.shake_128(seed).digest(840), 12) if each < 3329][:256]
     t = packed(schoolbook(untransformed(a), [(each - 8) % 3329 for each in fields(s, 4)], 3329), 12)
-    case = Case("", {"seed": seed, "s": s}, {"t": t, "digest": hashlib.sha3_256(t).digest()}, 0)
+    case = Case("", {"seed": seed, "s": s}, {"t": t, "h": hashlib.sha3_256(t).digest()}, 0)
     kernel = render(config.instance, config.variant("product"))
     assert run_gate(replace(kernel, gate=(case,))).reason is None
 
