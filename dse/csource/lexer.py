@@ -20,6 +20,23 @@ _TOKEN = re.compile(
 _DIRECTIVE_OR_OTHER = re.compile(rf"{COMMENT_OR_LITERAL.pattern}|({_DIRECTIVE})", re.DOTALL)
 _LOGICAL_LINE = re.compile(rf"(?:[^\n/'\"\\]+|{COMMENT_OR_LITERAL.pattern}|\\\n|[^\n])*\n?", re.DOTALL)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+
+
+def as_utf8(content: bytes) -> bytes:
+    """A C compiler passes on a literal's bytes as they are, so those that are not UTF-8 become escapes."""
+
+    def respelt(found: re.Match[str]) -> str:
+        def spelling(stray: re.Match[str]) -> str:
+            byte = stray[0].encode(errors="surrogateescape")
+            return byte.decode("cp1252", "replace") if found[0][0] == "/" else f"\\{byte[0]:o}"
+
+        return _STRAY_BYTE.sub(spelling, found[0])
+
+    text = content.decode(errors="surrogateescape")
+    if b"\0" in content or not _STRAY_BYTE.search(text):  # The first is UTF-16 or UTF-32.
+        return content
+    return COMMENT_OR_LITERAL.sub(respelt, text).encode(errors="replace")
 
 
 def tokens(text: str) -> Iterator[re.Match[str]]:

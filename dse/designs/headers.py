@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from dse.csource.lexer import directives
+from dse.csource.lexer import as_utf8, directives
 from dse.reading.spelling import problem
 from dse.reading.text import read_text
 
@@ -44,7 +44,10 @@ class Headers:
         self._count += 1
         if self._count > _MAX_INCLUSIONS:
             raise problem(str(path), f"headers are included over {_MAX_INCLUSIONS:,} times. Include fewer.")
-        text, guard = read_text(path), f"PQC_DSE_ONCE_{self.paths.setdefault(path, len(self.paths))}"
+        text, guard = (
+            read_text(path, prepare=as_utf8),
+            f"PQC_DSE_ONCE_{self.paths.setdefault(path, len(self.paths))}",
+        )
         if once := next((each for each in directives(text) if _ONCE.match(each[0])), None):
             text = f"#ifndef {guard}\n#define {guard}\n{text[: once.start()]}{text[once.end() :]}\n#endif"
         return self.inlined(text, (*within, path))

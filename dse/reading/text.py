@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 import chardet
@@ -24,7 +25,7 @@ def decode(content: bytes) -> str:
     return re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
 
 
-def read_text(path: Path, max_bytes: int = MEGABYTE) -> str:
+def read_text(path: Path, max_bytes: int = MEGABYTE, prepare: Callable[[bytes], bytes] = bytes) -> str:
     try:
         with path.open("rb") as file:
             content = file.read(max_bytes + 1)
@@ -32,7 +33,7 @@ def read_text(path: Path, max_bytes: int = MEGABYTE) -> str:
         raise InputError(f"cannot read {path}: {error.strerror}.") from error
     if len(content) > max_bytes:
         raise InputError(f"{path}: larger than the limit of {max_bytes // MEGABYTE} MB for such a file.")
-    if "\0" in (text := decode(content)):
+    if "\0" in (text := decode(prepare(content))):
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{path}:{line}: this is not a text file: it holds a NUL byte.")
     return text

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from dse.backends.builtin.version import COMPILER_VERSION
+from dse.csource.lexer import as_utf8
 from dse.errors import InputError
 from dse.hls import CompileError, Search, Target, compile_c
 from dse.hls.ir.dump import dump as dump_module
@@ -29,7 +30,7 @@ def _read_sources(paths: Sequence[Path]) -> tuple[dict[str, str], dict[str, Path
         name = path.name if sum(each.name == path.name for each in unique) == 1 else str(path)
         if path.suffix not in (".c", ".C", ".cpp", ".cc", ".cxx") or '"' in name:
             raise InputError(f"{path} is not a C file. Its name must end in .c, and hold no quotation mark.")
-        sources[name], homes[name] = read_text(path, _MAX_BYTES), path.parent
+        sources[name], homes[name] = read_text(path, _MAX_BYTES, as_utf8), path.parent
     return sources, homes
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from dse.csource.errors import Location
-from dse.csource.lexer import directives, logical_lines
+from dse.csource.lexer import as_utf8, directives, logical_lines
 from dse.csource.reader.preprocess import MARKER, Search, preprocessor
 
 _LINE = re.compile(r'#\s*(?:line\s+)?(\d+)(?:\s+"(.*)")?')
@@ -80,8 +80,8 @@ def _lines(visit: _Visit, text: str, home: Path, headers: set[str]) -> Iterator[
         named = _INCLUDE.match(directive)
         is_repeat = not entered and named and PurePosixPath(named[1]).name in headers
         if entered and entered.is_own:
-            own = (home / entered.name).read_text(encoding="utf-8", errors="replace")
-            yield from _lines(entered, own, home, headers)
+            own = (home / entered.name).read_bytes()
+            yield from _lines(entered, as_utf8(own).decode(errors="replace"), home, headers)
         elif moved := _LINE.match(directive):
             where = Location(moved[2] or where.file, int(moved[1]) - count)
         elif not is_repeat and not _ONCE.match(directive):

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from dse.csource.errors import CompileError, Location
+from dse.csource.lexer import as_utf8
 from dse.csource.reader.pieces import Line
 
 _TIMEOUT_S = 60
@@ -110,19 +111,19 @@ def _compiler() -> list[str]:
 
 def _run(command: list[str], text: str, folder: Path | None = None) -> subprocess.CompletedProcess[str]:
     try:
-        return subprocess.run(
+        done = subprocess.run(
             command,
             cwd=folder,
             env=os.environ | {"LC_ALL": "C"},
-            input=text,
+            input=text.encode(),
             capture_output=True,
-            encoding="utf-8",
-            errors="replace",
             timeout=_TIMEOUT_S,
             check=False,
         )
     except subprocess.TimeoutExpired:
         raise CompileError(None, f"the C compiler took over {_TIMEOUT_S} s to read the program") from None
+    output, errors = (each.decode(errors="replace") for each in (as_utf8(done.stdout), done.stderr))
+    return subprocess.CompletedProcess(command, done.returncode, output, errors)
 
 
 def _errors(output: str) -> Iterator[tuple[Location, str]]:

@@ -197,7 +197,7 @@ class Placement:
         for write in writes:
             read = self._graph.reads.get(write.attr)
             if read and (time := self.times[write] + 1 - ii) > self.times[read]:
-                value = f"'{write.attr.name}', computed at {write.where},"
+                value = f"'{write.attr.name}'" + (f", computed at {write.where}," if write.where else "")
                 late[read] = time, f"dependence: {value} is needed by the next iteration", 1
         return late
 

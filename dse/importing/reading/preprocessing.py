@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dse.csource.errors import Location
-from dse.csource.lexer import DIRECTIVE, masked
+from dse.csource.lexer import DIRECTIVE, as_utf8, masked
 from dse.errors import InputError
 from dse.importing.reading.sources import MAX_SOURCE_BYTES, Sources
 from dse.reading.text import read_text
@@ -80,7 +80,7 @@ def read_unit(path: Path, flags: Sequence[str], root: str = "") -> Unit:
         done = run_tool([*command, "-o", "out"], folder, timeout_s=_TIMEOUT_S, environment={"LC_ALL": "C"})
         if done.status:
             raise InputError(f"{first_error(done.output.replace(root, ''))}.")
-        text = (folder / "out").read_text(encoding="utf-8", errors="replace")
+        text = as_utf8((folder / "out").read_bytes()).decode(errors="replace")
     return _unit(path, text.replace(root, ""))
 
 
@@ -182,7 +182,7 @@ def preprocessed(sources: Sources, paths: Sequence[Path], added: Mapping[Path, s
             read_unit(Path(f"{folder}{path}") if path in added else path, sources.flags) for path in paths
         ]
         texts = {
-            each: read_text(each, MAX_SOURCE_BYTES)
+            each: read_text(each, MAX_SOURCE_BYTES, as_utf8)
             for unit in plain
             for each in unit.files
             if each.is_absolute() and each.is_file() and not each.is_relative_to(folder)
