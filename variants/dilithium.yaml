@@ -35,7 +35,7 @@ presets:
       verify:
         switches: {auto_pipeline: true, coefficient_lanes: 2, sampler_lanes: 8}
   best:
-    description: The lowest LAP found for dilithium3, on the builtin backend (results/reference).
+    description: The variant of the library of units that was chosen for a low LAP with dilithium3, on the builtin backend (results/reference).
     switches:
       architecture: units
       keccak_rounds: 1
@@ -51,10 +51,10 @@ presets:
       verify:
         switches: {sampler_width: 2}
   small:
-    description: The fewest LUTs that the library of units gives.
+    description: The small end of the library of units, in LUTs. Its memories are all block RAM.
     switches: {architecture: units, overlap: false, sponge_state: ram, butterflies: 1, memories: block}
   fast:
-    description: The fewest cycles that the library of units gives.
+    description: The fast end of the library of units, with one Keccak round per cycle.
     switches:
       architecture: units
       keccak_rounds: 1

@@ -37,7 +37,7 @@ presets:
       dec:
         switches: {keccak_storage: lutram, coefficient_lanes: 2, sampler_lanes: 4}
   best:
-    description: The lowest LAP found for kyber768 and for ml-kem-768, on the builtin backend (results/reference).
+    description: The variant of the library of units that was chosen for a low LAP with kyber768, on the builtin backend (results/reference).
     switches:
       architecture: units
       keccak_rounds: 1
@@ -46,10 +46,10 @@ presets:
       packer_width: 4
       argument_bytes: 8
   small:
-    description: The fewest LUTs that the library of units gives.
+    description: The small end of the library of units, in LUTs. Its memories are all block RAM.
     switches: {architecture: units, overlap: false, sponge_state: ram, butterflies: 1, memories: block}
   fast:
-    description: The fewest cycles that the library of units gives.
+    description: The fast end of the library of units, with one Keccak round per cycle.
     switches:
       architecture: units
       keccak_rounds: 1

@@ -34,7 +34,7 @@ presets:
       dec:
         switches: {operand_partition: true, multiplier: shared}
   best:
-    description: The lowest LAP found for saber, on the builtin backend (results/reference).
+    description: The variant of the library of units that was chosen for a low LAP with saber, on the builtin backend (results/reference).
     switches:
       architecture: units
       keccak_rounds: 1
@@ -43,10 +43,10 @@ presets:
       packer_width: 4
       argument_bytes: 8
   small:
-    description: The fewest LUTs that the library of units gives.
+    description: The small end of the library of units, in LUTs. Its memories are all block RAM.
     switches: {architecture: units, overlap: false, sponge_state: ram, butterflies: 1, memories: block}
   fast:
-    description: The fewest cycles that the library of units gives.
+    description: The fast end of the library of units, with one Keccak round per cycle.
     switches:
       architecture: units
       keccak_rounds: 1
