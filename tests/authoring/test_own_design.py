@@ -8,6 +8,7 @@ import pytest
 import dse
 from dse.config import load_config
 from dse.designs import bundled_designs, render
+from dse.programs.scheduler import drafting
 
 LINT = ("lint", "work/configs/toy.yaml")
 
@@ -48,7 +49,10 @@ def test_a_copy_renders_as_its_original_and_needs_none_of_its_files(tmp_path, na
     assert all(folder.is_relative_to(tmp_path.resolve()) for folder in copy.design.folders[:-1])
     assert list(copy.design.presets) == list(original.design.presets)
     preset = list(original.design.presets)[-1]
-    kernels = [render(each.instance, each.variant(each.operations[0], preset)) for each in (copy, original)]
+    with drafting():
+        kernels = [
+            render(each.instance, each.variant(each.operations[0], preset)) for each in (copy, original)
+        ]
     assert kernels[0] == kernels[1]
 
 

@@ -70,7 +70,10 @@ def test_a_function_that_only_moved_is_not_compiled_again():
 
 def test_variants_of_a_scheme_share_modules_and_lose_nothing_by_it():
     config = load_config("ntru")
-    kernels = [config.kernel(each) for each in config.space("enc", vitis=False).sample(3, 0)]
+    kernels = [
+        config.kernel(config.space("enc").variant({"pipeline": True, "keccak_rounds": rounds, **more}))
+        for rounds, more in ((2, {}), (1, {"keccak_core": "shared"}), (1, {}))
+    ]
     programs = [(each.sources, each.top, Target(3.3)) for each in kernels]
     designs = [compile_c(*each) for each in programs]
     assert set(designs[-1].modules) & {*designs[0].modules, *designs[1].modules}

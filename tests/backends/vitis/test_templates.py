@@ -12,6 +12,7 @@ from dse.backends.vitis.trip_counts import with_trip_counts
 from dse.config import load_config
 from dse.csource.lexer import masked
 from dse.designs import bundled_designs, render
+from dse.programs.scheduler import drafting
 from dse.system.bundled import data_folder
 from tests.support.doubles.kernels import job
 from tests.support.variants import covering
@@ -38,7 +39,8 @@ def kernels(design):
         *variants,
         *(config.variant(op, preset) for op in config.operations for preset in config.design.presets),
     ]
-    return [render(config.instance, variant) for variant in dict.fromkeys(variants)]
+    with drafting():
+        return [render(config.instance, variant) for variant in dict.fromkeys(variants)]
 
 
 @pytest.mark.parametrize("design", bundled_designs())
