@@ -56,14 +56,14 @@ class Core:
         )
         self.published, self.outputs = program.published, list(self.machine.ports.outputs)
         self.sizes = {buffer.name: size for buffer, size in placement.sizes.items()}
-        for buffer, step in (
+        for buffer, needed in (
             ("digests", "hash"),
             ("kept", "keep"),
             ("sampled", "sample"),
             ("results", "encode"),
         ):
             if buffer not in self.sizes:
-                raise ValueError(f"a core has all the units, so its program must {step} at least once")
+                raise ValueError(f"a core has all the units, so its program must {needed} at least once")
         names = [*self.machine.ports.decodings, *self.machine.ports.encodings]
         names += {name for core in self.machine.cores for name in core.sampler.codings}
         if twice := [name for name in names if names.count(name) > 1]:
