@@ -79,6 +79,7 @@ switches:
     default: 4
     when: architecture == "dpu"
   keccak_rounds: {when: architecture != "units" or sponge_state == "registers"}
+  packer_width: {values: [1, 2]}
   linear_passes:
     description: >-
       A loop for each step on a vector and on its polynomials, or loops of equal length fused: one over the
