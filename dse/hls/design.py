@@ -155,7 +155,7 @@ class Design:
 
     def rtl(self) -> RtlDesign:
         functions = {
-            self._names[module]: function_module(hardware.netlist, module.function)
+            self._names[module]: function_module(hardware.netlist, module.function, bool(self.top.lasting))
             for module, hardware in self.hardware.items()
         }
         modules = {name: unit.module for name, unit in self._library.units.items()} | functions

@@ -1,11 +1,12 @@
 """What reference code holds: each construct gives the C compiler's answer, or is refused."""
 
 import shutil
+import subprocess
 
 import pytest
 
 from dse.hls import CompileError, Search, Target, compile_c
-from tests.hls.harness import compiled, pragmas
+from tests.hls.harness import compiled, pragmas, top_report
 from tests.hls.test_against_cc import LAYOUTS, assert_agrees, laid_out, results
 
 needs_icarus = pytest.mark.skipif(not shutil.which("iverilog"), reason="needs iverilog on PATH")
@@ -96,6 +97,16 @@ PROGRAMS = {
         "cursor = a; r[0] = fill(n); for (int i = 0; i < 3; i++) { r[1] += total; note(next()); }"
         "memcpy(r + 4, &seen, sizeof seen); r[2] = ring.last[0] + names[n & 1][0];",
     ),
+    "statics in registers, over several calls": (
+        "static void stir(uint32_t s[5], int8_t *turn) {"
+        + pragmas("INLINE off")
+        + "for (int i = 0; i < (*turn & 3); i++) s[i] += s[4] >> 3; *turn -= 3; }",
+        "static uint32_t s[5] = {1, 0, 3, 0, 0xf0000000}; static int8_t turn = -7;"
+        + pragmas("ARRAY_PARTITION variable=s complete")
+        + "static int16_t low = -300, unset = -2; static uint8_t mode = 9, calls; r[9] = ++calls + unset;"
+        "for (int i = 0; i < mode; i++) r[10] += low; mode = 2; low = n & 7;"
+        "stir(s, &turn); memcpy(r, s, sizeof s); s[n % 5] ^= a[0];",
+    ),
     "arrays of pointers": (
         "static uint32_t sum(const uint32_t *const rows[], int count) { uint32_t x = 0;"
         "for (int i = 0; i < count; i++) x += rows[i] ? *rows[i] : 9; return x; }",
@@ -165,6 +176,36 @@ REFUSED = {
 def test_what_could_not_be_right_is_refused(reason, source):
     with pytest.raises(CompileError, match=rf"^k\.c:5: .*{reason}"):
         compiled(f"#include <stdlib.h>\n{source}")
+
+
+def test_a_partitioned_static_costs_what_a_local_does():
+    source = (
+        f"static void mix(uint64_t s[25], uint64_t x) {{ {pragmas('INLINE off')}"
+        "for (int i = 0; i < 9; i++) { uint64_t t = s[0] ^ x;"
+        f"for (int j = 0; j < 24; j++) {{ {pragmas('UNROLL')}"
+        "s[j] = s[j + 1] ^ s[j] >> 1; } s[24] = t; } }"
+        "uint64_t top(uint64_t x) { KIND uint64_t lanes[25];"
+        + pragmas("ARRAY_PARTITION variable=lanes complete")
+        + "mix(lanes, x); return lanes[3]; }"
+    )
+    local, static = (top_report(source.replace("KIND", each)) for each in ("", "static"))
+    assert static["resources"] == local["resources"] and static["resources"]["ff"] > 1600
+    assert static["latency_max"] == local["latency_max"]
+
+
+@needs_icarus
+def test_a_static_outlasts_a_reset_and_a_start_during_one(tmp_path):
+    files = compiled("uint8_t top(void) { static uint8_t count = 5; return count++; }").rtl().files()
+    files["bench.v"] = """module bench; reg clock = 0, reset = 1; wire [7:0] count;
+        top core(.ap_clk(clock), .ap_rst(reset), .ap_start(1'b1), .ap_return(count));
+        initial repeat (3) begin
+            reset = 1; repeat (8) #1 clock = !clock;
+            #1 reset = 0; #1 $display("%0d", count); repeat (2) #1 clock = !clock;
+        end endmodule"""
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    subprocess.run(["iverilog", "-o", "bench", *files], cwd=tmp_path, check=True)
+    assert subprocess.check_output(["vvp", "bench"], cwd=tmp_path).split() == [b"5", b"6", b"7"]
 
 
 def test_a_wipe_through_a_view_is_kept():

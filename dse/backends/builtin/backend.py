@@ -206,7 +206,7 @@ class _Build:
         workload = self._count(self._workload).cycles
         varies = len({*workload, *expected}) > 1
         # With a global, the workload would not start from the state that it was counted from.
-        is_stateless = not any(memory.is_lasting for memory in design.top.memories)
+        is_stateless = not design.top.keeps_state
         if varies and is_stateless and sum(workload) <= _WORKLOAD_CYCLES:
             extra = [at for at, case in enumerate(self._workload) if case not in cases]
             cases, expected = (

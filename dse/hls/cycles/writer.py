@@ -107,9 +107,12 @@ class ModelWriter:
 
     def _variable(self, variable: Variable) -> int:
         if variable not in self._cells:
-            cell = self._cells[variable] = self.assembly.cells()
             is_own = variable.kind != "external" and variable.facts.lo >= 0
-            self._bits[cell] = variable.live if is_own else ALL_BITS
+            bits = variable.live if is_own else ALL_BITS
+            first = [] if variable.first is None else [variable.first & bits]
+            cell = self._cells[variable] = self.assembly.cells(1, first)
+            self._bits[cell] = bits
+            self.lasting_cells += [cell] if first else []
             self.public_cells += [cell] if variable.public else []
         return self._cells[variable]
 

@@ -32,7 +32,7 @@ from dse.hls.frontend.objects import (
     scalar_place,
 )
 from dse.hls.ir.regions import Module
-from dse.hls.ir.storage import WHOLE, Memory, Registers, Split, Storage, flat_index
+from dse.hls.ir.storage import WHOLE, Memory, Registers, Storage, flat_index
 from dse.hls.ir.values import Facts, MultiplierChoice
 from dse.hls.limits import MAX_ELEMENTS
 
@@ -83,13 +83,9 @@ class Declarations:
             if not is_filled:
                 self._initialize(place, init)
 
-    def lasting(self, node: Ast) -> list[tuple[Place, Place]]:
-        """Declares a variable that keeps its value between calls, in a memory with first contents.
-
-        Each part that belongs in registers gets those too, and is given here with its place in the memory.
-        """
+    def lasting(self, node: Ast) -> None:
+        """Declares a variable that keeps its value between calls, and so needs a first one."""
         self.check_size(node.name, node.ctype)
-        parts, builder = leaves(node.ctype), self.flow.builder
         if isinstance(node.init, syntax.Unsupported):
             self.expressions.value(node.init)
         init = node.init or syntax.Initializer(node.where, (), [], True)
@@ -101,20 +97,14 @@ class Declarations:
             node.name, node.ctype, LayoutReader(self.program, self.module).layouts(node, node.ctype)
         )
         self.names.scopes[-1][node.name] = Object(place, False, self._multiplier_for(node))
-        pairs = []
-        for leaf, storage, contents in zip(parts, place.storages, tables, strict=True):
+        for storage, contents in zip(place.storages, tables, strict=True):
             if isinstance(storage, Memory):
                 storage.contents = contents
                 continue
-            count = len(contents)
-            split = Split(True, count) if count > 1 else WHOLE
-            memory = Memory(f"{storage.name}_kept", storage.declared, (count,), (split,), contents=contents)
-            self.module.memories.append(memory)
-            for at, variable in enumerate(storage.variables):
-                kept = Place(leaf.element, (Reference(memory, (builder.const(at),)),))
-                self.places.assign(held := scalar_place(variable, leaf.element), self.places.load(kept))
-                pairs.append((kept, held))
-        return pairs
+            for variable, value in zip(storage.variables, contents, strict=True):
+                variable.first = value
+            self.flow.invalidate(storage.variables)
+            self.module.lasting += storage.variables
 
     def unnamed_object(self, node: Ast) -> Place:
         place, is_filled = self._aggregate(node, node.ctype, node.init)

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from dse.csource.ctypes import (
@@ -69,7 +68,6 @@ class Ports:
 
     def lower(self, function: Ast, signature: Signature | None) -> None:
         outputs: dict[Variable, Variable] = {}
-        kept: list[Callable[[], object]] = []
         if signature is None:
             names = [parameter.name for parameter in function.parameters]
             for name in sorted(self._sizes.keys() - set(names)):
@@ -85,7 +83,8 @@ class Ports:
                 )
             for parameter in function.parameters:
                 self._top_parameter(function, parameter, outputs)
-            kept = [store for each in self.program.owned for store in self._owned(each)]
+            for variable in self.program.owned:
+                self._own(variable)
         else:
             if blackbox := self.program.blackboxes.get(function.name):
                 self._check_declaration(function, blackbox)
@@ -95,8 +94,6 @@ class Ports:
             self.module.result = self.flow.declare("result", facts_of(result.ctype), result.node)
         for output, shadow in outputs.items():
             self.flow.set(output, self.flow.get(shadow))
-        for store in kept:
-            store()
         self.flow.close_block()
         self.module.body = self.flow.regions
         if any(
@@ -104,23 +101,17 @@ class Ports:
         ):
             join_indices(self.module)
 
-    def _owned(self, node: Ast) -> list[Callable[[], object]]:
-        """Gives what keeps its registers for the next call."""
+    def _own(self, node: Ast) -> None:
         self.flow.move_to(node.where)
         if isinstance(node.ctype, PointerType) and not node.is_read_only:
             pointer = self.names.scopes[-1][node.name] = self.pointers.new_pointer(
                 node.name, node.ctype, moves=True
             )
             pointer.is_global = True
-            return []
-        if holds_pointer(node.ctype):
+        elif holds_pointer(node.ctype):
             self.declarations.declaration(node)
-            return []
-        pairs = self.declarations.lasting(node)
-        return [partial(self._keep, self.pointers.hold(kept), held) for kept, held in pairs]
-
-    def _keep(self, kept: Callable[[], Place], held: Place) -> None:
-        self.places.assign(kept(), self.places.load(held))
+        else:
+            self.declarations.lasting(node)
 
     def _check_declaration(self, function: Ast, blackbox: Blackbox) -> None:
         def shape(parameter: Ast) -> tuple[str, int, bool]:

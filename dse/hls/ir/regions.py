@@ -251,6 +251,8 @@ class Module:
     views: list[Storage] = field(default_factory=list)
     """The callers' arrays and registers, as this module sees them."""
     memories: list[Memory] = field(default_factory=list)
+    lasting: list[Variable] = field(default_factory=list)
+    """The top's registers that keep their values between calls."""
     result: Variable | None = None
     parameters: list[Parameter] = field(default_factory=list)
     function_limits: dict[str, tuple[int, Location]] = field(default_factory=dict)
@@ -275,6 +277,10 @@ class Module:
 
     def warn(self, where: Location, message: str) -> None:
         self.warnings.append(f"{where}: {message}")
+
+    @property
+    def keeps_state(self) -> bool:
+        return bool(self.lasting) or any(memory.is_lasting for memory in self.memories)
 
     def externals(self) -> list[Variable]:
         return register_variables(self.views)

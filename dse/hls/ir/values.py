@@ -107,6 +107,8 @@ class Variable:
     live: int = 0
     public: bool = False
     """The C declares that it holds no secret."""
+    first: int | None = None
+    """One that keeps its value between calls has this when the FPGA is configured."""
 
     @property
     def facts(self) -> Facts:

@@ -182,8 +182,10 @@ class Packing:
             length, first, register = 1, bit, flops[bit]
             while first in follows:
                 length, first = length + 1, follows[first]
-            if data[first] > 1 or register.reset is not None:
-                distinct.add((length, data[first], register.enable, register.reset))
+            start = register.first and register.first >> bit - register.output.first & 1
+            leaves_start = start not in (None, data[first]) and register.enable
+            if data[first] > 1 or register.reset is not None or leaves_start:
+                distinct.add((length, data[first], register.enable, register.reset, start))
         depth = self._technology.shift_register_depth
         for length, count in Counter(each[0] for each in distinct).items():
             if depth and length >= _SHIFT_REGISTER_LENGTH:

@@ -56,6 +56,8 @@ class Register:
     data: Bits = field(default_factory=list)
     enable: int = 1
     reset: int | None = None
+    first: int | None = None
+    """Its value when the FPGA is configured, if it has to have one."""
 
 
 @dataclass

@@ -54,7 +54,9 @@ class _Control:
         waiting = netlist.all([idle.output.first, netlist.invert(start)], "waiting")
         first = module.body[0]
         assert isinstance(first, Block)
-        entered = netlist.all([idle.output.first, start], "starting")
+        # A start during a reset must not spoil what the registers keep.
+        released = netlist.invert(netlist.input("ap_rst", 1)[0]) if module.lasting else 1
+        entered = netlist.all([idle.output.first, start, released], "starting")
         done = self._sequence(module.body[1:], self._block(first, entered)[0][-1])
         idle.data = [netlist.any([waiting, done], "idle_next")]
         netlist.outputs |= {"ap_done": [done], "ap_idle": [waiting], "ap_ready": [done]}

@@ -113,6 +113,8 @@ class Hardware:
             self._registers[variable] = self.netlist.register(
                 f"{variable.name}_reg", variable.live.bit_length()
             )
+            if variable.first is not None:
+                self._registers[variable].first = variable.first & variable.live
         return self._registers[variable].output.bits
 
     def write_width(self, variable: Variable) -> int:

@@ -12,13 +12,20 @@ from dse.hls.rtl import RtlModule
 _INFIX = {"and": "&", "or": "|", "xor": "^", "add": "+", "sub": "-", "lt": "<", "eq": "=="}
 
 
-def function_module(netlist: Netlist, function: str) -> RtlModule:
+def function_module(netlist: Netlist, function: str, starts_idle: bool) -> RtlModule:
+    """`starts_idle`: even before the first reset, the state machine writes to no register."""
     children = dict(Counter(cell.module for cell in netlist.cells))
-    return RtlModule(netlist.name, _Printer(netlist).text(function), "function", children)
+    return RtlModule(netlist.name, _Printer(netlist).text(function, starts_idle), "function", children)
 
 
 def _declared(kind: str, name: str, width: int) -> str:
     return f"{kind} {vector(width) if width > 1 else ''}{name}"
+
+
+def _register(register: Register, starts_idle: bool) -> str:
+    name, _, width = register.output
+    first = register.reset if starts_idle and register.reset is not None else register.first
+    return _declared("reg", name, width) + (";" if first is None else f" = {width}'h{first:x};")
 
 
 class _Printer:
@@ -26,18 +33,16 @@ class _Printer:
         self._netlist = netlist
         self._firsts = [signal.first for signal in netlist.signals]
 
-    def text(self, function: str) -> str:
+    def text(self, function: str, starts_idle: bool) -> str:
         netlist = self._netlist
         ports = ["input wire ap_clk", "input wire ap_rst"]
         ports += [_declared("input wire", name, signal.width) for name, signal in netlist.inputs.items()]
         ports += [_declared("output wire", name, len(bits)) for name, bits in netlist.outputs.items()]
-        ports.sort(key=lambda port: not port.split()[-1].startswith("ap_"))
+        ports = sorted(dict.fromkeys(ports), key=lambda port: not port.split()[-1].startswith("ap_"))
         early = [signal for cell in netlist.cells for signal in cell.outputs.values() if signal]
         early += [gate.output for gate in netlist.gates if gate.op == "copy"]
         sections = {
-            "Registers": [
-                _declared("reg", each.output.name, each.output.width) + ";" for each in netlist.registers
-            ],
+            "Registers": [_register(each, starts_idle) for each in netlist.registers],
             "Results of submodules": [_declared("wire", signal.name, signal.width) + ";" for signal in early],
             "Logic": [self._gate(gate) for gate in netlist.gates],
             "State machine": self._states([each for each in netlist.registers if each.reset is not None]),

@@ -57,7 +57,7 @@ def prune(module: Module) -> None:
                 live = set().union(*(before(inner, live) for inner in inner_sequences(region)))
         return live
 
-    before(module.body, {*module.externals(), *([module.result] if module.result else [])})
+    before(module.body, {*module.externals(), *module.lasting, *([module.result] if module.result else [])})
     for block in module.blocks():
         block.writes = {each: value for each, value in block.writes.items() if each in needs[block].writes}
     _remove_empty_regions(module)

@@ -19,6 +19,9 @@ def narrow_ranges(module: Module) -> None:
     for memory in module.memories:
         if memory.is_lasting:
             written[memory] += [Facts(value, value, value) for value in set(memory.contents)]
+    for variable in module.lasting:
+        assert variable.first is not None
+        written[variable].append(Facts.of(variable.first, variable.first))
     for call in module.calls():
         if call.result and call.instance and call.callee.result:
             written[call.result].append(call.callee.result.facts)

@@ -53,6 +53,7 @@ static void reverse(uint8_t r[9], const uint8_t words[8], int is_real)
 {{ signature }}
 {
     uint8_t words[8], spare[8], peeked[8];
+    static uint8_t kept = 3;
     for (int pass = 0; pass < 2; pass++) {
         #pragma HLS PIPELINE off
         for (int i = 0; i < 8; i++) {
@@ -65,6 +66,9 @@ static void reverse(uint8_t r[9], const uint8_t words[8], int is_real)
         uint8_t seen = spare[(key[8] & 1) * 2];
         if ({{ 1 if wipes else "!pass" }}) seen ^= peeked[key[8] & 7];
         if (!pass) r[8] = seen;
+        /* As reverse() has set it, so that a call reads what the last one kept. */
+        if (!pass && kept == 77) r[0] = words[7] ^ words[words[words[7] & 7] & 7];
+        if ({{ 1 if wipes else "!pass" }}) kept = words[1];
     }
 }
 """,
@@ -96,6 +100,7 @@ def test_each_simulator_finds_what_stays_and_only_that(design, simulator, leaves
         return
     reason = describe_residue(compiled, run.residue)
     assert "'spare' in mix (1 word, from element 5, of spare_memory.words)" in reason
+    assert "'kept' in mix (kept_reg)" in reason
     assert "the output register of the memory 'peeked' in mix" in reason
     assert "a pipeline register of 'words_data' in reverse" in reason
     assert not {"words_memory.words", "peeked_memory.words"} & set(run.residue.words)
