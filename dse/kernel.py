@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from dse.csource.pragmas import find_pragmas
+from dse.service import Service
 
 Direction = Literal["in", "out", "inout"]
 _PROMISE = re.compile(r"\b(?:dependence|skip_exit_check)\b", re.IGNORECASE)
@@ -54,6 +55,13 @@ class Secret(NamedTuple):
 
 
 @dataclass(frozen=True)
+class CommandCase(Case):
+    """Of a core that serves commands, whose arguments hold other things for each."""
+
+    secrets: tuple[Secret, ...] = ()
+
+
+@dataclass(frozen=True)
 class Blackbox:
     """A function of the sources whose hardware is the Verilog module of its name. The C is its model."""
 
@@ -91,6 +99,20 @@ class Kernel:
     blackboxes: tuple[Blackbox, ...] = ()
     wipes: tuple[tuple[Case, ...], ...] = ()
     """Groups of cases that differ in secrets alone: within a group the RTL must leave the same state."""
+    service: Service | None = None
+    """If it serves commands. Then the workload is rounds of the measured ones."""
+
+    @property
+    def round_calls(self) -> int:
+        return len(self.service.measured) if self.service else 1
+
+    def round_cycles(self, cycles: Sequence[int]) -> list[int]:
+        """From the cycles of the workload's cases, those whose mean a row gives."""
+        count = self.round_calls
+        return [sum(cycles[start : start + count]) for start in range(0, len(cycles), count)]
+
+    def secrets_of(self, case: Case) -> tuple[Secret, ...]:
+        return case.secrets if isinstance(case, CommandCase) else self.secrets
 
     @property
     def timed_cases(self) -> tuple[Case, ...]:

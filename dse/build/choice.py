@@ -86,7 +86,7 @@ class Choice:
             elif not is_preset:
                 values, own_clock = self._knee(config, operation, sweeps, notify)
             else:
-                preset = design.preset(self.name)
+                preset = config.preset(operation, self.name)
                 values = preset.values(config.param_set, operation)
                 own_clock = preset.clock_ns(config.param_set, operation)
             origin = design.preset(self.name).where if is_preset else identity

@@ -47,8 +47,8 @@ class Setup:
                 variant=config.variant(operation, name).id,
                 clock_ns=config.preset_clock_ns(operation, name),
             )
-            for operation in design.operations
-            for name in design.presets
+            for operation in config.possible_operations
+            for name in config.instance.presets(operation)
         )
         return Context(
             design=design.name,

@@ -103,7 +103,13 @@ def verify(
 ) -> Iterator[Finding]:
     """Findings as they are made. Operations that `vectors` lacks are left out, unless it `needs_all`."""
     names = config.operations
-    given = read_vectors(vectors, config.instance) if vectors else None
+    cores = [name for name in names if config.instance.service(name)]
+    if vectors and cores and len(names) > 1:
+        for own in ([name for name in names if name not in cores], *([name] for name in cores)):
+            part = replace(config, operations=tuple(own))
+            yield from verify(part, choice, needs_all=needs_all, vectors=vectors, rtl=rtl, notify=notify)
+        return
+    given = read_vectors(vectors, config.instance, *cores) if vectors else None
     if given:
         tested = tuple(name for name in names if name in given.cases)
         untested = ", ".join(name for name in names if name not in tested)

@@ -120,7 +120,9 @@ def _limits(node: Node, part: Part) -> dict[str, int]:
 def _settings(node: Node, design: Design) -> dict[str, int]:
     values = {}
     for name, entry in node.named("setting", design.settings).items():
-        setting, values[name] = design.settings[name], entry.integer()
+        setting = design.settings[name]
+        truth = spelling.truth_word(entry.text()) if (setting.lowest, setting.highest) == (0, 1) else None
+        values[name] = entry.integer() if truth is None else int(truth)
         if not setting.lowest <= values[name] <= setting.highest:
             raise entry.error(
                 f"{name} must be from {setting.lowest} to {setting.highest}, not {values[name]}."
@@ -225,14 +227,18 @@ def load_config(
         spelling.parse_clock_ns(item.text(), item.where)
         for item in _filled(entry("clock_ns", str(DEFAULT_CLOCK_NS)))
     )
+    instance = Instance(
+        design,
+        entry("param_set", design.default_param_set).choice("parameter set", design.param_sets),
+        _settings(entry("settings"), design),
+    )
+    named = read_operation_names(entry("operations"), design.operations)
+    if param_set is not None and instance.param_set in design.joined_sets:
+        named = ()  # They are those of the file's own parameter set.
     config = Config(
         path=path,
-        instance=Instance(
-            design,
-            entry("param_set", design.default_param_set).choice("parameter set", design.param_sets),
-            _settings(entry("settings"), design),
-        ),
-        operations=read_operation_names(entry("operations"), design.operations) or tuple(design.operations),
+        instance=instance,
+        operations=named or instance.usual_operations,
         backend=entry("backend", kinds.AUTO).choice("backend", kinds.CHOICES),
         part=chosen_part,
         clocks_ns=tuple(dict.fromkeys(periods)),
@@ -247,7 +253,7 @@ def load_config(
         cluster=_cluster(entry("cluster"), folder),
     )
     for operation in config.operations:
-        config.instance.arguments(operation)
+        config.instance.arguments(config.operation(operation))
         if not config.space(operation).count():
             raise InputError(
                 f"{entry('switches').where}: these switches leave no variant of {operation} for "

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from dse.backends.vitis.settings import VitisSettings
 from dse.config.site_settings import AdmissionSettings, ClusterSettings, Section
-from dse.designs import BASELINE, Design, Instance, Space, Value, Variant
+from dse.designs import BASELINE, Design, Instance, Preset, Space, Value, Variant
 from dse.errors import InputError
 from dse.kernel import Kernel
 from dse.options import SAMPLERS
@@ -57,7 +57,24 @@ class Config:
 
     def operation(self, spelt: str) -> str:
         """The design's name for an operation, in any spelling."""
-        return self.design.operation(spelt).name
+        name = self.design.operation(spelt).name
+        if name not in self.possible_operations:
+            raise InputError(
+                f"{self.param_set} chooses its level at run time, so it has only the operation "
+                f"{', '.join(self.possible_operations)}. Choose that, or another parameter set."
+            )
+        return name
+
+    @property
+    def possible_operations(self) -> tuple[str, ...]:
+        is_joined = self.param_set in self.design.joined_sets
+        return self.instance.usual_operations if is_joined else tuple(self.design.operations)
+
+    def preset(self, operation: str, spelt: str) -> Preset:
+        preset, own = self.design.preset(spelt), self.instance.presets(operation)
+        if preset.name not in own:
+            raise InputError(f"{operation} has no preset '{preset.name}'. Choose from: {', '.join(own)}.")
+        return preset
 
     def one_operation(self, spelt: str | None) -> str:
         """That of --operation, which a config of a single operation can do without."""
@@ -73,7 +90,7 @@ class Config:
         self, operation: str, preset: str = BASELINE, values: Mapping[str, Value] | None = None
     ) -> Variant:
         """A preset with `values`, in any spelling, laid over it. The config's pins play no part."""
-        space, chosen = self.space(operation), self.design.preset(preset)
+        space, chosen = self.space(operation), self.preset(self.operation(operation), preset)
         merged = chosen.values(self.param_set, space.operation) | dict(values or {})
         return space.variant(merged, "" if values else chosen.where)
 

@@ -43,5 +43,9 @@ def without_code_presets(config: Config) -> Config:
         return any(config.design.switches[name].kind == "code" for name in changed)
 
     presets = config.design.presets
-    kept = [name for name in presets if not all(sets_code(name, each) for each in config.design.operations)]
+    kept = [
+        name
+        for name in presets
+        if not all(sets_code(name, each) for each in config.instance.usual_operations)
+    ]
     return seeded_with(config, [presets[name] for name in kept])

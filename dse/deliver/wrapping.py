@@ -26,7 +26,7 @@ from dse.hls.rtl import RtlDesign
 from dse.hls.technology import TECHNOLOGIES
 from dse.parts import find_part
 from dse.reading.spelling import match_name
-from dse.verify.kernels import oracle_of
+from dse.verify.kernels import oracle_for
 
 _ONE_CASE_CYCLES = 1_000_000
 
@@ -111,7 +111,7 @@ def wrap(
     verilog = verilog_of(backend, job)
     (core, core_files), kernel = _core(verilog, job), job.kernel
     result, operation = built.synthesis, variant.operation
-    oracle = oracle_of(config.instance)
+    oracle = oracle_for(config.instance, operation)
     ranges = {
         each.name: oracle.value_range(operation, each) for each in kernel.arguments if each.direction != "out"
     }

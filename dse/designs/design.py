@@ -30,6 +30,19 @@ class ArgumentSpec:
 
 
 @dataclass(frozen=True)
+class ServiceSpec:
+    """The fields of a `Service` that the other operations do not give."""
+
+    family: str
+    level: Expression
+    key_hash: str
+    key_hash_bytes: Expression
+    key_hash_at: Expression
+    switches: Mapping[str, str]
+    """Those that it is built with, and no search may change."""
+
+
+@dataclass(frozen=True)
 class Operation:
     name: str
     top: str
@@ -39,6 +52,7 @@ class Operation:
     constant_time: Expression | None
     wipes: Expression | None
     where: str
+    serves: ServiceSpec | None = None
 
 
 @dataclass(frozen=True)
@@ -91,6 +105,8 @@ class Design:
     oracle: OracleSpec
     blackboxes: tuple[BlackboxSpec, ...] = ()
     retired: Retired = field(default_factory=Retired)
+    joined_sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The parameter sets that choose among others at run time. Each has the constants of its last."""
 
     @property
     def folder(self) -> Path:
@@ -102,6 +118,10 @@ class Design:
 
     def operation(self, spelt: str) -> Operation:
         return self.operations[match_operation(spelt, self.operations)]
+
+    def fixed(self, operation: str) -> dict[str, Value]:
+        spec = self.operations[operation]
+        return self.values(spec.serves.switches, spec.where) if spec.serves else {}
 
     def switch(self, spelt: str, where: str = "") -> Switch:
         self.retired.refuse(spelt, None, where)

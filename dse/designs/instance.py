@@ -10,9 +10,12 @@ from typing import Any
 
 from dse.designs.design import ArgumentSpec, Design
 from dse.designs.expressions import FUNCTIONS, Word, with_words
+from dse.designs.presets import BASELINE
 from dse.designs.python_files import load_module
+from dse.errors import InputError
 from dse.kernel import Argument
 from dse.reading.spelling import problem
+from dse.service import FAMILIES, Level, Service
 
 MAX_ARGUMENT_LENGTH = 1 << 24
 
@@ -47,7 +50,59 @@ class Instance:
         """All that an expression can name, but for the switches."""
         return {**self._given, **self.constants, "operation": Word(operation)}
 
+    @cached_property
+    def members(self) -> tuple[Instance, ...]:
+        """One for each level that it can run at."""
+        names = self.design.joined_sets.get(self.param_set)
+        return tuple(Instance(self.design, name, self.settings) for name in names) if names else (self,)
+
+    @property
+    def usual_operations(self) -> tuple[str, ...]:
+        """Those meant where none is named. A set that joins others has only its core."""
+        is_joined = self.param_set in self.design.joined_sets
+        return tuple(name for name, each in self.design.operations.items() if bool(each.serves) == is_joined)
+
+    def presets(self, operation: str) -> list[str]:
+        """A core has those that choose the switches which it is built with."""
+        fixed = self.design.fixed(operation).items()
+        return [
+            name
+            for name, preset in self.design.presets.items()
+            if name == BASELINE or fixed <= preset.values(self.param_set, operation).items()
+        ]
+
+    def service(self, operation: str) -> Service | None:
+        if not (spec := self.design.operations[operation].serves):
+            return None
+        every, variables = FAMILIES[spec.family].operations, self.variables(operation)
+        served = tuple(name for name in every if variables[f"serves_{name}"])
+        if not served:
+            raise InputError(
+                f"the settings leave '{operation}' nothing to serve. "
+                f"Set one of serves_{', serves_'.join(every)} to true."
+            )
+        levels = tuple(
+            Level(
+                member.param_set,
+                spec.level.integer(member.variables(operation)),
+                {name: {each.name: each.size_bytes for each in member.arguments(name)} for name in every},
+            )
+            for member in self.members
+        )
+        numbers = [level.number for level in levels]
+        if len(set(numbers)) < len(numbers) or not set(numbers) <= set(range(1, 8)):
+            raise problem(spec.level.where, f"the levels are {numbers}. Give each set its own, from 1 to 7.")
+        sizes = (each.integer(variables) for each in (spec.key_hash_bytes, spec.key_hash_at))
+        return Service(spec.family, served, levels, spec.key_hash, *sizes)
+
     def arguments(self, operation: str) -> tuple[Argument, ...]:
+        if service := self.service(operation):
+            return (
+                *(Argument(name, "uint8_t", None, "in") for name in ("command", "level", "held", "part")),
+                Argument("length", "uint16_t", None, "in"),
+                Argument("data", "uint8_t", service.data_bytes, "inout"),
+                Argument("key", "uint8_t", service.key_bytes, "inout"),
+            )
         variables = self.variables(operation)
         return tuple(sized(spec, variables) for spec in self.design.operations[operation].arguments)
 

@@ -109,7 +109,7 @@ def mistakes_in(space: Space, switches: Collection[str]) -> Iterator[str]:
                 yield from linter.findings(switch)
             except InputError as error:
                 yield str(error)
-    for preset in instance.design.presets.values():
+    for preset in map(instance.design.preset, instance.presets(space.operation)):
         try:
             space.variant(preset.values(instance.param_set, space.operation), preset.where)
         except InputError as error:

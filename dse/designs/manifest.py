@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from dse.designs.blackboxes import read_blackbox
-from dse.designs.design import Design, OracleSpec, Setting, find_file
+from dse.designs.design import Design, Operation, OracleSpec, Setting, find_file
 from dse.designs.expressions import FUNCTIONS, Expression
 from dse.designs.operations import OPERATION_KEYS, identifier, lower_identifier, read_operation
 from dse.designs.presets import PresetReader
@@ -19,6 +19,7 @@ from dse.errors import unknown_choice
 from dse.reading import spelling
 from dse.reading.text import user_path
 from dse.reading.yaml_file import NOTHING, Node, read_fields
+from dse.service import FAMILIES
 from dse.system.bundled import data_folder
 
 MANIFEST = "design.yaml"
@@ -30,6 +31,7 @@ _KEYS = (
 )
 _BASE_GROUPS = "base groups"
 """The switch groups that a design's own list has replaced."""
+_JOINS = "joins"
 _ORACLE_KEYS = ("kind", "model", "digests", "randombytes", "answers")
 _ORACLE_KINDS = ("baseline", "model", "nist_kem", "nist_sign", "recorded")
 _RESERVED = (
@@ -140,7 +142,46 @@ def _param_sets(fields: Fields, design: str) -> dict[str, dict[str, Any]]:
         if "/" in name:  # It names a folder of results, and stands in a C comment.
             raise node.error(f"'{name}' names a parameter set, and so cannot hold '/'. Rename it.")
     shared = _constants(fields.get("constants", NOTHING))
-    return {name.lower(): shared | _constants(node) for name, node in nodes.items()}
+    sets = {
+        name.lower(): shared | _constants(node)
+        for name, node in nodes.items()
+        if _JOINS not in node.entries()
+    }
+    return sets | {name: sets[members[-1]] for name, members in _joined_sets(fields).items()}
+
+
+def _joined_sets(fields: Fields) -> dict[str, tuple[str, ...]]:
+    nodes = fields.get("param_sets", NOTHING).entries()
+    plain = [name.lower() for name, node in nodes.items() if _JOINS not in node.entries()]
+    joined = {}
+    for name, node in nodes.items():
+        if name.lower() not in plain:
+            members = node.fields(_JOINS)[_JOINS].words()
+            if not members:
+                raise node.error(f"'{name}' joins no parameter set. List them, the largest last.")
+            joined[name.lower()] = tuple(each.choice("parameter set", plain) for each in members)
+    return joined
+
+
+def _operations(nodes: Fields, template: str, is_heir: bool) -> dict[str, Operation]:
+    """A design that drops an operation of its base also drops the core that serves it."""
+    operations = {name: read_operation(name, node, template) for name, node in nodes.items()}
+    for name, core in list(operations.items()):
+        needed = FAMILIES[core.serves.family].operations if core.serves else ()
+        if missing := [each for each in needed if each not in operations]:
+            if not is_heir:
+                raise spelling.problem(core.where, f"'{name}' serves the operation {missing[0]}. Add that.")
+            del operations[name]
+    return operations
+
+
+def _serving_settings(operations: Mapping[str, Operation]) -> dict[str, Setting]:
+    return {
+        f"serves_{name}": Setting(f"Whether the core '{core.name}' has the commands of {name}.", 1, 0, 1)
+        for core in operations.values()
+        if core.serves
+        for name in FAMILIES[core.serves.family].operations
+    }
 
 
 def _setting(node: Node) -> Setting:
@@ -270,10 +311,7 @@ def load_design(name_or_folder: str | Path, base: Path = Path(), where: str = ""
             f"{folders[0] / MANIFEST}:1", "a design needs at least one entry in 'operations'."
         )
     name = text("name", folders[0].name).lower()
-    operations = {
-        key: read_operation(key, node, text("template", "main.c.j2"))
-        for key, node in entries("operations").items()
-    }
+    operations = _operations(entries("operations"), text("template", "main.c.j2"), "extends" in fields)
     param_sets = _param_sets(fields, name)
     switches = _switches(fields, folders, list(operations))
     _check_names_are_distinct(fields, switches)
@@ -289,7 +327,8 @@ def load_design(name_or_folder: str | Path, base: Path = Path(), where: str = ""
         default_param_set=default_set.choice("parameter set", param_sets)
         if default_set
         else next(iter(param_sets)),
-        settings={key: _setting(node) for key, node in entries("settings").items()},
+        settings={key: _setting(node) for key, node in entries("settings").items()}
+        | _serving_settings(operations),
         derived={key: Expression.read(node) for key, node in entries("derived").items()},
         helpers=_each_at_its_last_place(
             [find_file(item, folders) for item in fields.get("helpers", NOTHING).words()]
@@ -303,4 +342,5 @@ def load_design(name_or_folder: str | Path, base: Path = Path(), where: str = ""
             for function, node in fields.get("blackboxes", NOTHING).matched(identifier).items()
         ),
         retired=retired,
+        joined_sets=_joined_sets(fields),
     )

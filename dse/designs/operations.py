@@ -6,13 +6,14 @@ import re
 from collections.abc import Mapping
 from typing import cast, get_args
 
-from dse.designs.design import ArgumentSpec, Interval, Operation
+from dse.designs.design import ArgumentSpec, Interval, Operation, ServiceSpec
 from dse.designs.expressions import Expression
 from dse.kernel import Direction
 from dse.reading.spelling import problem
-from dse.reading.yaml_file import Node
+from dse.reading.yaml_file import NOTHING, Node
+from dse.service import FAMILIES
 
-OPERATION_KEYS = ("top", "template", "returns", "constant_time", "wipes", "arguments")
+OPERATION_KEYS = ("top", "template", "returns", "constant_time", "wipes", "arguments", "serves")
 _INTEGER_TYPES = tuple(f"{sign}int{bits}_t" for sign in ("u", "") for bits in (8, 16, 32, 64))
 
 
@@ -64,7 +65,34 @@ def read_return_type(fields: Mapping[str, Node], default: str) -> str:
     return fields["returns"].choice("type", ("int", "void", *_INTEGER_TYPES))
 
 
+def _served(node: Node) -> ServiceSpec:
+    fields = node.fields(
+        "key_hash_at", "switches", required=("commands", "level", "key_hash", "key_hash_bytes")
+    )
+    return ServiceSpec(
+        family=fields["commands"].choice("family of commands", FAMILIES),
+        level=Expression.read(fields["level"]),
+        key_hash=fields["key_hash"].choice("hash", ("sha3_256", "shake_256")),
+        key_hash_bytes=Expression.read(fields["key_hash_bytes"]),
+        key_hash_at=Expression.read(fields.get("key_hash_at", Node("0", node.where))),
+        switches={name: each.text() for name, each in fields.get("switches", NOTHING).entries().items()},
+    )
+
+
+def _core(name: str, node: Node, template: str) -> Operation:
+    """The instance gives its arguments, which follow from the other operations'."""
+    fields = node.fields("template", required=("top", "serves"))
+    always = Expression("True", node.where)
+    top = identifier(fields["top"].text(), fields["top"].where)
+    template = fields["template"].text() if "template" in fields else template
+    return Operation(
+        name, top, template, "uint32_t", (), always, always, node.where, _served(fields["serves"])
+    )
+
+
 def read_operation(name: str, node: Node, template: str) -> Operation:
+    if "serves" in node.fields(*OPERATION_KEYS):
+        return _core(name, node, template)
     fields = node.fields(*OPERATION_KEYS, required=["arguments"])
     arguments = tuple(
         read_argument(key, each, each.fields("type", "length", "direction", "range", "secret"))

@@ -93,8 +93,16 @@ def _located(error: Exception, paths: Iterable[Path], variables: Mapping[str, An
 
 
 def _variables(instance: Instance, variant: Variant) -> dict[str, Any]:
-    signatures = {name: instance.signature(name) for name in instance.design.operations}
+    operations = instance.design.operations
+    signatures = {
+        name: instance.signature(name)
+        for name in operations
+        if name == variant.operation or not operations[name].serves
+    }
     return {
+        "argument_sizes": {each.name: each.size_bytes for each in instance.arguments(variant.operation)},
+        "levels": [member.constants for member in instance.members],
+        "service": instance.service(variant.operation),
         **instance.variables(variant.operation),
         **with_words(variant.values),
         "top": instance.design.operations[variant.operation].top,
@@ -214,4 +222,5 @@ def render(instance: Instance, variant: Variant) -> Kernel:
         auto_pipeline=bool(variant.values.get(AUTO_PIPELINE)),
         vitis_only=(*(["a C++ design needs Vitis"] if is_cxx else []), *vitis_only),
         blackboxes=blackboxes(instance, variant, source),
+        service=instance.service(operation.name),
     )

@@ -53,7 +53,8 @@ class Space:
         self.switches = tuple(switch for switch in every.values() if operation in switch.operations)
         """Those that affect the operation, each after those that it depends on."""
         self._defaults = {name: switch.default for name, switch in every.items()}
-        self._narrowed = narrowed or {}
+        self._fixed = instance.design.fixed(operation)
+        self._narrowed = {**(narrowed or {}), **{name: (value,) for name, value in self._fixed.items()}}
         self._vitis = vitis
         self._must_apply: str | None = None
         self._allowed: dict[tuple[object, ...], tuple[Value, ...]] = {}
@@ -76,7 +77,13 @@ class Space:
 
     def variant(self, values: Mapping[str, Value] | None = None, where: str = "") -> Variant:
         """The variant with these values, narrowed out or not. Values of idle switches are ignored."""
-        wanted = self.instance.design.values(values or {}, where)
+        wanted = self._fixed | self.instance.design.values(values or {}, where)
+        for name, value in self._fixed.items():
+            if wanted[name] != value:
+                raise problem(
+                    where,
+                    f"{self.operation} is only built with {name}={value_text(value)}. Leave {name} out.",
+                )
         chosen: dict[str, Value] = {}
         for switch in self.switches:
             if allowed := self._allowed_values(switch, chosen):

@@ -53,7 +53,9 @@ def _operations(schemes: Schemes) -> list[tuple[str, ...]]:
             with contextlib.suppress(InputError):
                 own[word] = config.operation(word)
         if not any(word in own for own in found):
-            known = dict.fromkeys(name for config in schemes.configs for name in config.design.operations)
+            known = dict.fromkeys(
+                name for config in schemes.configs for name in config.instance.usual_operations
+            )
             raise unknown_choice("operation", word, known, "--operation")
     return [tuple(dict.fromkeys(own.values())) for own in found]
 

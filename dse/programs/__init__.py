@@ -3,7 +3,7 @@
 from dse.programs.codings import REJECTED, Coding
 from dse.programs.core import Core
 from dse.programs.hashing import Ending
-from dse.programs.program import Poly, Program, Sum, one_behind
+from dse.programs.program import Poly, Program, Sum, by_name, one_behind
 from dse.programs.ring import Ring
 from dse.programs.shape import Shape
 from dse.programs.units.ports import Bytes, Message
@@ -25,5 +25,6 @@ __all__ = [
     "Ring",
     "Shape",
     "Sum",
+    "by_name",
     "one_behind",
 ]

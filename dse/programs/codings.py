@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 REFUSED, DIFFERS, REJECTED = "REFUSED", "DIFFERS", "REJECTED"
 """What a check can raise: the call returns -1; a later choice goes the other way; the loop begins again."""
@@ -29,6 +29,10 @@ class Coding:
         return re.search(r"\bbit\b", self.value) is not None
 
 
-def register(known: dict[str, Coding], coding: Coding) -> None:
-    if known.setdefault(coding.name, coding) != coding:
-        raise ValueError(f"two different codings are named {coding.name}. Rename one.")
+def register(known: dict[str, Coding], coding: Coding, names: set[str]) -> Coding:
+    """Under a name that none of the core's other codings has, which are in `names`."""
+    name, number = coding.name, 1
+    while name in names and known.get(name) != replace(coding, name=name):
+        name = f"{coding.name}_{(number := number + 1)}"
+    names.add(name)
+    return known.setdefault(name, replace(coding, name=name))

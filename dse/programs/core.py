@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from dse.programs.commands import Entries
 from dse.programs.graph import Graph
 from dse.programs.jobs import Buffer, Job, Row, Unit
 from dse.programs.placement import Placement, Step
@@ -47,15 +50,26 @@ class Refill:
     consumer: Unit
 
 
+class Start(NamedTuple):
+    """Where a program begins in the table of steps, and where its loop does."""
+
+    step: int
+    loop_step: int
+    loop_side: int
+    counter_step: int
+
+
 class Core:
-    def __init__(self, program: Program) -> None:
-        self.ring, self.machine, self.loop = program.ring, program.machine, program.loop
-        self.sides = 2 if self.machine.shape.overlap else 1
-        placement = schedule(
-            Graph(program.jobs, self.loop, self.machine.arithmetic), self.sides, program.has_secrets
-        )
-        self.published, self.outputs = program.published, list(self.machine.ports.outputs)
-        self.sizes = {buffer.name: size for buffer, size in placement.sizes.items()}
+    def __init__(self, programs: Sequence[Program], entries: Entries | None = None) -> None:
+        """One program, or several and the commands that run them."""
+        self.machine, self.entries = programs[0].machine, entries
+        self.ring, self.sides = self.machine.ring, 2 if self.machine.shape.overlap else 1
+        self.loops = any(program.loop for program in programs)
+        placements = schedule([Graph(program, programs) for program in programs], self.sides)
+        self.published = list(dict.fromkeys(why for program in programs for why in program.published))
+        self.outputs = list(self.machine.ports.outputs)
+        self.buffers = list(placements[-1].sizes)
+        self.sizes = {buffer.name: size for buffer, size in placements[-1].sizes.items()}
         for buffer, needed in (
             ("digests", "hash"),
             ("kept", "keep"),
@@ -64,24 +78,21 @@ class Core:
         ):
             if buffer not in self.sizes:
                 raise ValueError(f"a core has all the units, so its program must {needed} at least once")
-        names = [*self.machine.ports.decodings, *self.machine.ports.encodings]
-        names += {name for core in self.machine.cores for name in core.sampler.codings}
-        if twice := [name for name in names if names.count(name) > 1]:
-            raise ValueError(f"{twice[0]} names codings of two kinds. Rename one.")
-        self.buffers = list(placement.sizes)
-        self.estimate = placement.cycles()
-        self.loop_step = placement.loop_step
-        self.refills = list(
-            dict.fromkeys(Refill(job.refill.unit, job.unit) for job in program.jobs if job.refill)
-        )
-        self.units = sorted({job.unit for job in program.jobs}, key=lambda unit: unit.name)
+        jobs = [job for program in programs for job in program.jobs]
+        self.refills = list(dict.fromkeys(Refill(job.refill.unit, job.unit) for job in jobs if job.refill))
+        self.units = sorted({job.unit for job in jobs}, key=lambda unit: unit.name)
         self.listings = {unit.name: Listing() for unit in self.units}
         self.steps = Listing()
         self.works: list[int] = []
         """For each `pause` trips of the butterflies, whether they run a job or wait."""
+        self.starts: dict[Program, Start] = {}
         self._first_rows: dict[Job, int] = {}
-        for number, step in enumerate(placement.steps):
-            self._list(number, step, placement)
+        for program, placement in zip(programs, placements, strict=True):
+            first, counter_step = len(self.steps.lines), program.loop.counter_step if program.loop else 0
+            loop_step = (first + placement.loop_step) * bool(program.loop)
+            self.starts[program] = Start(first, loop_step, placement.loop_step % 2, counter_step)
+            for number, step in enumerate(placement.steps):
+                self._list(number, step, placement, entries.titles[program] if entries else "")
         self.listings["arithmetic"].add({}, "Fetched, and never run")
         self.works.append(1)
 
@@ -105,21 +116,22 @@ class Core:
             return 8 * size // self.machine.ports.word_bytes
         return size if buffer.grain > 1 else size * words * (1 if buffer.name == "store" else 2)
 
-    def _list(self, number: int, step: Step, placement: Placement) -> None:
+    def _list(self, number: int, step: Step, placement: Placement, title: str) -> None:
         row: Row = {}
+        at = len(self.steps.lines)
         for unit in self.units:
             listing = self.listings[unit.name]
             first = len(listing.lines)
             for job in sorted(step.jobs[unit], key=lambda job: bool(job.refill)):
                 self._first_rows[job] = len(listing.lines)
                 for each in job.rows(placement.address):
-                    listing.add(each, f"{number}: {job.name}")
+                    listing.add(each, f"{at}: {job.name}")
                 row |= {f"{unit.name}_clears": 1} if job.clears else {}
                 if job.refill:
                     refill = self._first_rows[job.refill]
                     row |= {
-                        f"{unit.name}_{role}": at
-                        for role, at in (
+                        f"{unit.name}_{role}": value
+                        for role, value in (
                             ("may_repeat", 1),
                             ("refill", refill),
                             ("resume", self._first_rows[job]),
@@ -133,7 +145,7 @@ class Core:
                 self.works += [0] * (start + placement.trip_of[job] // unit.pause - len(self.works))
                 self.works += [1] * (job.cycles // unit.pause)
             row |= {"arithmetic_count": (len(self.works) - start) * unit.pause + 1, "works_at": start}
-        if self.loop:
-            row["is_past_loop"] = number > max(placement.step_of[job] for job in self.loop.checks)
+        if loop := placement.graph.loop:
+            row["is_past_loop"] = number > max(placement.step_of[job] for job in loop.checks)
         row["is_last"] = number == len(placement.steps) - 1
-        self.steps.add(row, str(number))
+        self.steps.add(row, f"{at}: {title}" if title and not number else str(at))

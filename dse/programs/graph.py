@@ -7,14 +7,19 @@ from collections.abc import Sequence
 
 from dse.programs.jobs import Buffer, Job, Loop, Value
 from dse.programs.places import Reserve
-from dse.programs.units.arithmetic import Arithmetic
+from dse.programs.program import Program
 
 
 class Graph:
-    def __init__(self, jobs: Sequence[Job], loop: Loop | None, arithmetic: Arithmetic) -> None:
+    def __init__(self, program: Program, others: Sequence[Program] = ()) -> None:
+        jobs, loop, arithmetic = program.jobs, program.loop, program.machine.arithmetic
         self.jobs, self.loop, self.arithmetic = jobs, loop, arithmetic
+        self.wipes, self.wipes_all = program.has_secrets, program.wipes_all
+        self.cleaned = [job for each in (others if self.wipes_all else [program]) for job in each.jobs]
+        """The jobs after which its wipe cleans up."""
         self.units = sorted(
-            {job.unit for job in jobs}, key=lambda unit: (unit is arithmetic, unit.name == "ports", unit.name)
+            {each.unit for job in self.cleaned for each in (job, job.feed) if each},
+            key=lambda unit: (unit is arithmetic, unit.name == "ports", unit.name),
         )
         self.order = {job: number for number, job in enumerate(jobs)}
         self.ranks = {
@@ -69,7 +74,8 @@ class Graph:
             buffer = value.buffer
             size = -(-value.size // buffer.grain) * buffer.grain
             least[buffer] = max(least[buffer], size) if buffer.reuses else least[buffer] + size
-        least[self.arithmetic.store] = self.reserve.least
+        if self.reserve.least:
+            least[self.arithmetic.store] = self.reserve.least
         if (factors := self.arithmetic.factors) in least:
             least[factors] = Reserve(self.jobs, factors, {}).least
         return {buffer: buffer.sizes(size) for buffer, size in least.items()}

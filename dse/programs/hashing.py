@@ -47,6 +47,20 @@ class Hashing:
         self._run(self.name, Bytes(block, 8 * block.size), Pass(repeats=True)).refill = gather
         return self
 
+    def resume(self) -> Hashing:
+        """An earlier call of the core has absorbed whole blocks."""
+        self._progress.absorbed = self._rate
+        return self
+
+    def absorb_rest(self, prefix: Bytes | None, argument: Bytes) -> Hashing:
+        """The input ends with as many bytes of the argument as the call's `length` says."""
+        ports, block = self._machine.ports, Value(self._core.absorbed, self._rate)
+        if prefix:
+            self._jobs.append(ports.move(f"Input of {self.name}", prefix, [Bytes(block, prefix.length)]))
+        self._jobs.append(gather := ports.pad_block(self.name, argument, block))
+        self._run(self.name, Bytes(block, 8 * block.size), Pass(repeats=True)).refill = gather
+        return self
+
     def digest(self, length: int, ending: Ending | None = None) -> Bytes:
         digest = Value(self._machine.digests, lanes_of(length))
         self._squeeze(self.name, digest, ending)
@@ -71,6 +85,7 @@ class Hashing:
     def _refilled(self, job: Job, squeeze: Job) -> Job:
         job.refill = squeeze
         self._core.sampler.refilled.append(job)
+        self._core.sampler.may_refill = True
         return job.hold(squeeze.reads[0])
 
     def _squeeze(self, name: str, out: Value, ending: Ending | None) -> Job:

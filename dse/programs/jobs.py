@@ -18,8 +18,11 @@ class Unit:
     overhead: int
     """Roughly the cycles of a call besides those of its jobs. Such guesses only guide the scheduler."""
 
-    def rinse(self, blanks: Sequence[Value]) -> Job:
-        """A job that reads these values, and changes nothing outside the unit."""
+    def begin_program(self) -> None:
+        """Forgets the order of the jobs that it has made so far."""
+
+    def rinse(self, blanks: Sequence[Value], work: Sequence[Job]) -> Job:
+        """A job that reads these values, and changes nothing outside the unit. It cleans up after `work`."""
         raise NotImplementedError
 
 

@@ -33,9 +33,7 @@ class FullError(Exception):
 
 
 class Placement:
-    def __init__(
-        self, graph: Graph, sizes: Mapping[Buffer, int], sides: int, budgets: Sequence[int], wipes: bool
-    ) -> None:
+    def __init__(self, graph: Graph, sizes: Mapping[Buffer, int], sides: int, budgets: Sequence[int]) -> None:
         self.graph, self.sizes, self.sides = graph, sizes, sides
         self.steps: list[Step] = []
         self.step_of: dict[Job, int] = {}
@@ -46,7 +44,7 @@ class Placement:
         self._reserve, self._waits = graph.reserve.copy(), Counter(graph.waits)
         self._users = {value: len(users) for value, users in graph.users.items()}
         self._ready: dict[Unit, list[Job]] = {unit: [] for unit in graph.units}
-        self._wipes = Wipes(graph, self.places, sizes, sides) if wipes else None
+        self._wipes = Wipes(graph, self.places, sizes, sides) if graph.wipes else None
         self._left = len(graph.jobs)
         for job in graph.jobs:
             self._waits[job] += 1
@@ -78,7 +76,8 @@ class Placement:
             self.loop_step = number
             for job in graph.jobs[graph.order[graph.loop.first] :]:
                 self._wake(job)
-        for unit in 2 * graph.units[:-1]:  # The second time, the longest job has settled the step's length.
+        # The second time, the longest job has settled the step's length.
+        for unit in 2 * [unit for unit in graph.units if unit is not graph.arithmetic]:
             while taken := next(filter(self._can_take, self._ready[unit]), None):
                 self._run(taken)
         self._fill_butterflies(step)
@@ -154,7 +153,7 @@ class Placement:
 
     def _soonest(self, now: int, limit: int) -> tuple[int, Job] | None:
         unit, best = self.graph.arithmetic, None
-        for job in self._ready[unit]:
+        for job in self._ready.get(unit, ()):
             start = self._start(job, now)
             if (start and start + job.cycles > limit) or (best and start >= best[0]):
                 continue

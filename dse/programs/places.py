@@ -80,7 +80,7 @@ class Reserve:
 
     @property
     def least(self) -> int:
-        return max(self._needs)
+        return max(self._needs, default=0)
 
     def copy(self) -> Reserve:
         other = object.__new__(Reserve)

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from dse.programs.codings import Coding
 from dse.programs.hashing import Ending, Hashing
 from dse.programs.jobs import Buffer, Job, Loop, Value
-from dse.programs.ring import Ring
-from dse.programs.shape import Machine, Shape
+from dse.programs.shape import Machine
 from dse.programs.units.arithmetic import Stored, Table
 from dse.programs.units.ports import Bytes, lanes_of
 from dse.programs.units.sponge import Hash
 
 _Item = TypeVar("_Item")
+Write = Callable[["Program", Any], None]
+"""Adds an operation's steps, given the design's constants and switches."""
 
 
 @dataclass(eq=False)
@@ -51,9 +52,21 @@ def one_behind(items: Iterable[_Item]) -> Iterator[_Item]:
     yield from waiting
 
 
+def by_name(*writers: Write) -> dict[str, Write]:
+    """For `scheduled`: each under its function's name, less any leading underscore."""
+    return {each.__name__.lstrip("_"): each for each in writers}
+
+
 class Program:
-    def __init__(self, ring: Ring, shape: Shape) -> None:
-        self.ring, self.machine = ring, Machine(ring, shape)
+    def __init__(
+        self, machine: Machine, arguments: Mapping[str, Bytes], has_loaded_keys: bool = False
+    ) -> None:
+        """Several programs may share a machine, if each is written before the next begins."""
+        self.ring, self.machine, self.arguments = machine.ring, machine, arguments
+        self.has_loaded_keys = has_loaded_keys
+        """It is a command of a core that has checked and hashed its keys already."""
+        for unit in machine.units:
+            unit.begin_program()
         self.jobs: list[Job] = []
         self.loop: Loop | None = None
         self._ports, self._arithmetic = self.machine.ports, self.machine.arithmetic
@@ -61,6 +74,8 @@ class Program:
         self.published: list[str] = []
         self.has_secrets = True
         """Then the core wipes itself before it is done."""
+        self.wipes_all = False
+        """Also what the core's other programs leave, if a reset cuts them short."""
 
     # Bytes
 
@@ -80,6 +95,10 @@ class Program:
 
     def copy(self, name: str, source: Bytes, *sinks: Bytes) -> None:
         self.jobs.append(self._ports.move(name, source, sinks))
+
+    def clear(self, name: str, sink: Bytes) -> None:
+        if sink.length:
+            self.jobs.append(self._ports.move(name, None, [sink]))
 
     def copy_if_differs(self, name: str, source: Bytes, kept: Bytes) -> None:
         """Takes the same cycles whether or not an encoding has differed from its `like`."""
@@ -121,16 +140,14 @@ class Program:
         """A `hashing` absorbs the bytes as they pass."""
 
         def arrive() -> Value:
-            poly, pieces = (
-                Value(self.machine.decoded),
-                [self.for_hash(self.ring.n * coding.bits // 8)] * bool(hashing),
-            )
-            self.jobs.append(self._ports.decode(name, coding, source, poly, pieces))
-            if hashing:
-                hashing.absorb(*pieces)
+            self._unpack(name, coding, source, poly := Value(self.machine.decoded), hashing)
             return poly
 
         return Poly(name, arrive)
+
+    def check(self, name: str, coding: Coding, source: Bytes, hashing: Hashing | None = None) -> None:
+        """As `decode`, for the coding's `fails` alone."""
+        self._unpack(name, coding, source, None, hashing)
 
     def encode(
         self,
@@ -223,6 +240,14 @@ class Program:
         start, checked = len(self.jobs), len(self._ports.checks)
         yield
         self.loop = Loop(self.jobs[start], self._ports.checks[checked:], rounds, counter_step)
+
+    def _unpack(
+        self, name: str, coding: Coding, source: Bytes, poly: Value | None, hashing: Hashing | None
+    ) -> None:
+        pieces = [self.for_hash(self.ring.n * coding.bits // 8)] * bool(hashing)
+        self.jobs.append(self._ports.decode(name, coding, source, poly, pieces))
+        if hashing:
+            hashing.absorb(*pieces)
 
     def _transform(
         self, name: str, shape: str, low: Value, high: Stored, twiddles: Callable[[int], list[int]]

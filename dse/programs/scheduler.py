@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from statistics import median_low
 
 from dse.programs.graph import Graph
-from dse.programs.jobs import Job
+from dse.programs.jobs import Buffer, Job
 from dse.programs.placement import FullError, Placement
 
 _EFFORT = 20_000
 """Jobs to place in all. It is a count and not a time, so that every machine renders the same C."""
 _LEAST_TRIES = 24
+_USUAL_CYCLES = 64
 _BUDGET_FACTORS = (0.4, 0.8, 1.05, 1.27, 1.5, 1.8, 2.4)
 
 is_draft = ContextVar("is_draft", default=False)
@@ -30,31 +31,40 @@ def drafting() -> Iterator[None]:
         is_draft.reset(token)
 
 
-def schedule(graph: Graph, sides: int, wipes: bool) -> Placement:
-    sizes = graph.least_sizes()
+def schedule(graphs: Sequence[Graph], sides: int) -> list[Placement]:
+    """They share their buffers. One that wipes them all must come last, when their sizes are known."""
+    sizes: dict[Buffer, int] = {}
+    for graph in graphs:
+        sizes |= {buffer: max(size, sizes.get(buffer, 0)) for buffer, size in graph.least_sizes().items()}
+    return [_schedule(graph, sizes, sides) for graph in graphs]
+
+
+def _schedule(graph: Graph, sizes: dict[Buffer, int], sides: int) -> Placement:
+    """It enlarges a buffer in which the program finds no room."""
     # Most steps are as long as it takes to sample, pack or multiply a polynomial.
     polynomials = [job for job in graph.jobs if job.unit is not graph.arithmetic and _has_polynomial(job)]
-    usual = max(median_low(job.cycles for job in polynomials), 4 * graph.arithmetic.words)
+    usual = max(
+        median_low([job.cycles for job in polynomials] or [_USUAL_CYCLES]), 4 * graph.arithmetic.words
+    )
     # Where nothing overlaps, the fewest steps are best.
     budgets = [round(usual * factor) for factor in _BUDGET_FACTORS] if sides > 1 else [60_000]
     starts: list[Placement] = []
     while not starts:
         for budget in budgets[-5:][: 1 if is_draft.get() else None]:
             try:
-                starts.append(Placement(graph, sizes, sides, [budget], wipes))
+                starts.append(Placement(graph, sizes, sides, [budget]))
             except FullError as error:
                 full = error.buffer
         if not starts:
             sizes[full] = full.sizes(sizes[full] + 1)
     best = min(starts, key=Placement.cycles)
-    for start, share, budget in _changes(
-        budgets, max(_EFFORT // len(graph.jobs), _LEAST_TRIES) * (sides > 1 and not is_draft.get())
-    ):
+    tries = max(min(_EFFORT // len(graph.jobs), 2 * len(graph.jobs)), _LEAST_TRIES)
+    for start, share, budget in _changes(budgets, tries * (sides > 1 and not is_draft.get())):
         plan = [step.budget for step in best.steps]
         first, count = int(start * len(plan)), 1 + int(share * len(plan))
         plan[first : first + count] = [budget] * count
         with suppress(FullError):
-            best = min(Placement(graph, sizes, sides, plan, wipes), best, key=Placement.cycles)
+            best = min(Placement(graph, sizes, sides, plan), best, key=Placement.cycles)
     return best
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from dse.programs.jobs import Buffer, power_of_two
+from dse.programs.jobs import Buffer, Unit, power_of_two
 from dse.programs.ring import Ring
 from dse.programs.units.arithmetic import Arithmetic
 from dse.programs.units.ports import Ports
@@ -42,8 +42,9 @@ class HashCore:
 
 class Machine:
     def __init__(self, ring: Ring, shape: Shape) -> None:
-        self.shape = shape
-        self.ports = ports = Ports(ring.n, shape.packer_width, shape.argument_bytes)
+        self.ring, self.shape = ring, shape
+        self._coding_names = {"ZERO", "BALL"}
+        self.ports = ports = Ports(ring.n, shape.packer_width, shape.argument_bytes, self._coding_names)
         self.arithmetic = arithmetic = Arithmetic(ring, shape.butterflies, shape.butterfly_latency)
         self.cores = [
             self._core(ring, f"_{number + 1}" * bool(number)) for number in range(shape.sponge_cores)
@@ -53,10 +54,18 @@ class Machine:
         self.decoded = Buffer("decoded", ports, arithmetic, ports.blank, self._polynomials)
         self.results = Buffer("results", arithmetic, ports, arithmetic.blank, self._polynomials)
 
+    @property
+    def units(self) -> list[Unit]:
+        return [
+            self.ports,
+            self.arithmetic,
+            *(unit for each in self.cores for unit in (each.sponge, each.sampler)),
+        ]
+
     def _core(self, ring: Ring, suffix: str) -> HashCore:
         shape, ports, arithmetic = self.shape, self.ports, self.arithmetic
         sponge = Sponge(f"sponge{suffix}", shape.sponge_state == "ram", shape.keccak_rounds)
-        sampler = Sampler(f"sampler{suffix}", ring.n, shape.sampler_width)
+        sampler = Sampler(f"sampler{suffix}", ring.n, shape.sampler_width, self._coding_names)
         return HashCore(
             sponge,
             sampler,

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
 import jinja2
 from jinja2.runtime import Context
 
+from dse.programs.commands import Entries
 from dse.programs.core import Core, Listing
-from dse.programs.program import Program
+from dse.programs.program import Program, Write
 from dse.programs.ring import Ring
 from dse.programs.scheduler import is_draft
-from dse.programs.shape import Shape
+from dse.programs.shape import Machine, Shape
+from dse.programs.units.ports import Bytes
 
 _MOST_KEPT = 64
 _scheduled: dict[object, Core] = {}
@@ -24,23 +26,37 @@ _scheduled: dict[object, Core] = {}
 class _Names:
     """The design's constants and switches, as attributes. It notes those that are asked for."""
 
-    def __init__(self, context: Context) -> None:
-        self._context, self.asked = context, dict[str, Any]()
+    def __init__(self, context: Context, constants: Mapping[str, Any]) -> None:
+        self._context, self._constants, self.asked = context, constants, dict[str, Any]()
 
     def __getattr__(self, name: str) -> Any:
-        return self.asked.setdefault(name, self._context[name])
+        return self.asked.setdefault(
+            name, self._constants[name] if name in self._constants else self._context[name]
+        )
 
 
 @jinja2.pass_context
-def scheduled(context: Context, ring: Ring, write: Callable[[Program, Any], None]) -> Core:
-    """`write(program, names)` adds the operation's steps."""
-    names = _Names(context)
-    program = Program(ring, Shape(*(getattr(names, each.name) for each in fields(Shape))))
-    write(program, names)
-    if (key := (ring, write, repr(names.asked), is_draft.get())) not in _scheduled:
+def scheduled(context: Context, ring: Ring, scheme: Mapping[str, Write]) -> Core:
+    """`scheme` has a function for each operation, and for each command that loads a key."""
+    levels, service, operation = (
+        [_Names(context, each) for each in context["levels"]],
+        context["service"],
+        context["operation"],
+    )
+    machine = Machine(ring, Shape(*(getattr(levels[0], each.name) for each in fields(Shape))))
+    entries = Entries(machine, service, scheme, levels) if service else None
+    if entries:
+        programs = list(entries.titles)
+    else:
+        programs = [
+            Program(machine, {name: Bytes(name, size) for name, size in context["argument_sizes"].items()})
+        ]
+        scheme[operation](programs[0], levels[0])
+    asked = repr((operation, service, context["argument_sizes"], [each.asked for each in levels]))
+    if (key := (ring, *scheme.values(), asked, is_draft.get())) not in _scheduled:
         if len(_scheduled) == _MOST_KEPT:
             del _scheduled[next(iter(_scheduled))]
-        _scheduled[key] = Core(program)
+        _scheduled[key] = Core(programs, entries)
     return _scheduled[key]
 
 
@@ -68,3 +84,8 @@ def multiplexer(index: str, options: Sequence[str], bit: int = 1) -> str:
         return options[0] if re.fullmatch(r"[\w\[\]]+", options[0]) else f"({options[0]})"
     odd, even = (multiplexer(index, options[first::2], 2 * bit) for first in (1, 0))
     return f"({index} & {bit} ? {odd} : {even})"
+
+
+def suffixed(code: str, suffix: object, names: str) -> str:
+    """So that a core of several levels can have the code once for each."""
+    return re.sub(rf"\b({'|'.join(names.split())})\b", rf"\1_{suffix}", code)

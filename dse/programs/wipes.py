@@ -20,6 +20,11 @@ class Wipes:
             buffer: [each for each in graph.values if each.buffer is buffer] for buffer in sizes
         }
         self._work = {unit: [job for job in graph.jobs if unit in _busied(job)] for unit in graph.units}
+        self._cleaned = {unit: [job for job in graph.cleaned if job.unit is unit] for unit in graph.units}
+        self._last = {job.unit: job for job in graph.jobs}
+        for buffer, size in sizes.items() if graph.wipes_all else ():
+            for side in places.dirty[buffer]:
+                side.update(range(size // buffer.grain))
         self._blanks: dict[tuple[Buffer, int], Value] = {}
         """The last on each side."""
         self._unrinsed = [(unit, side) for unit in graph.units for side in range(sides)]
@@ -50,7 +55,11 @@ class Wipes:
         is_clean = not any(
             self._unwritten[buffer] or self._places.dirty[buffer][side] for buffer, side in read
         )
-        if is_clean and run(unit.rinse([self._blanks[each] for each in read if each in self._blanks])):
+        if not is_clean:
+            return
+        job = unit.rinse([self._blanks[each] for each in read if each in self._blanks], self._cleaned[unit])
+        job.steps_after += [self._last[unit]] if job.clears and unit in self._last else []
+        if run(job):
             self._unrinsed.remove((unit, step % self._sides))
 
 

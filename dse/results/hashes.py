@@ -16,9 +16,9 @@ _RENDERING_PACKAGES = ("csource", "designs", "programs", "reading", "verify")
 
 
 def source_hash(kernel: Kernel) -> str:
-    """The groups of `constant_time` already tell which bytes are secret. Stored hashes of kernels that
-    claim no wipe were made without that field."""
-    left_out = ("secrets",) if kernel.wipes else ("secrets", "wipes")
+    """The groups of `constant_time` already tell which bytes are secret. The first release's hashes were
+    made without the fields that came later."""
+    left_out = ("secrets", *(name for name in ("wipes", "service") if not getattr(kernel, name)))
     return content_key({name: value for name, value in vars(kernel).items() if name not in left_out})[:16]
 
 
@@ -65,6 +65,5 @@ def design_hash(config: Config) -> str:
         return ""
     package = Path(__file__).parents[1]
     folders = [*_source_folders(config), *(package / name for name in _RENDERING_PACKAGES)]
-    return content_key([code_key(folder) for folder in folders], config.param_set, config.instance.settings)[
-        :16
-    ]
+    code = [*map(code_key, folders), (package / "service.py").read_bytes()]
+    return content_key(code, config.param_set, config.instance.settings)[:16]

@@ -207,7 +207,7 @@ class Exploration:
 
     def _presets(self) -> dict[str, Candidate]:
         presets = {}
-        for name in self._setup.config.design.presets:
+        for name in self._setup.config.instance.presets(self.operation):
             candidate = self._setup.preset(self.operation, name)
             if conflicts := self._space.conflicts(candidate.variant):
                 switch = conflicts[0]

@@ -9,7 +9,7 @@ from dse.designs.origins import template_line
 from dse.errors import InputError
 from dse.kernel import Case, Kernel
 from dse.verify.gate import UncheckableKernel, run_gate
-from dse.verify.kernels import oracle_of
+from dse.verify.kernels import oracle_for
 from dse.verify.native import available_sanitizers
 from dse.verify.oracles.context import WrongBaseline
 from dse.verify.values import fits
@@ -40,7 +40,7 @@ def verify_variant(instance: Instance, variant: Variant, vectors: VectorFile | N
     if vectors:
         source, every = str(vectors.path), list(vectors.cases.get(variant.operation, ()))
     else:
-        oracle = oracle_of(instance)
+        oracle = oracle_for(instance, variant.operation)
         source = oracle.description()
         try:
             every = oracle.full(variant.operation, kernel)
@@ -61,4 +61,8 @@ def full_cases(instance: Instance, kernel: Kernel, operation: str) -> tuple[Case
     """What `pqc-dse verify` runs, as plain values for a worker."""
     if isinstance(kernel, UncheckableKernel):
         return ()
-    return tuple(case for case in oracle_of(instance).full(operation, kernel) if fits(kernel.arguments, case))
+    return tuple(
+        case
+        for case in oracle_for(instance, operation).full(operation, kernel)
+        if fits(kernel.arguments, case)
+    )

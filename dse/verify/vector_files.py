@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 
 from dse.designs import Instance, Space, render
@@ -16,9 +18,11 @@ from dse.reading.spelling import match_name, match_operation, squeezed
 from dse.reading.text import MEGABYTE, read_text
 from dse.verify.drbg import SEED_BYTES
 from dse.verify.gate import run_gate
-from dse.verify.kernels import oracle_of
+from dse.verify.kernels import oracle_for
+from dse.verify.oracles.base import Oracle
 from dse.verify.oracles.kem import KemOracle
 from dse.verify.oracles.nist import REFUSED, NistOracle
+from dse.verify.oracles.served import ServedLevel, ServedOracle
 from dse.verify.oracles.signature import SignatureOracle
 from dse.verify.values import fits
 from dse.verify.vector_syntax import Entry, parse_json, parse_rsp, unknown_json
@@ -33,6 +37,16 @@ _KEM_FUNCTIONS = (
 )
 _SIGNATURE_FUNCTIONS = ("keyGen", "sigGen", "sigVer")
 _OTHER_KEYS = ("count", "tcid", "set", "parameterset", "function", "return")
+_HASH_ARC = bytes.fromhex("06096086480165030402")
+_PREHASHES = {
+    **{
+        f"SHA2-{size}": f"sha{size.replace('/', '_')}"
+        for size in ("256", "384", "512", "224", "512/224", "512/256")
+    },
+    **{f"SHA3-{size}": f"sha3_{size}" for size in (224, 256, 384, 512)},
+    **{f"SHAKE-{size}": f"shake_{size}" for size in (128, 256)},
+}
+"""ACVP's names and hashlib's, in the order of their identifiers."""
 
 Found = list[tuple[str, Case]]
 """Cases with their operations."""
@@ -67,9 +81,18 @@ def _is_hashed(entry: Entry) -> bool:
     return squeezed(entry.values.get("prehash", "pure")) not in ("pure", "none")
 
 
+def _prehashed(entry: Entry, context: bytes) -> bytes:
+    """FIPS 204, algorithm 4: a one, the context, the hash's object identifier, and the digest."""
+    name = match_name("hash", entry.text("hashalg"), _PREHASHES, entry.where)
+    hashed = hashlib.new(_PREHASHES[name], entry.hex("message"))
+    digest = hashed.digest(*[int(name[-3:]) // 4] * name.startswith("SHAKE"))
+    return bytes([1, len(context)]) + context + _HASH_ARC + bytes([1 + list(_PREHASHES).index(name)]) + digest
+
+
 class _NistReader:
-    def __init__(self, oracle: NistOracle, entries: Sequence[Entry]) -> None:
-        self._oracle, self._entries = oracle, entries
+    def __init__(self, oracle: NistOracle, entries: Sequence[Entry], is_for_core: bool) -> None:
+        """A core of commands has every interface, and takes keys and signatures of any length."""
+        self._oracle, self._entries, self._is_for_core = oracle, entries, is_for_core
         self._sizes = {name: size for each in oracle.ARGUMENTS for name, size in oracle.sizes(each).items()}
 
     def record(self, entry: Entry) -> Found:
@@ -112,9 +135,19 @@ class _NistReader:
         if function == "keyGen":
             record = self._sized(entry, pk="pk", sk="sk") | self._coins(entry, "keygen", "seed")
             return self._cases(entry, record, "keygen")
+        context = entry.hex("context") if "context" in entry.values else b""
+        if self._is_for_core and (_is_hashed(entry) or _is_internal(entry)):
+            if "mu" in entry.values and "externalmu" in entry.values and entry.truth("externalmu"):
+                given = {"mu": entry.hex("mu")}
+            else:
+                given = {
+                    "formatted": _prehashed(entry, context) if _is_hashed(entry) else entry.hex("message")
+                }
+            ((operation, case),) = self._signature_case(entry, function == "sigGen", {"m": b""})
+            return [(operation, replace(case, inputs={**case.inputs, **given}))]
         if _is_hashed(entry):
-            raise _Skipped("It tests the signing of a hash, and the design takes a whole message.")
-        message, context = entry.hex("message"), entry.hex("context") if "context" in entry.values else b""
+            raise _Skipped("It tests the signing of a hash, which only the operation 'all' has.")
+        message = entry.hex("message")
         if _is_internal(entry) and not self._takes_internal_messages:
             # The external function hands on a zero, the context's length, the context and the message.
             end = 2 + message[1] if len(message) > 1 and message[0] == 0 else None
@@ -134,7 +167,7 @@ class _NistReader:
             record |= self._coins(entry, "sign", "rnd") if is_hedged else {"sign_coins": b""}
             return self._cases(entry, record, "sign")
         if not entry.truth("testpassed"):
-            if (size := len(entry.hex("signature"))) != self._sizes["sig"]:
+            if (size := len(entry.hex("signature"))) != self._sizes["sig"] and not self._is_for_core:
                 raise _Skipped(f"The signature of {entry.name} has {size} bytes, not {self._sizes['sig']}.")
             record["forged"] = b"\1"
         return self._cases(entry, record | self._sized(entry, pk="pk", sig="signature"), "verify")
@@ -179,7 +212,8 @@ class _NistReader:
             raise _Skipped("Its keys are seeds, and the design takes expanded ones.")
         values = {argument: entry.hex(key) for argument, key in keys.items()}
         for argument, key in keys.items():
-            if len(values[argument]) != self._sizes[argument]:
+            is_refused = self._is_for_core and "testpassed" in entry.values and not entry.truth("testpassed")
+            if len(values[argument]) != self._sizes[argument] and not is_refused:
                 complaint = (
                     f"'{key}' of {entry.name} has {len(values[argument])} bytes, but that of "
                     f"{self._oracle.instance.param_set} has {self._sizes[argument]}. "
@@ -198,7 +232,7 @@ class _NistReader:
 
 def _by_argument(instance: Instance, entry: Entry) -> Found:
     """An entry that names its operation and gives each argument's bytes."""
-    operations = list(instance.design.operations)
+    operations = list(instance.usual_operations)
     is_implied = len(operations) == 1 and "function" not in entry.values
     operation = (
         operations[0] if is_implied else match_operation(entry.text("function"), operations, entry.where)
@@ -240,39 +274,60 @@ def _is_known(entries: Sequence[Entry], instance: Instance, is_nist: bool) -> bo
     return any(entry.values.keys() & telling for entry in entries)
 
 
-def read_vectors(path: Path, instance: Instance) -> VectorFile:
-    """Read an `.rsp` or JSON file, whichever its content is."""
+def read_vectors(path: Path, instance: Instance, operation: str | None = None) -> VectorFile:
+    """Read an `.rsp` or JSON file, whichever its content is: for that core of commands, or else for all the
+    single operations."""
     text = read_text(path, MAX_VECTOR_FILE_BYTES)
     is_json = path.suffix.lower() == ".json" or re.match(r"\s*\[?\s*\{", text[:1000]) is not None
     entries = (parse_json if is_json else parse_rsp)(text, str(path))
-    oracle = oracle_of(instance)
-    if is_json and entries and not _is_known(entries, instance, isinstance(oracle, NistOracle)):
+    whole = oracle_for(instance, operation or instance.usual_operations[0])
+    levels = whole.levels if isinstance(whole, ServedOracle) else []
+    oracles = [whole] if isinstance(whole, Oracle) else [level.oracle for level in levels]
+    if is_json and entries and not _is_known(entries, instance, isinstance(oracles[0], NistOracle)):
         raise unknown_json(str(path))
 
     def param_set(entry: Entry) -> str:
         return entry.values.get("set", entry.values.get("parameterset", instance.param_set))
 
-    own = [entry for entry in entries if squeezed(param_set(entry)) == squeezed(instance.param_set)]
-    reader = _NistReader(oracle, own) if isinstance(oracle, NistOracle) else None
     cases: dict[str, list[Case]] = {}
-    why_skipped, unread = [], set()
-    for entry in own:
-        if reader:
+    why_skipped, unread, taken = list[str](), set[str](), list[Entry]()
+    for oracle, level in zip_longest(oracles, levels):
+        taken += (
+            own := [
+                each for each in entries if squeezed(param_set(each)) == squeezed(oracle.instance.param_set)
+            ]
+        )
+        reader = _NistReader(oracle, own, bool(level)) if isinstance(oracle, NistOracle) else None
+        for entry in own:
             try:
-                found = reader.acvp(entry) if is_json else reader.record(entry)
+                found = (
+                    (reader.acvp if is_json else reader.record)(entry)
+                    if reader
+                    else _by_argument(oracle.instance, entry)
+                )
+                found = (
+                    _as_commands(found, level, operation or instance.usual_operations[0]) if level else found
+                )
             except _Skipped as reason:
                 why_skipped.append(str(reason))
                 continue
-        else:
-            found = _by_argument(instance, entry)
-            unread |= _unread(entry, found[0][1])
-        for operation, case in found:
-            cases.setdefault(operation, []).append(case)
+            unread |= set() if reader or level else _unread(entry, found[0][1])
+            for name, case in found:
+                cases.setdefault(name, []).append(case)
     if not cases:
-        others = ", ".join(sorted({param_set(e)[:40] for e in entries} - {param_set(e)[:40] for e in own}))
+        others = ", ".join(sorted({param_set(e)[:40] for e in entries} - {param_set(e)[:40] for e in taken}))
         why = why_skipped[:1]
-        if others:
+        if others == instance.param_set:
+            why.append("It does not name its parameter set: choose that with --param-set.")
+        elif others:
             why.append(f"{'The rest' if why else 'It'} is for {others}: choose that with --param-set.")
         raise InputError(" ".join([f"{path} has no test case that {instance.param_set} can run.", *why]))
-    by_operation = {operation: tuple(found) for operation, found in cases.items()}
-    return VectorFile(path, by_operation, len(entries) - len(own) + len(why_skipped), tuple(sorted(unread)))
+    by_operation = {name: tuple(found) for name, found in cases.items()}
+    return VectorFile(path, by_operation, len(entries) - len(taken) + len(why_skipped), tuple(sorted(unread)))
+
+
+def _as_commands(found: Found, level: ServedLevel, core: str) -> Found:
+    served = [(name, case) for name, case in found if name in level.service.operations]
+    if not served:
+        raise _Skipped(f"It tests {found[0][0]}, which the config's settings leave out.")
+    return [(core, call) for name, case in served for call in level.calls(name, [case])]

@@ -56,6 +56,15 @@ operations:
       m: {length: max_message_bytes}
       mlen: {type: uint32_t}
       pk: {length: pk_bytes}
+  all:
+    top: crypto_sign_core
+    serves:
+      commands: signature
+      level: max(k - 3, 2)
+      key_hash: shake_256
+      key_hash_bytes: tr_bytes
+      key_hash_at: 64
+      switches: {architecture: units}
 
 switch_groups:
   - {file: common/pipeline.yaml, when: architecture == "sequential"}
@@ -124,7 +133,7 @@ switches:
     kind: code
     values: [stored, streamed]
     default: stored
-    when: architecture == "sequential" or (architecture == "units" and operation == "sign")
+    when: architecture == "sequential" or (architecture == "units" and (operation == "sign" or operation == "all" and serves_sign))
   sampling:
     description: Squeeze bytes into a buffer and sample from that, or sample straight from the Keccak state.
     kind: code

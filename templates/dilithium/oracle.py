@@ -69,6 +69,16 @@ def full_cases(operation, context):
     return [case for case in cases if case.name not in in_gate]
 
 
+def bad_secret_keys(context):
+    """The first coefficient of s1, or the last of s2, is just out of range."""
+    sizes, sk = context.constants, context.records[0]["sk"]
+    whole, mask = int.from_bytes(sk, "little"), (1 << sizes.s_bits) - 1
+    return [
+        (whole & ~(mask << at) | 2 * sizes.eta + 1 << at).to_bytes(len(sk), "little")
+        for at in (8 * (64 + sizes.tr_bytes), 8 * (len(sk) - 416 * sizes.k) - sizes.s_bits)
+    ]
+
+
 def _packed(fields, width):
     stream = sum(field << width * i for i, field in enumerate(fields))
     return stream.to_bytes(len(fields) * width // 8, "little")

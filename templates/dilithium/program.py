@@ -1,6 +1,6 @@
 """Dilithium and ML-DSA (FIPS 204, algorithms 6 to 8) as programs on the library of units."""
 
-from dse.programs import REJECTED, SHAKE128, SHAKE256, Bytes, Coding, Ending, Message, Ring
+from dse.programs import REJECTED, SHAKE128, SHAKE256, Coding, Ending, Message, Ring, by_name
 
 _T1, _T0 = 320, 416
 _UNIFORM = Coding(
@@ -12,16 +12,20 @@ def _row(p, c, rho, i):
     return [p.sample(f"A[{i}][{j}]", _UNIFORM, SHAKE128, Ending(rho, bytes([j, i]))) for j in range(c.l)]
 
 
-def _secret_key(c):
+def _secret_key(p, c):
     """rho, K, tr, and each polynomial of s1, s2 and t0."""
     s_bytes = 32 * c.s_bits
-    rho, key, tr, s1, s2, t0 = Bytes("sk", c.sk_bytes).cut(32, 32, c.tr_bytes, c.l * s_bytes, c.k * s_bytes)
+    rho, key, tr, s1, s2, t0 = p.arguments["sk"].cut(32, 32, c.tr_bytes, c.l * s_bytes, c.k * s_bytes)
     return rho, key, tr, s1.split(c.l), s2.split(c.k), t0.split(c.k)
 
 
-def _signature(c):
-    c_tilde, z, hints = Bytes("sig", c.sig_bytes).cut(c.c_tilde_bytes, c.l * 32 * c.z_bits)
+def _signature(p, c):
+    c_tilde, z, hints = p.arguments["sig"].cut(c.c_tilde_bytes, c.l * 32 * c.z_bits)
     return c_tilde, z.split(c.l), hints
+
+
+def _tr(p, c):
+    return p.hash("tr = H(pk)", SHAKE256, p.arguments["pk"], length=c.tr_bytes)
 
 
 def _mu(p, c, tr):
@@ -46,14 +50,18 @@ def _commitment_hash(p, c, mu, row_of_w, coding, hints, is_sampled=True):
 
 
 def _keygen(p, c):
-    sk_rho, sk_key, sk_tr, sk_s1, sk_s2, sk_t0 = _secret_key(c)
-    pk_rho, pk_t1 = Bytes("pk", c.pk_bytes).cut(32)
-    seeds = p.hash("H(xi)", SHAKE256, Bytes("coins", 32), tail=bytes([c.k, c.l] * c.fips), length=128)
+    sk_rho, sk_key, sk_tr, sk_s1, sk_s2, sk_t0 = _secret_key(p, c)
+    pk_rho, pk_t1 = p.arguments["pk"].cut(32)
+    seeds = p.hash("H(xi)", SHAKE256, p.arguments["coins"], tail=bytes([c.k, c.l] * c.fips), length=128)
     rho_prime = p.keep("rho'", seeds[32:96])
     rho = p.keep("rho", seeds[:32], pk_rho, sk_rho, public="The matrix seed, a part of the public key")
     p.copy("K", seeds[96:], sk_key)
     bounded = Coding(
-        "BOUNDED", 4, "from_half_byte(field)", "is_half_byte_kept(field)", (15 if c.eta == 2 else 9) / 16
+        "BOUNDED",
+        4,
+        f"from_half_byte(field, {c.eta})",
+        f"is_half_byte_kept(field, {c.eta})",
+        (15 if c.eta == 2 else 9) / 16,
     )
 
     def secret(name, nonce, place):
@@ -74,11 +82,11 @@ def _keygen(p, c):
 
 
 def _sign(p, c):
-    rho, key, tr, sk_s1, sk_s2, sk_t0 = _secret_key(c)
-    sig_c_tilde, sig_z, sig_hints = _signature(c)
-    mu = _mu(p, c, tr)
+    rho, key, tr, sk_s1, sk_s2, sk_t0 = _secret_key(p, c)
+    sig_c_tilde, sig_z, sig_hints = _signature(p, c)
+    mu = p.arguments["mu"] if p.has_loaded_keys else _mu(p, c, tr)
     seed = p.keep(
-        "rho''", p.hash("H(K, rnd, mu)", SHAKE256, key, *[Bytes("rnd", 32)] * c.fips, mu, length=64)
+        "rho''", p.hash("H(K, rnd, mu)", SHAKE256, key, *[p.arguments.get("rnd")] * c.fips, mu, length=64)
     )
     secret, negated = (
         Coding("SECRET", c.s_bits, f"{c.eta} - (int)field", value_bits=5),
@@ -92,6 +100,8 @@ def _sign(p, c):
         [p.hold(each, is_public=True) for each in _row(p, c, rho, i)]
         for i in range(c.k * (c.matrix == "stored"))
     ]
+
+    high = f"high_bits_{c.w1_values}(x)"
 
     def check(name, bits, value, fails):
         return Coding(name, bits, value, fails=fails, raises=REJECTED)
@@ -110,7 +120,7 @@ def _sign(p, c):
             )
 
         w, digest = _commitment_hash(
-            p, c, mu, row_of_w, Coding("HIGH_BITS", c.w1_bits, "high_bits(x)"), [None] * c.k, not stored
+            p, c, mu, row_of_w, Coding("HIGH_BITS", c.w1_bits, high), [None] * c.k, not stored
         )
         c_tilde = p.keep(
             "c~",
@@ -126,7 +136,7 @@ def _sign(p, c):
         r, z, hints = [], [], p.scratch(32 * c.k)
         for i in range(c.k):
             r.append(times_c(f"r[{i}] = w - c s2", s2[i], w[i]))
-            coding = check("LOW_BITS", 1, "high_bits(x)", f"reaches(low_bits_of(x), {c.gamma2 - c.beta})")
+            coding = check("LOW_BITS", 1, high, f"reaches(low_bits_of_{c.w1_values}(x), {c.gamma2 - c.beta})")
             p.encode(f"Check LowBits(r[{i}])", coding, r[i], hints[32 * i :])
         for j in range(c.l):
             z.append(times_c(f"z[{j}] = y + c s1", s1[j], mask(j)))
@@ -136,7 +146,7 @@ def _sign(p, c):
                 coding = check("SMALL_CT0", 1, "0", f"reaches(x, {c.gamma2})")
                 p.encode(f"Check c t0[{i}]", coding, times_c(f"c t0[{i}]", t0[i]))
             moved = times_c(f"r[{i}] + c t0", t0[i], r[i])
-            p.encode(f"MakeHint(h[{i}])", Coding("HINT", 1, "high_bits(x) ^ bit"), moved, place, bits=place)
+            p.encode(f"MakeHint(h[{i}])", Coding("HINT", 1, f"{high} ^ bit"), moved, place, bits=place)
         p.pack_hints("HintBitPack(h)", hints, sig_hints)
     for j in range(c.l):
         p.encode(f"BitPack(z[{j}])", Coding("RESPONSE", c.z_bits, f"{c.gamma1} - x"), z[j], sig_z[j])
@@ -145,13 +155,13 @@ def _sign(p, c):
 
 def _verify(p, c):
     p.has_secrets = False
-    pk, (c_tilde, sig_z, sig_hints) = Bytes("pk", c.pk_bytes), _signature(c)
+    pk, (c_tilde, sig_z, sig_hints) = p.arguments["pk"], _signature(p, c)
     rho, t1 = pk.cut(32)
     z = f"{c.gamma1} - (int)field"
     response = Coding("RESPONSE", c.z_bits, z, fails=f"reaches({z}, {c.gamma1 - c.beta})")
     z_hat = [p.ntt(p.decode(f"z[{j}]", response, sig_z[j])) for j in range(c.l)]
     challenge = p.hold(p.ntt(p.sample_ball("c", c.tau, SHAKE256, c_tilde)))
-    mu = _mu(p, c, p.keep("tr", p.hash("tr = H(pk)", SHAKE256, pk, length=c.tr_bytes)))
+    mu = p.arguments["mu"] if p.has_loaded_keys else _mu(p, c, p.keep("tr", _tr(p, c)))
     hints = p.unpack_hints("HintBitUnpack(h)", sig_hints, c.k)
 
     def row_of_w(i):
@@ -159,10 +169,27 @@ def _verify(p, c):
         return p.inverse_ntt(f"w[{i}]", p.dot(f"w[{i}]", [*_row(p, c, rho, i), challenge], [*z_hat, t]))
 
     _, digest = _commitment_hash(
-        p, c, mu, row_of_w, Coding("HINTED", c.w1_bits, "use_hint(positive(x), bit)"), hints
+        p, c, mu, row_of_w, Coding("HINTED", c.w1_bits, f"use_hint_{c.w1_values}(positive(x), bit)"), hints
     )
     p.require_equal("c~ = c~'", digest, c_tilde)
 
 
-def dilithium_program(operation):
-    return Ring(8380417), {"keygen": _keygen, "sign": _sign, "verify": _verify}[operation]
+def _load_public_key(p, c):
+    p.has_secrets = False
+    p.copy("tr", _tr(p, c), p.arguments["key_hash"])
+    p.copy("pk", p.arguments["pk"], p.arguments["kept_pk"])
+
+
+def _load_secret_key(p, c):
+    _, _, _, s1, s2, _ = _secret_key(p, c)
+    for number, packed in enumerate(s1 + s2):
+        p.check(
+            f"The range of (s1, s2)[{number}]",
+            Coding("IN_RANGE", c.s_bits, "0", fails=f"field > {2 * c.eta}", value_bits=2),
+            packed,
+        )
+    p.copy("sk", p.arguments["sk"], p.arguments["kept_sk"])
+
+
+def dilithium_programs():
+    return Ring(8380417), by_name(_keygen, _sign, _verify, _load_public_key, _load_secret_key)

@@ -17,7 +17,7 @@ def compression_constants(q, bits):
 
 
 @cache
-def fraction_constants(q, widths, bound):
+def fraction_constants(q, bound, *widths):
     """The least shift, and a multiplier near 2^shift / q, that compress |x| <= bound to each width."""
     for shift in range(24, 48):
         multiplier = ((1 << shift) + q // 2) // q

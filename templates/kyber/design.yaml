@@ -42,6 +42,9 @@ operations:
       ct: {length: ct_bytes}
       # Between s and z lie the public key and its hash.
       sk: {length: sk_bytes, secret: [[0, 384 * k], [sk_bytes - 32, sk_bytes]]}
+  all:
+    top: crypto_kem_core
+    serves: {commands: kem, level: 2 * k - 3, key_hash: sha3_256, key_hash_bytes: 32, switches: {architecture: units}}
 
 switch_groups:
   - {file: common/pipeline.yaml, when: architecture == "sequential"}

@@ -1,6 +1,6 @@
 """Kyber and ML-KEM (FIPS 203, algorithms 13 to 21) as programs on the library of units."""
 
-from dse.programs import SHA3_256, SHA3_512, SHAKE128, SHAKE256, Bytes, Coding, Ending, Ring, one_behind
+from dse.programs import SHA3_256, SHA3_512, SHAKE128, SHAKE256, Coding, Ending, Ring, by_name, one_behind
 
 _POLY = 384
 _UNIFORM = Coding("UNIFORM", 12, keeps="field < PRIME", share_kept=3329 / 4096)
@@ -18,9 +18,14 @@ def _entry(p, rho, i, j):
     return p.sample(f"A[{i}][{j}]", _UNIFORM, SHAKE128, Ending(rho, bytes([j, i])))
 
 
+def _secret_key(p, c):
+    """s, ek, H(ek) and z."""
+    return p.arguments["sk"].cut(c.k * _POLY, c.pk_bytes, 32)
+
+
 def _keygen(p, c):
-    k, coins, pk = c.k, Bytes("coins", 64), Bytes("pk", c.pk_bytes)
-    sk_s, sk_pk, sk_hash, sk_z = Bytes("sk", c.sk_bytes).cut(k * _POLY, c.pk_bytes, 32)
+    k, coins, pk = c.k, p.arguments["coins"], p.arguments["pk"]
+    sk_s, sk_pk, sk_hash, sk_z = _secret_key(p, c)
     seeds = p.hash("G(d)", SHA3_512, coins[:32], tail=bytes([k] * c.fips), length=64)
     sigma = p.keep("sigma", seeds[32:])
     rho = p.keep("rho", seeds[:32], pk[-32:], sk_pk[-32:], public="The matrix seed, a part of the public key")
@@ -63,10 +68,10 @@ def _encrypt(p, c, ek, m, r, deliver, key=_KEY):
 
 
 def _enc(p, c):
-    pk, coins, ss = Bytes("pk", c.pk_bytes), Bytes("coins", 32), Bytes("ss", 32)
-    ct = Bytes("ct", c.ct_bytes).cut(*[32 * c.du] * c.k)
+    pk, coins, ss = (p.arguments[name] for name in ("pk", "coins", "ss"))
+    ct = p.arguments["ct"].cut(*[32 * c.du] * c.k)
     m = p.keep("m", coins if c.fips else p.hash("H(m)", SHA3_256, coins))
-    h = p.keep("H(ek)", p.hash("H(ek)", SHA3_256, pk))
+    h = p.arguments["key_hash"] if p.has_loaded_keys else p.keep("H(ek)", p.hash("H(ek)", SHA3_256, pk))
     key, r = p.keep("(K, r)", p.hash("G(m, H(ek))", SHA3_512, m, h, length=64)).split(2)
     pieces, hashing = (
         [*(p.for_hash(part.length) for part in ct[:-1]), p.scratch(ct[-1].length)],
@@ -79,7 +84,7 @@ def _enc(p, c):
             hashing.absorb(*pieces[:i])
         p.encode(name, coding, poly, ct[i], *[pieces[i]] * (not c.fips), **more)
 
-    _encrypt(p, c, pk, m, r, deliver, _CHECKED_KEY if c.fips else _KEY)
+    _encrypt(p, c, pk, m, r, deliver, _CHECKED_KEY if c.fips and not p.has_loaded_keys else _KEY)
     if not c.fips:
         key = p.hash(
             "KDF(K, H(c))",
@@ -91,8 +96,8 @@ def _enc(p, c):
 
 
 def _dec(p, c):
-    k, ct, ss = c.k, Bytes("ct", c.ct_bytes), Bytes("ss", 32)
-    s, ek, h, z = Bytes("sk", c.sk_bytes).cut(k * _POLY, c.pk_bytes, 32)
+    k, ct, ss = c.k, p.arguments["ct"], p.arguments["ss"]
+    s, ek, h, z = _secret_key(p, c)
     parts = ct.cut(*[32 * c.du] * k)
     coding = Coding("DECOMPRESS_U", c.du, f"decompress(field, {c.du})")
     hashing = p.begin("J(z, c)", SHAKE256).absorb(z) if c.fips else p.begin("H(c)", SHA3_256)
@@ -116,11 +121,26 @@ def _dec(p, c):
         r,
         lambda name, coding, poly, i, **more: p.encode(name, coding, poly, like=parts[i], **more),
     )
-    if c.fips:
+    if c.fips and not p.has_loaded_keys:
         p.require_equal("The check of H(ek)", p.hash("H(ek)", SHA3_256, ek), h)
     p.copy_if_differs("Implicit rejection", ct_hash if c.fips else z, key)
     p.copy("K'", key if c.fips else p.hash("KDF(K', H(c))", SHAKE256, key, ct_hash), ss)
 
 
-def kyber_program(operation):
-    return Ring(3329, degree=2), {"keygen": _keygen, "enc": _enc, "dec": _dec}[operation]
+def _load_public_key(p, c):
+    pk, hashing = p.arguments["pk"], p.begin("H(ek)", SHA3_256)
+    p.has_secrets = False
+    for j in range(c.k * c.fips):
+        p.check(f"The check of t[{j}]", _CHECKED_KEY, pk[j * _POLY :], hashing)
+    p.copy("ek", pk, p.arguments["kept_pk"])
+    p.copy("H(ek)", hashing.digest(32, Ending(pk[-32:] if c.fips else pk)), p.arguments["key_hash"])
+
+
+def _load_secret_key(p, c):
+    _, ek, h, _ = _secret_key(p, c)
+    p.require_equal("The check of H(ek)", p.hash("H(ek)", SHA3_256, ek), h)
+    p.copy("dk", p.arguments["sk"], p.arguments["kept_sk"])
+
+
+def kyber_programs():
+    return Ring(3329, degree=2), by_name(_keygen, _enc, _dec, _load_public_key, _load_secret_key)

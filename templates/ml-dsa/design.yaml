@@ -9,6 +9,7 @@ param_sets:
   ml-dsa-44: {k: 4, l: 4, eta: 2, tau: 39, log_gamma1: 17, w1_values: 44, omega: 80, c_tilde_bytes: 32}
   ml-dsa-65: {k: 6, l: 5, eta: 4, tau: 49, log_gamma1: 19, w1_values: 16, omega: 55, c_tilde_bytes: 48}
   ml-dsa-87: {k: 8, l: 7, eta: 2, tau: 60, log_gamma1: 19, w1_values: 16, omega: 75, c_tilde_bytes: 64}
+  ml-dsa-any: {joins: [ml-dsa-44, ml-dsa-65, ml-dsa-87]}
 default_param_set: ml-dsa-65
 
 operations:

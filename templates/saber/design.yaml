@@ -45,6 +45,9 @@ operations:
       ss: {length: 32, direction: out}
       ct: {length: ct_bytes}
       sk: {length: sk_bytes, secret: [[0, q_vector_bytes], [sk_bytes - 32, sk_bytes]]}
+  all:
+    top: crypto_kem_core
+    serves: {commands: kem, level: 2 * rank - 3, key_hash: sha3_256, key_hash_bytes: 32, switches: {architecture: units}}
 
 switch_groups:
   - {file: common/pipeline.yaml, when: architecture == "stepwise"}

@@ -4,7 +4,7 @@ Its moduli are powers of two, which have no NTT. So products are made modulo a p
 no coefficient of A s passes 3 * 2^22 in size.
 """
 
-from dse.programs import SHA3_256, SHA3_512, SHAKE128, Bytes, Coding, Ending, Ring
+from dse.programs import SHA3_256, SHA3_512, SHAKE128, Coding, Ending, Ring, by_name
 
 _PRIME = 2**25 - 2**14 + 1
 _Q_POLY, _P_POLY = 416, 320
@@ -42,9 +42,14 @@ def _inner_product(p, name, secret, packed, hashing=None):
     )
 
 
+def _secret_key(p, c):
+    """s, pk, F(pk) and z."""
+    return p.arguments["sk"].cut(c.q_vector_bytes, c.pk_bytes, 32)
+
+
 def _keygen(p, c):
-    coins, pk = Bytes("coins", 96), Bytes("pk", c.pk_bytes)
-    sk_s, sk_pk, sk_hash, sk_z = Bytes("sk", c.sk_bytes).cut(c.q_vector_bytes, c.pk_bytes, 32)
+    coins, pk = p.arguments["coins"], p.arguments["pk"]
+    sk_s, sk_pk, sk_hash, sk_z = _secret_key(p, c)
     s = []
     for noise, place in zip(_secret(p, c, "s", coins[32:64]), sk_s.split(c.rank), strict=True):
         p.encode(f"POLVECq2BS({noise.name})", Coding("SECRET", 13, "x"), noise, place)
@@ -72,9 +77,9 @@ def _encrypt(p, c, pk, m, r, deliver):
 
 
 def _enc(p, c):
-    pk, ct = Bytes("pk", c.pk_bytes), Bytes("ct", c.ct_bytes).cut(*[_P_POLY] * c.rank)
-    m = p.keep("m", p.hash("m", SHA3_256, Bytes("coins", 32)))
-    h = p.keep("F(pk)", p.hash("F(pk)", SHA3_256, pk))
+    pk, ct = p.arguments["pk"], p.arguments["ct"].cut(*[_P_POLY] * c.rank)
+    m = p.keep("m", p.hash("m", SHA3_256, p.arguments["coins"]))
+    h = p.arguments["key_hash"] if p.has_loaded_keys else p.keep("F(pk)", p.hash("F(pk)", SHA3_256, pk))
     key, r = p.keep("(K, r)", p.hash("G(m, F(pk))", SHA3_512, m, h, length=64)).split(2)
     pieces, hashing = [], p.begin("H(c)", SHA3_256)
 
@@ -86,12 +91,12 @@ def _enc(p, c):
 
     _encrypt(p, c, pk, m, r, deliver)
     ct_hash = p.keep("H(c)", hashing.digest(32, Ending(pieces[-1])))
-    p.copy("K", p.hash("H(K, H(c))", SHA3_256, key, ct_hash), Bytes("ss", 32))
+    p.copy("K", p.hash("H(K, H(c))", SHA3_256, key, ct_hash), p.arguments["ss"])
 
 
 def _dec(p, c):
-    ct = Bytes("ct", c.ct_bytes)
-    packed, pk, h, z = Bytes("sk", c.sk_bytes).cut(c.q_vector_bytes, c.pk_bytes, 32)
+    ct = p.arguments["ct"]
+    packed, pk, h, z = _secret_key(p, c)
     parts, small = ct.cut(*[_P_POLY] * c.rank), Coding("SECRET", 13, "low_bits(field, 4)", value_bits=4)
     s = [p.hold(p.ntt(p.decode(f"s[{i}]", small, packed[i * _Q_POLY :]))) for i in range(c.rank)]
     hashing = p.begin("H(c)", SHA3_256)
@@ -120,8 +125,20 @@ def _dec(p, c):
         lambda name, coding, poly, i, **more: p.encode(name, coding, poly, like=parts[i], **more),
     )
     p.copy_if_differs("Implicit rejection", z, key)
-    p.copy("K", p.hash("H(K', H(c))", SHA3_256, key, ct_hash), Bytes("ss", 32))
+    p.copy("K", p.hash("H(K', H(c))", SHA3_256, key, ct_hash), p.arguments["ss"])
 
 
-def saber_program(operation):
-    return Ring(_PRIME, result_bits=13), {"keygen": _keygen, "enc": _enc, "dec": _dec}[operation]
+def _load_public_key(p, _):
+    p.has_secrets = False
+    p.copy("F(pk)", p.hash("F(pk)", SHA3_256, p.arguments["pk"]), p.arguments["key_hash"])
+    p.copy("pk", p.arguments["pk"], p.arguments["kept_pk"])
+
+
+def _load_secret_key(p, c):
+    _, pk, h, _ = _secret_key(p, c)
+    p.require_equal("The check of F(pk)", p.hash("F(pk)", SHA3_256, pk), h)
+    p.copy("sk", p.arguments["sk"], p.arguments["kept_sk"])
+
+
+def saber_programs():
+    return Ring(_PRIME, result_bits=13), by_name(_keygen, _enc, _dec, _load_public_key, _load_secret_key)

@@ -10,6 +10,7 @@ SETS = [
     (design, param_set)
     for design in ("kyber", "ml-kem", "saber", "dilithium", "ml-dsa")
     for param_set in load_config(design).design.param_sets
+    if not param_set.endswith("-any")
 ]
 
 

@@ -64,8 +64,6 @@ def sampled(coding):
         ),
         (lambda p: p.hash("H", SHA3_256, DATA[:33]), {}, "33 bytes are none"),
         (lambda p: p.hash("H", SHA3_256, DATA[:32], tail=b"four"), {}, "at most 3 bytes, not 4"),
-        (sampled(Coding("BITS_IN", 2)), {}, "two different codings are named BITS_IN"),
-        (sampled(Coding("S", 4)), {}, "S names codings of two kinds"),
         (lambda p: p.hold(p.decode("f", Coding("F", 12), DATA)), {}, "as it is needed, and f is not"),
         (lambda _: None, {"ring": Ring(1049089)}, "too few factors of 2"),
     ],

@@ -8,18 +8,19 @@ from types import SimpleNamespace
 import pytest
 
 from dse.config import load_config
-from dse.programs import Program, Shape
+from dse.programs import Bytes, Program, Shape
 from dse.programs.graph import Graph
 from dse.programs.scheduler import schedule
+from dse.programs.shape import Machine
 
 PROGRAMS = {
-    "ml-kem keygen fast": "kyber_program",
-    "ml-kem dec best": "kyber_program",
-    "kyber enc small": "kyber_program",
-    "saber dec fast": "saber_program",
-    "ml-dsa keygen small": "dilithium_program",
-    "ml-dsa sign best": "dilithium_program",
-    "ml-dsa verify fast": "dilithium_program",
+    "ml-kem keygen fast": "kyber_programs",
+    "ml-kem dec best": "kyber_programs",
+    "kyber enc small": "kyber_programs",
+    "saber dec fast": "saber_programs",
+    "ml-dsa keygen small": "dilithium_programs",
+    "ml-dsa sign best": "dilithium_programs",
+    "ml-dsa verify fast": "dilithium_programs",
 }
 pytestmark = pytest.mark.parametrize("name", PROGRAMS)
 
@@ -29,11 +30,12 @@ def placed(name):
     design, operation, preset = name.split()
     config = load_config(design)
     names = config.instance.variables(operation) | dict(config.variant(operation, preset).values)
-    ring, write = names[PROGRAMS[name]](operation)
-    program = Program(ring, Shape(**{field: names[field] for field in Shape.__annotations__}))
-    write(program, SimpleNamespace(**names))
-    graph = Graph(program.jobs, program.loop, program.machine.arithmetic)
-    return program, schedule(graph, 2 if names["overlap"] else 1, program.has_secrets)
+    ring, scheme = names[PROGRAMS[name]]()
+    machine = Machine(ring, Shape(**{field: names[field] for field in Shape.__annotations__}))
+    arguments = config.instance.arguments(operation)
+    program = Program(machine, {each.name: Bytes(each.name, each.size_bytes) for each in arguments})
+    scheme[operation](program, SimpleNamespace(**names))
+    return program, *schedule([Graph(program)], 2 if names["overlap"] else 1)
 
 
 def runs(placement):

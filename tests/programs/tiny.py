@@ -31,7 +31,11 @@ def _with_every_unit(write):
 
 
 def rendered(write, ring=KYBER, operation="run", **switches):
-    constants = {**_design().param_sets["tiny_design"], "ring": ring, "write": _with_every_unit(write)}
+    constants = {
+        **_design().param_sets["tiny_design"],
+        "ring": ring,
+        "write": {operation: _with_every_unit(write)},
+    }
     instance = Instance(replace(_design(), param_sets={"tiny": constants}), "tiny")
     return render(instance, Space(instance, operation).variant(switches))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache as memoized
 from functools import cached_property
 from pathlib import Path
@@ -178,6 +178,7 @@ class _Build:
         checked = checks.check(design, kernel, kernel.gate or self._workload, self._flow)
         if "status" in checked:
             return checked
+        trace = replace(trace, cycles=tuple(kernel.round_cycles(trace.cycles)))
         reports = design.module_reports(trace)
         reports[0]["timeline"] = trace.timeline and {**trace.timeline, "case": self._workload[0].name}
         modules = [ModuleReport(**report) for report in reports]
@@ -205,8 +206,9 @@ class _Build:
             cases, expected = cases[:1], expected[:1]
         workload = self._count(self._workload).cycles
         varies = len({*workload, *expected}) > 1
-        # With a global, the workload would not start from the state that it was counted from.
-        is_stateless = not design.top.keeps_state
+        # With a global, the workload would not start from the state that it was counted from. A
+        # command begins anew.
+        is_stateless = not design.top.keeps_state or kernel.service is not None
         if varies and is_stateless and sum(workload) <= _WORKLOAD_CYCLES:
             extra = [at for at, case in enumerate(self._workload) if case not in cases]
             cases, expected = (
@@ -239,7 +241,7 @@ class _Build:
         if varies and not (is_stateless and all(case in cases for case in self._workload)):
             return verified
         measured = [run.cycles[cases.index(case)] for case in self._workload] if varies else run.cycles
-        return _cycle_figures(measured) | {"cycles_source": "simulation"} | verified
+        return _cycle_figures(kernel.round_cycles(measured)) | {"cycles_source": "simulation"} | verified
 
     def _route(self) -> dict[str, object]:
         """The core is routed flat, so its modules have no figures of their own."""

@@ -13,7 +13,7 @@ from dse.errors import DseError, MachineFault
 from dse.hls import Design
 from dse.hls.cycles.machine import counting_machine, flow_machine
 from dse.hls.cycles.model import Elements, Flow, Trace
-from dse.kernel import Case, Kernel
+from dse.kernel import Case, Kernel, Secret
 from dse.system import cache
 from dse.system.compilers import c_compiler
 from dse.system.files import scratch
@@ -38,22 +38,28 @@ def _elements(kernel: Kernel, inputs: Mapping[str, bytes]) -> Elements:
     return arguments
 
 
-def _secret_bits(kernel: Kernel) -> Elements:
+def _marked(kernel: Kernel, secrets: Sequence[Secret]) -> Elements:
     masks = {argument.name: bytearray(argument.size_bytes) for argument in kernel.arguments}
-    for name, start, end in kernel.secrets:
+    for name, start, end in secrets:
         masks[name][start:end] = b"\xff" * (end - start)
     return _elements(kernel, {name: bytes(mask) for name, mask in masks.items()})
 
 
 def follow_secrets(design: Design, kernel: Kernel, further: Sequence[Case] = ()) -> Flow:
     """On the gate's cases, and as many `further` ones as take a few seconds."""
-    model, secret_bits = design.cycle_model, _secret_bits(kernel)
-    if not model.reads_any(secret_bits):
+    model, first = design.cycle_model, kernel.gate or kernel.timed_cases
+    if not model.reads_any(_marked(kernel, kernel.secrets)):
         return "apart" if model.reads_inputs or model.reads_state else "steady"
-    first = kernel.gate or kernel.timed_cases
     # The last are the tampered and the aimed ones, which take the most new paths.
     cases = [*first, *(case for case in reversed(further) if case not in first)]
-    image = model.flow_image([_elements(kernel, case.inputs) for case in cases], secret_bits, len(first))
+    # A command and its lengths say what the bytes are, and so which of them are secret.
+    scalars = [Secret(each.name, 0, each.size_bytes) for each in kernel.arguments if each.length is None]
+    image = model.flow_image(
+        [_elements(kernel, case.inputs) for case in cases],
+        [_marked(kernel, kernel.secrets_of(case)) for case in cases],
+        _marked(kernel, scalars if kernel.service else ()),
+        len(first),
+    )
     return model.read_flow(_run(flow_machine(), image))
 
 

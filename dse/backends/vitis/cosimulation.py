@@ -18,6 +18,7 @@ from dse.reports.stages import simulated
 class Plan:
     """The calls, in this order: known answers, workload, constant-time groups."""
 
+    kernel: Kernel
     gate: tuple[Case, ...]
     workload: tuple[Case, ...]
     groups: tuple[tuple[Case, ...], ...]
@@ -52,10 +53,13 @@ def plan(kernel: Kernel, vectors: int, budget: int, cycles: float | None) -> Pla
         if cycles * sum(map(len, groups)) > budget:
             unchecked = f"its {sum(map(len, groups))} calls would pass the budget of {budget:,} cycles"
     workload = kernel.workload or kernel.gate
-    fits = not cycles or cycles * len(workload) <= budget
+    fits = not cycles or cycles * len(workload) <= budget * kernel.round_calls
+    # The parts of a message make sense only together, and the workload has whole ones.
+    gate = [case for case in kernel.gate if not (kernel.service and any(case.inputs["part"]))]
     return Plan(
-        _spread(kernel.gate, vectors),
-        workload if fits else workload[:vectors],
+        kernel,
+        _spread(gate, vectors),
+        workload if fits else workload[: vectors * kernel.round_calls],
         () if unchecked else groups,
         len(workload),
         unchecked,
@@ -81,12 +85,14 @@ def judge(calls: Plan, summary: Report, transactions: Report | None, tool_versio
     warnings, unchecked = [], calls.unchecked
     if transactions is None or len(transactions.latencies) != len(calls.cases):
         result = simulated(result, summary.latency_min, summary.latency_avg, summary.latency_max)
-        if summary.latency_min != summary.latency_max:
+        if calls.kernel.service:  # The mean of all its commands says nothing.
+            result = result.model_copy(update=dict.fromkeys(CYCLE_FIELDS))
+        elif summary.latency_min != summary.latency_max:
             warnings.append("Vitis gave no latency per call, so the cycles are of all simulated calls")
         if calls.groups and (summary.latency_min != summary.latency_max or not summary.latency_min):
             unchecked = "Vitis gave no latency per call"
     else:
-        timed = transactions.latencies[len(calls.gate) :][: len(calls.workload)]
+        timed = calls.kernel.round_cycles(transactions.latencies[len(calls.gate) :][: len(calls.workload)])
         result = simulated(result, min(timed), statistics.fmean(timed), max(timed))
         pairs = zip(transactions.intervals, transactions.latencies, strict=True)
         overlapped = any(interval and interval < latency for interval, latency in pairs)

@@ -50,7 +50,11 @@ def _software(config: Config, operation: str, choice: Choice, notify: Notify) ->
     kernel = config.kernel(variant)
     if not (verdict := run_gate(kernel)).ok:
         raise DseError(f"the software, {variant.id}, does not pass the gate: {verdict.reason}")
-    presets = [name for name in config.design.presets if config.variant(operation, name).id == variant.id]
+    presets = [
+        name
+        for name in config.instance.presets(operation)
+        if config.variant(operation, name).id == variant.id
+    ]
     identity = {"param_set": config.param_set, "operation": variant.operation, "variant": variant.id}
     return _Software(kernel, identity, presets)
 

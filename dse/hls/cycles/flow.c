@@ -263,7 +263,10 @@ int main(int argc, char **argv)
 {
     word *first_values = open_image(argc, argv), least_cases, public_count;
     word *inputs = take(zeros(sizeof(word), sizes.cases * sizes.inputs), sizeof(word), sizes.cases * sizes.inputs);
-    word *secrets = take(zeros(sizeof(word), sizes.inputs), sizeof(word), sizes.inputs);
+    word *secrets = take(zeros(sizeof(word), sizes.cases * sizes.inputs), sizeof(word), sizes.cases * sizes.inputs);
+    /* The inputs that say what the others mean, and so which are secret. No other value of them is supposed. */
+    word *settled = take(zeros(sizeof(word), sizes.inputs), sizeof(word), sizes.inputs);
+    for (word at = 0; at < sizes.inputs; at++) varied |= settled[at] != 0;
     take(&least_cases, sizeof least_cases, 1);
     take(&public_count, sizeof public_count, 1);
     word *public_cells = take(zeros(sizeof(word), public_count), sizeof(word), public_count);
@@ -282,8 +285,8 @@ int main(int argc, char **argv)
             /* A global carries its secrets into the next call. */
             for (word at = 0; at < lasting_count; at++) is_kept[lasting_cells[at]] = 1;
             for (word at = 0; at < public_count; at++) cell[public_cells[at]].is_public = 1;
-            for (word at = 0; at < sizes.inputs; at++)
-                put(sizes.first_input + at, inputs[current_case * sizes.inputs + at], secrets[at], VARIES, 0);
+            for (word at = 0, own = current_case * sizes.inputs; at < sizes.inputs; at++, own++)
+                put(sizes.first_input + at, inputs[own], secrets[own], settled[at] ? FIXED : VARIES, 0);
             run(code + sizes.entry, NULL);
             if (!varied && !lasting_count) return puts("steady") < 0 ? 2 : 0;
             if (!second_round && current_case + 1 >= least_cases && steps > ENOUGH_STEPS) sizes.cases = current_case + 1;

@@ -106,11 +106,18 @@ class CycleModel:
     def reads_any(self, bits: Elements) -> bool:
         return any(self._input_words(bits))
 
-    def flow_image(self, cases: Sequence[Elements], secret_bits: Elements, least_cases: int) -> bytes:
+    def flow_image(
+        self,
+        cases: Sequence[Elements],
+        secret_bits: Sequence[Elements],
+        settled_bits: Elements,
+        least_cases: int,
+    ) -> bytes:
         """What the flow machine takes. It leaves out cases past `least_cases` once it has run for long."""
         public, lasting = self._writer.public_cells, self._writer.lasting_cells
         lists = array("Q", [least_cases, len(public), *public, len(lasting), *lasting])
-        return self.image(cases, 0) + (self._input_words(secret_bits) + lists).tobytes()
+        masks = b"".join(self._input_words(each).tobytes() for each in secret_bits)
+        return self.image(cases, 0) + masks + (self._input_words(settled_bits) + lists).tobytes()
 
     def read_flow(self, output: str) -> Flow:
         if not output.startswith("leak"):

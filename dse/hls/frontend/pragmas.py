@@ -29,7 +29,7 @@ _GRAMMAR: dict[str, tuple[set[str], set[str]]] = {
     "LOOP_TRIPCOUNT": ({"min", "max", "avg"}, set()),
     "BIND_OP": ({"variable", "op", "impl", "latency"}, set()),
     "BIND_STORAGE": ({"variable", "type", "impl", "latency"}, set()),
-    "INTERFACE": ({"port", "depth"}, {"ap_memory", "ap_ctrl_hs", "ap_none"}),
+    "INTERFACE": ({"port", "depth", "storage_type"}, {"ap_memory", "ap_ctrl_hs", "ap_none"}),
 }
 """For each pragma the keys that take a value, and the bare words."""
 _KEYS_FOR_WORDS = {"type", "mode", "direction", "dependent", "class"}
@@ -98,7 +98,11 @@ def read_pragma(text: str, where: Location) -> Pragma | None:
         raise CompileError(where, "write this pragma as: DSE PUBLIC variable=NAME [first=N] [count=N]")
     if name not in _GRAMMAR:
         raise UnsupportedPragma(f"pragma {name} is not honoured: the built-in compiler does not know it")
-    return _read_options(written, _GRAMMAR[name], where)
+    pragma = _read_options(written, _GRAMMAR[name], where)
+    if {"port", "storage_type"} <= pragma.values.keys():  # It is how Vitis HLS binds an argument's memory.
+        values = {"variable": pragma.values["port"], "type": pragma.values["storage_type"]}
+        return Pragma("BIND_STORAGE", frozenset(), values, where)
+    return pragma
 
 
 def _read_options(written: WrittenPragma, grammar: tuple[set[str], set[str]], where: Location) -> Pragma:

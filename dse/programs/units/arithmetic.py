@@ -145,7 +145,7 @@ class Arithmetic(Unit):
             lambda where: [{"shape": "FORWARD", "to_store": 1, "store_at": 2 * where(value)}],
         ).write(value)
 
-    def rinse(self, blanks: Sequence[Value]) -> Job:
+    def rinse(self, blanks: Sequence[Value], work: Sequence[Job]) -> Job:
         """Every row reads the channels."""
 
         def rows(where: Where) -> list[Row]:

@@ -19,6 +19,10 @@ def lanes_of(length: int) -> int:
     return length // 8
 
 
+def _constant(argument: str) -> str:
+    return f"IN_{argument.upper()}"
+
+
 @dataclass(frozen=True)
 class Bytes:
     """Part of an argument, or of a value in a buffer. It is sliced by bytes, at multiples of 8."""
@@ -43,6 +47,9 @@ class Bytes:
         ends = [*starts[1:], self.length]
         return [self[start:end] for start, end in zip(starts, ends, strict=True) if start < self.length]
 
+    def overlaps(self, other: Bytes) -> bool:
+        return self.home == other.home and -other.length < other.start - self.start < self.length
+
     def split(self, count: int) -> list[Bytes]:
         return self.cut(*[self.length // count] * count)
 
@@ -56,40 +63,51 @@ class Message:
 
 
 class Ports(Unit):
-    def __init__(self, n: int, lanes: int, word_bytes: int) -> None:
+    def __init__(self, n: int, lanes: int, word_bytes: int, names: set[str]) -> None:
         super().__init__("ports", overhead=2)
-        self.n, self.lanes, self.word_bytes = n, lanes, word_bytes
+        self.n, self.lanes, self.word_bytes, self._names = n, lanes, word_bytes, names
         self.kept = Buffer("kept", self, self, self.blank, power_of_two, grain=4, reuses=False)
         self.decodings: dict[str, Coding] = {}
         self.encodings: dict[str, Coding] = {}
         self.message: Message | None = None
         self.message_start = 0
         """The bytes of its hash that come before it."""
-        self.hints: tuple[int, int] | None = None
+        self.hints: set[tuple[int, int]] = set()
         """Their polynomials, and the most ones."""
-        self.checks: list[Job] = []
+        self.hints_in = ""
+        """The argument that holds them."""
+        self.inputs: dict[str, None] = {}
         self.outputs: dict[str, None] = {}
+        self._packings: set[Job] = set()
+        self.begin_program()
 
-    def move(self, name: str, source: Bytes, sinks: Sequence[Bytes], **flags: bool) -> Job:
-        """The flags are `if_differs` and `publishes`."""
-        row: Row = {"stride": 8 * self.word_bytes, "trips": 8 * source.lanes // self.word_bytes}
-        job = self._job(name, row | flags, source, sinks)
+    def begin_program(self) -> None:
+        self.checks: list[Job] = []
+        self._readers: list[tuple[Bytes, Job]] = []
+        """Of the arguments, which a job may overwrite."""
+
+    def move(self, name: str, source: Bytes | None, sinks: Sequence[Bytes], **flags: bool) -> Job:
+        """With no source it writes zeros. The flags are `if_differs` and `publishes`."""
+        job = self._job(name, self._whole_words(source or sinks[0]) | flags, source, sinks)
         if flags.get("if_differs"):
             job.after |= dict.fromkeys(self.checks, 0)
         return job
 
     def compare(self, name: str, source: Bytes, argument: Bytes) -> Job:
-        row: Row = {"stride": 8 * self.word_bytes, "trips": 8 * source.lanes // self.word_bytes}
-        return self._check(
-            self._job(name, row | self._compared(argument) | {"raises": "REFUSED"}, source, ())
-        )
+        row = self._whole_words(source) | self._compared(argument) | {"raises": "REFUSED"}
+        return self._check(self._job(name, row, source, ()))
 
-    def decode(self, name: str, coding: Coding, source: Bytes, poly: Value, sinks: Sequence[Bytes]) -> Job:
-        register(self.decodings, coding)
+    def decode(
+        self, name: str, coding: Coding, source: Bytes, poly: Value | None, sinks: Sequence[Bytes]
+    ) -> Job:
+        """With no `poly` it only checks the fields."""
+        coding = register(self.decodings, coding, self._names)
         row = self._paced(coding) | {"decoding": coding.name}
-        job = self._job(
-            name, row, source, sinks, lambda where: {"to_decoded": 1, "poly_at": where(poly)}
-        ).write(poly)
+        if poly:
+            job = self._job(name, row, source, sinks, lambda where: {"to_decoded": 1, "poly_at": where(poly)})
+            job.write(poly)
+        else:
+            job = self._job(name, row | {"only_checks": 1}, source, sinks)
         return self._check(job) if coding.fails else job
 
     def encode(
@@ -101,7 +119,7 @@ class Ports(Unit):
         bits: Bytes | None,
         like: Bytes | None,
     ) -> Job:
-        register(self.encodings, coding)
+        coding = register(self.encodings, coding, self._names)
         row = self._paced(coding) | {"encoding": coding.name}
         row |= self._compared(like) | {"raises": DIFFERS} if like else {}
 
@@ -121,35 +139,44 @@ class Ports(Unit):
         )
         return job.change(block)
 
+    def pad_block(self, name: str, argument: Bytes, block: Value) -> Job:
+        """Brings the next block of a message that ends in this call. A prefix may be in the first already."""
+        whole = Bytes(block, 8 * block.size)
+        return self._job(name, self._whole_words(whole) | {"pads": 1}, argument, [whole])
+
     def unpack_hints(self, name: str, packed: Bytes, bits: Value, rows: int) -> Job:
         return self._hints(name, "UNPACK_HINTS", packed, bits, rows).write(bits)
 
     def pack_hints(self, name: str, packed: Bytes, bits: Value, rows: int) -> Job:
         job = self._hints(name, "PACK_HINTS", packed, bits, rows).read(bits)
         job.steps_after += self.checks[:-1]  # Its time tells of the hints, which no rejected attempt may.
+        self._packings.add(job)
+        self.outputs[self.hints_in] = None
         return job
 
     def blank(self, value: Value) -> Job:
         name = f"Wipe {value.buffer.name}"
         if value.buffer.grain > 1:
-            row: Row = {"stride": 8 * self.word_bytes, "trips": 8 * value.size // self.word_bytes}
-            return self._job(name, row, None, [Bytes(value, 8 * value.size)])
+            return self.move(name, None, [Bytes(value, 8 * value.size)])
         trips: Row = {"trips": self.n // self.lanes, "to_decoded": 1}
         return self._job(name, trips, None, (), lambda where: {"poly_at": where(value)}).write(value)
 
-    def rinse(self, blanks: Sequence[Value]) -> Job:
+    def rinse(self, blanks: Sequence[Value], work: Sequence[Job]) -> Job:
         """Every trip reads the digests and the results. The scan of hints is run on zeros too."""
         rows: list[Row] = [{"trips": 1, "reads_kept": 1}]
-        if self.hints:
-            rows.append({"task": "RINSE_HINTS"})
+        if self._packings.intersection(work):
+            rows.append({"task": "RINSE_HINTS", "hint_rows": 1, "most_hints": 1})
         return Job(self, "Rinse", _JOB_OVERHEAD * len(rows), lambda _: rows).read_all(blanks)
 
     def _hints(self, name: str, task: str, packed: Bytes, bits: Value, rows: int) -> Job:
         assert isinstance(packed.home, str)
-        self.hints = rows, packed.length - rows
+        self.hints.add((rows, packed.length - rows))
+        self.hints_in = packed.home
         row: Row = {
             "task": task,
-            "argument": packed.home.upper(),
+            "hint_rows": rows,
+            "most_hints": packed.length - rows,
+            "argument": _constant(packed.home),
             "argument_at": packed.start // self.word_bytes,
         }
         return self._check(Job(self, name, 4 * packed.length, lambda where: [row | self._at(bits, where)]))
@@ -158,11 +185,15 @@ class Ports(Unit):
         self.checks.append(job)
         return job
 
+    def _whole_words(self, piece: Bytes) -> Row:
+        return {"stride": 8 * self.word_bytes, "trips": 8 * piece.lanes // self.word_bytes}
+
     def _compared(self, argument: Bytes) -> Row:
         assert isinstance(argument.home, str)
+        self.inputs[argument.home] = None
         return {
             "compares": 1,
-            "argument": argument.home.upper(),
+            "argument": _constant(argument.home),
             "argument_at": argument.start // self.word_bytes,
         }
 
@@ -190,7 +221,7 @@ class Ports(Unit):
         def rows(where: Where) -> list[Row]:
             fields = dict(row)
             if source and isinstance(source.home, str):
-                fields |= {"source": "ARGUMENT", "argument": source.home.upper()}
+                fields |= {"source": "ARGUMENT", "argument": _constant(source.home)}
                 fields |= {"argument_at": source.start // self.word_bytes}
             elif source and isinstance(source.home, Value):
                 fields |= {
@@ -208,9 +239,13 @@ class Ports(Unit):
         job = Job(self, name, int(row["trips"]) + _JOB_OVERHEAD, rows)
         if source and isinstance(source.home, Value):
             job.read(source.home)
+        elif source and isinstance(source.home, str):
+            self.inputs[source.home] = None
+            self._readers.append((source, job))
         for sink in sinks:
             if isinstance(sink.home, str):  # Nothing is written by a call that is refused.
                 job.after |= dict.fromkeys(self.checks, 0)
+                job.after |= {reader: 0 for piece, reader in self._readers if piece.overlaps(sink)}
                 self.outputs[sink.home] = None
             elif sink.home.writer is None:
                 job.write(sink.home)

@@ -15,13 +15,18 @@ _SPREADS = 2
 
 
 class Sampler(Unit):
-    def __init__(self, name: str, n: int, lanes: int) -> None:
+    def __init__(self, name: str, n: int, lanes: int, names: set[str]) -> None:
         super().__init__(name, overhead=2)
-        self.n, self.lanes = n, lanes
+        self.n, self.lanes, self._names = n, lanes, names
         self.codings: dict[str, Coding] = {}
-        self.weight = 0
-        """Of its ball, if it has one."""
+        self.weights: set[int] = set()
+        """Of its balls."""
+        self.may_refill = False
+        self._shuffles: set[Job] = set()
         self.ball = Buffer("ball", self, self, self._clear_ball, sizes=lambda least: least)
+        self.begin_program()
+
+    def begin_program(self) -> None:
         self.refilled: list[Job] = []
 
     def lanes_for(self, coding: Coding) -> int:
@@ -40,7 +45,7 @@ class Sampler(Unit):
         raise ValueError(f"the coding {coding.name} keeps too few fields")
 
     def sample(self, name: str, coding: Coding, stream: Value, poly: Value) -> Job:
-        register(self.codings, coding)
+        coding = register(self.codings, coding, self._names)
         stride = coding.bits * self.lanes_for(coding)
         row: Row = {"coding": coding.name, "stride": stride, "trips": 64 * stream.size // stride}
         return self._job(name, row, stream, poly)
@@ -48,16 +53,18 @@ class Sampler(Unit):
     def blank(self, poly: Value) -> Job:
         return self._job(f"Wipe {poly.buffer.name}", {"trips": self.n // self.lanes}, None, poly)
 
-    def rinse(self, blanks: Sequence[Value]) -> Job:
+    def rinse(self, blanks: Sequence[Value], work: Sequence[Job]) -> Job:
         """The shuffle's own registers are left alike by one draw of zeros."""
         stream = next((value for value in blanks if value.buffer is not self.ball), None)
-        row: Row = {"trips": 1, "stride": 64} | ({"ball": "RINSE", "coding": "BALL"} if self.weight else {})
+        row: Row = {"trips": 1, "stride": 64}
+        row |= {"ball": "RINSE", "coding": "BALL"} if self._shuffles.intersection(work) else {}
         return self._job("Rinse", row, stream, None).read_all(blanks)
 
     def sample_ball(self, name: str, weight: int, stream: Value, poly: Value) -> tuple[Job, Job, Job]:
-        self.weight, ball = weight, Value(self.ball)
-        clear = self._clear_ball(ball)
-        shuffle = self._job(name, {"ball": "SHUFFLE"}, stream, None).read(ball)
+        clear = self._clear_ball(ball := Value(self.ball))
+        shuffle = self._job(name, {"ball": "SHUFFLE", "weight": weight}, stream, None).read(ball)
+        self.weights.add(weight)
+        self._shuffles.add(shuffle)
         shuffle.cycles += 3 * weight
         emit = self._job(name, {"coding": "BALL", "trips": self.n // self.lanes}, None, poly).read(ball)
         emit.steps_after.append(shuffle)

@@ -22,7 +22,7 @@ class Hash:
 SHA3_256, SHA3_512, SHAKE128, SHAKE256 = Hash(17, 0x06), Hash(9, 0x06), Hash(21, 0x1F), Hash(17, 0x1F)
 
 
-@dataclass
+@dataclass(eq=False)
 class Progress:
     """How far a hash has come."""
 
@@ -52,12 +52,15 @@ class Sponge(Unit):
         self.in_ram, self.rounds = in_ram, rounds
         self.period = max(_ROUNDS // rounds, SHAKE128.rate + 1)
         """The trips in which a block is gathered, the last permuted, and the one before that emitted."""
+        self.begin_program()
+
+    def begin_program(self) -> None:
         self._last: Job | None = None
         self._progress: Progress | None = None
 
     def advance(self, name: str, progress: Progress, work: Pass, feed: Job | None = None) -> Job:
         """There is one state, so these jobs keep their order."""
-        if (progress.absorbed or progress.squeezed) and progress is not self._progress:
+        if (progress.absorbed or progress.squeezed) and self._progress not in (None, progress):
             raise ValueError(f"another hash has begun in the middle of {name}. Move one of them.")
         job, self._progress = self._job(name, self._row(progress, work), work, feed), progress
         job.clears = not (self.in_ram or progress.absorbed or progress.squeezed)
@@ -77,12 +80,13 @@ class Sponge(Unit):
         row |= {"position": 0, "permutations": 0, "is_blank": 1, "trips": int(row["trips"]) - self.period}
         return self._job(f"Wipe {value.buffer.name}", row, work)
 
-    def rinse(self, blanks: Sequence[Value]) -> Job:
+    def rinse(self, blanks: Sequence[Value], work: Sequence[Job]) -> Job:
         """A hash of zeros takes the state's place."""
-        work = Pass(absorbs=next(iter(blanks), None), in_lanes=len(blanks), tail=b"" if self.in_ram else None)
-        job = self._job("Rinse", self._row(Progress(SHAKE256), work), work)
+        zeros = Pass(
+            absorbs=next(iter(blanks), None), in_lanes=len(blanks), tail=b"" if self.in_ram else None
+        )
+        job = self._job("Rinse", self._row(Progress(SHAKE256), zeros), zeros)
         job.clears = not self.in_ram
-        job.steps_after += [self._last] if self._last else []
         return job
 
     def _job(self, name: str, row: Row, work: Pass, feed: Job | None = None) -> Job:

@@ -54,13 +54,13 @@ class Oracle(ABC):
         return []
 
     def workload_size(self, operation: str) -> int:
-        """Cycles may vary with what the C declares public."""
-        baseline = render(self.instance, Space(self.instance, operation).variant())
-        is_steady = (
-            self.instance.is_constant_time(operation)
-            and not replace(baseline, secrets=self.secrets(operation)).public
-        )
+        is_steady = self.instance.is_constant_time(operation) and not self.declares_public(operation)
         return GATE_SAMPLES if is_steady else WORKLOAD_SAMPLES
+
+    def declares_public(self, operation: str) -> bool:
+        """Then its cycles may vary with its secrets."""
+        baseline = render(self.instance, Space(self.instance, operation).variant())
+        return bool(replace(baseline, secrets=self.secrets(operation)).public)
 
     def gate(self, operation: str, kernel: Kernel | None = None) -> tuple[Case, ...]:
         if operation not in self._plain_gates:

@@ -37,7 +37,8 @@ class Context:
         self.constants = SimpleNamespace(**instance.constants)
         self._arguments = {
             operation: {argument.name: argument for argument in instance.arguments(operation)}
-            for operation in instance.design.operations
+            for operation, spec in instance.design.operations.items()
+            if not spec.serves
         }
 
     @property

@@ -68,7 +68,7 @@ class NistOracle(Oracle):
 
     def __init__(self, instance: Instance) -> None:
         super().__init__(instance)
-        operations = instance.design.operations
+        operations = {name: each for name, each in instance.design.operations.items() if not each.serves}
         if set(operations) != set(self.ARGUMENTS):
             raise problem(
                 self.spec.where, f"this oracle needs the operations {', '.join(self.ARGUMENTS)}, no more."
