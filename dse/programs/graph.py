@@ -74,8 +74,7 @@ class Graph:
             buffer = value.buffer
             size = -(-value.size // buffer.grain) * buffer.grain
             least[buffer] = max(least[buffer], size) if buffer.reuses else least[buffer] + size
-        if self.reserve.least:
-            least[self.arithmetic.store] = self.reserve.least
+        least[self.arithmetic.store] = self.reserve.least
         if (factors := self.arithmetic.factors) in least:
             least[factors] = Reserve(self.jobs, factors, {}).least
         return {buffer: buffer.sizes(size) for buffer, size in least.items()}
