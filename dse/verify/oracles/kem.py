@@ -8,7 +8,6 @@ from typing import ClassVar
 from dse.errors import InputError
 from dse.kernel import Case
 from dse.verify.drbg import SEED_BYTES
-from dse.verify.oracles.base import ALL_SAMPLES
 from dse.verify.oracles.context import Record, WrongBaseline
 from dse.verify.oracles.nist import NistOracle, master_generator
 from dse.verify.values import flipped
@@ -27,7 +26,7 @@ class KemOracle(NistOracle):
 
     def make_records(self) -> list[Record]:
         master = master_generator()
-        seeds = [master.randombytes(SEED_BYTES) for _ in range(ALL_SAMPLES)]
+        seeds = [master.randombytes(SEED_BYTES) for _ in range(self.digests.records)]
         records = {f"record {index}": {"seed": seed, **self.coins(seed)} for index, seed in enumerate(seeds)}
         keygen = {name: {"coins": record["keygen_coins"]} for name, record in records.items()}
         for case in self.context.baseline_cases("keygen", keygen):

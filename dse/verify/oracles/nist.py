@@ -31,6 +31,8 @@ class Digests:
     header: str
     origin: str
     where: str
+    records: int = ALL_SAMPLES
+    """How many of NIST's records they cover, from the first on."""
 
 
 def read_digests(path: Path, param_set: str) -> Digests:
@@ -39,7 +41,7 @@ def read_digests(path: Path, param_set: str) -> Digests:
     if name is None:
         raise sets.error(f"there are no digests for {param_set}. Add them, or choose the oracle 'baseline'.")
     node = sets.entries()[name]
-    fields = node.fields(*_HASHES, "header", "source", required=("first_record", "origin"))
+    fields = node.fields(*_HASHES, "header", "source", "records", required=("first_record", "origin"))
     if "all_records" not in fields and not ("whole_file" in fields and "header" in fields):
         raise node.error("give 'all_records', or 'whole_file' with 'header'.")
     hashes = {key: fields[key].text().lower() for key in _HASHES if key in fields}
@@ -47,7 +49,11 @@ def read_digests(path: Path, param_set: str) -> Digests:
         if not re.fullmatch(r"[0-9a-f]{64}", digest):
             raise fields[key].error("expected a SHA-256 digest: 64 hex digits.")
     header = fields["header"].text() if "header" in fields else ""
-    return Digests(hashes, header, fields["origin"].choice("origin", ("published", "computed")), node.where)
+    records = fields["records"].integer() if "records" in fields else ALL_SAMPLES
+    if not 2 <= records <= ALL_SAMPLES:
+        raise fields["records"].error(f"expected 2 to {ALL_SAMPLES} records, since checks compare secrets.")
+    origin = fields["origin"].choice("origin", ("published", "computed"))
+    return Digests(hashes, header, origin, node.where, records)
 
 
 def master_generator() -> NistDrbg:
@@ -98,7 +104,9 @@ class NistOracle(Oracle):
         return read_digests(self.spec.digests, self.instance.param_set)
 
     def description(self) -> str:
-        return f"NIST's {ALL_SAMPLES} records, held to their {self.digests.origin} digest, and altered inputs"
+        count, origin = self.digests.records, self.digests.origin
+        records = f"NIST's {count} records" if count == ALL_SAMPLES else f"{count} records from NIST's seeds"
+        return f"{records}, held to their {origin} digest, and altered inputs"
 
     def sizes(self, operation: str) -> dict[str, int]:
         return {argument.name: argument.size_bytes for argument in self.instance.arguments(operation)}

@@ -10,7 +10,6 @@ from dse.designs import Instance
 from dse.kernel import Case
 from dse.reading.spelling import problem
 from dse.verify.drbg import SEED_BYTES
-from dse.verify.oracles.base import ALL_SAMPLES
 from dse.verify.oracles.context import Context, Record
 from dse.verify.oracles.nist import REFUSED, NistOracle, master_generator
 from dse.verify.values import Given, flipped
@@ -20,13 +19,14 @@ _SIGNING_WORKLOAD = 32
 _RANDOM_FORGERIES = 16
 
 
-def context_questions(records: Sequence[Record]) -> list[dict[str, bytes]]:
+def context_questions(records: Sequence[Record], has_internal: bool = False) -> list[dict[str, bytes]]:
     """What NIST's records leave out: the longest and shortest context, no message, and no randomness."""
     deterministic = {"sign_coins": bytes(len(records[0]["sign_coins"]))}
     return [
         {**records[0], "ctx": bytes(range(255)), **deterministic},
         {**records[1], "ctx": b"\xff", "m": b""},
-        {**records[2], **deterministic},
+        {**records[2 % len(records)], **deterministic},
+        *[{**records[0], "internal": b"\1"}] * has_internal,
     ]
 
 
@@ -41,10 +41,15 @@ class SignatureOracle(NistOracle):
     def takes_context(self) -> bool:
         return "ctx" in self.sizes("sign")
 
+    @cached_property
+    def internal_ctxlen(self) -> int | None:
+        """The `ctxlen` with which the tops are the internal functions, if the design has one."""
+        return self.instance.constants.get("internal_ctxlen") if self.takes_context else None
+
     def make_records(self) -> list[Record]:
         master = master_generator()
         records = {}
-        for index in range(ALL_SAMPLES):
+        for index in range(self.digests.records):
             seed = master.randombytes(SEED_BYTES)
             message = master.randombytes(_MESSAGE_STEP * (index + 1))
             records[f"record {index}"] = {"seed": seed, "m": message, **self.coins(seed)}
@@ -103,6 +108,8 @@ class SignatureOracle(NistOracle):
         }
         if thorough and self.takes_context:
             forged["record 0 under another context"] = {"ctx": b"\0"}
+        if thorough and self.internal_ctxlen is not None:
+            forged["record 0 as the internal function's"] = {"internal": b"\1"}
         return {name: {**first, **change, "forged": b"\1"} for name, change in forged.items()}
 
     @cached_property
@@ -115,7 +122,7 @@ class SignatureOracle(NistOracle):
             )
 
         def make(oracle: SignatureOracle) -> list[Record]:
-            records = oracle._signed(context_questions(self.records()))
+            records = oracle._signed(context_questions(self.records(), self.internal_ctxlen is not None))
             self.hold_to_digest("context_signatures", b"".join(record["sig"] for record in records))
             return records
 
@@ -124,7 +131,7 @@ class SignatureOracle(NistOracle):
     @cached_property
     def _roomy(self) -> Context:
         """The design sized for NIST's longest message, whatever the config's settings."""
-        design, longest = self.instance.design, _MESSAGE_STEP * ALL_SAMPLES
+        design, longest = self.instance.design, _MESSAGE_STEP * self.digests.records
         for settings in ({}, design.highest_settings):
             instance = Instance(design, self.instance.param_set, settings)
             if any(each.name == "m" and each.size_bytes >= longest for each in instance.arguments("sign")):
@@ -138,7 +145,9 @@ class SignatureOracle(NistOracle):
 
     def _message(self, record: Record) -> dict[str, Given]:
         inputs: dict[str, Given] = {"m": record["m"], "mlen": len(record["m"])}
-        if self.takes_context:
+        if record.get("internal") and self.internal_ctxlen is not None:
+            inputs["ctxlen"] = self.internal_ctxlen
+        elif self.takes_context:
             inputs |= {"ctx": record.get("ctx", b""), "ctxlen": len(record.get("ctx", b""))}
         return inputs
 
