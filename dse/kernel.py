@@ -101,6 +101,8 @@ class Kernel:
     """Groups of cases that differ in secrets alone: within a group the RTL must leave the same state."""
     service: Service | None = None
     """If it serves commands. Then the workload is rounds of the measured ones."""
+    extra_seconds: int = 0
+    """What a call of the C may take beyond the usual second."""
 
     @property
     def round_calls(self) -> int:

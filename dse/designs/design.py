@@ -53,6 +53,7 @@ class Operation:
     wipes: Expression | None
     where: str
     serves: ServiceSpec | None = None
+    seconds: Expression | None = None
 
 
 @dataclass(frozen=True)

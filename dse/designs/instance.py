@@ -123,6 +123,13 @@ class Instance:
         rule = self.design.operations[operation].constant_time
         return bool(rule and rule.evaluate(self.variables(operation)))
 
+    def seconds(self, operation: str) -> int:
+        """How long a call of the C may take on this machine. A core's may take as long as its longest."""
+        spec, service = self.design.operations[operation], self.service(operation)
+        if service:
+            return max(map(self.seconds, service.operations))
+        return max(1, spec.seconds.integer(self.variables(operation))) if spec.seconds else 1
+
     def wipes(self, operation: str, switches: Mapping[str, Any]) -> bool:
         """Whether the variant with those switches claims to leave no secret behind."""
         rule = self.design.operations[operation].wipes

@@ -13,7 +13,7 @@ from dse.reading.spelling import problem
 from dse.reading.yaml_file import NOTHING, Node
 from dse.service import FAMILIES
 
-OPERATION_KEYS = ("top", "template", "returns", "constant_time", "wipes", "arguments", "serves")
+OPERATION_KEYS = ("top", "template", "returns", "constant_time", "wipes", "seconds", "arguments", "serves")
 _INTEGER_TYPES = tuple(f"{sign}int{bits}_t" for sign in ("u", "") for bits in (8, 16, 32, 64))
 
 
@@ -110,4 +110,5 @@ def read_operation(name: str, node: Node, template: str) -> Operation:
         constant_time=Expression.read(fields["constant_time"]) if "constant_time" in fields else None,
         wipes=Expression.read(fields["wipes"]) if "wipes" in fields else None,
         where=node.where,
+        seconds=Expression.read(fields["seconds"]) if "seconds" in fields else None,
     )

@@ -223,4 +223,5 @@ def render(instance: Instance, variant: Variant) -> Kernel:
         vitis_only=(*(["a C++ design needs Vitis"] if is_cxx else []), *vitis_only),
         blackboxes=blackboxes(instance, variant, source),
         service=instance.service(operation.name),
+        extra_seconds=instance.seconds(operation.name) - 1,
     )

@@ -136,9 +136,9 @@ def _compile_error(kernel: Kernel, finished: Finished) -> Exception:
     return failure
 
 
-def _time_limit_s(cases: Sequence[Case], sanitizers: Sequence[str]) -> float:
+def _time_limit_s(kernel: Kernel, cases: Sequence[Case], sanitizers: Sequence[str]) -> float:
     """Far above what any bundled operation needs, so that only a hang reaches it."""
-    return 15 + len(cases) * (5 if sanitizers else 1)
+    return 15 + len(cases) * (1 + kernel.extra_seconds) * (5 if sanitizers else 1)
 
 
 def simulate(
@@ -163,7 +163,7 @@ def _simulate(
 ) -> BenchRun:
     with _scratch(kernel.sources) as folder:
         # Optimizing takes longer than a few cases do, unless they are very long.
-        if len(cases) <= _LONG_RUN_CASES and not sanitizers:
+        if len(cases) <= _LONG_RUN_CASES and not sanitizers and not kernel.extra_seconds:
             with contextlib.suppress(CompileFailure):  # A bare `inline` links only once it is inlined.
                 _build(kernel, folder, "-O0", sanitizers)
                 limit_s = min(timeout_s or _UNOPTIMIZED_S, _UNOPTIMIZED_S)
@@ -172,7 +172,9 @@ def _simulate(
         _build(kernel, folder, "-O2", sanitizers)
         # One case first, so that a kernel which always hangs does not get the time of a hundred.
         for batch in [cases[:1], cases] if len(cases) > _LONG_RUN_CASES else [cases]:
-            run = run_bench(folder / "bench", kernel, batch, timeout_s or _time_limit_s(batch, sanitizers))
+            run = run_bench(
+                folder / "bench", kernel, batch, timeout_s or _time_limit_s(kernel, batch, sanitizers)
+            )
             if run.failure:
                 break
         return run

@@ -37,6 +37,7 @@ _KEM_FUNCTIONS = (
 )
 _SIGNATURE_FUNCTIONS = ("keyGen", "sigGen", "sigVer")
 _OTHER_KEYS = ("count", "tcid", "set", "parameterset", "function", "return")
+_INTERNAL = {"internal": b"\1"}
 _HASH_ARC = bytes.fromhex("06096086480165030402")
 _PREHASHES = {
     **{
@@ -102,6 +103,7 @@ class _NistReader:
             record = self._sized(entry, sk="sk", ct="ct", ss="ss")
         else:
             record = self._sized(entry, pk="pk") | self._signed_message(entry)
+            record |= _INTERNAL if self._records_are_internal else {}
         if "seed" not in entry.values:
             return self._cases(entry, record, list(oracle.ARGUMENTS)[-1])
         if len(seed := entry.hex("seed")) != SEED_BYTES:
@@ -133,7 +135,8 @@ class _NistReader:
     def _acvp_signature(self, entry: Entry, function: str) -> Found:
         assert isinstance(self._oracle, SignatureOracle)
         if function == "keyGen":
-            record = self._sized(entry, pk="pk", sk="sk") | self._coins(entry, "keygen", "seed")
+            seeds = ("skseed", "skprf", "pkseed") if "skseed" in entry.values else ("seed",)
+            record = self._sized(entry, pk="pk", sk="sk") | self._coins(entry, "keygen", *seeds)
             return self._cases(entry, record, "keygen")
         context = entry.hex("context") if "context" in entry.values else b""
         if self._is_for_core and (_is_hashed(entry) or _is_internal(entry)):
@@ -148,6 +151,8 @@ class _NistReader:
         if _is_hashed(entry):
             raise _Skipped("It tests the signing of a hash, which only the operation 'all' has.")
         message = entry.hex("message")
+        if _is_internal(entry) and self._oracle.internal_ctxlen is not None:
+            return self._signature_case(entry, function == "sigGen", {"m": message, **_INTERNAL})
         if _is_internal(entry) and not self._takes_internal_messages:
             # The external function hands on a zero, the context's length, the context and the message.
             end = 2 + message[1] if len(message) > 1 and message[0] == 0 else None
@@ -161,10 +166,12 @@ class _NistReader:
     def _signature_case(self, entry: Entry, signs: bool, record: dict[str, bytes]) -> Found:
         if signs:
             record |= self._sized(entry, sk="sk", sig="signature")
-            is_hedged = "rnd" in entry.values or (
+            rnd = "additionalrandomness" if "additionalrandomness" in entry.values else "rnd"
+            is_hedged = rnd in entry.values or (
                 "deterministic" in entry.values and not entry.truth("deterministic")
             )
-            record |= self._coins(entry, "sign", "rnd") if is_hedged else {"sign_coins": b""}
+            fixed = self._oracle.call("deterministic_coins", record["sk"]) or b""
+            record |= self._coins(entry, "sign", rnd) if is_hedged else {"sign_coins": fixed}
             return self._cases(entry, record, "sign")
         if not entry.truth("testpassed"):
             if (size := len(entry.hex("signature"))) != self._sizes["sig"] and not self._is_for_core:
@@ -186,6 +193,17 @@ class _NistReader:
                     if fits(kernel.arguments, case):
                         return run_gate(replace(kernel, gate=(case,))).ok
         return False
+
+    @cached_property
+    def _records_are_internal(self) -> bool:
+        """An `.rsp` file does not name its interface. The baseline tells from the first signature."""
+        oracle, first = self._oracle, self._entries[0]
+        if not isinstance(oracle, SignatureOracle) or oracle.internal_ctxlen is None:
+            return False
+        record = self._sized(first, pk="pk") | self._signed_message(first) | _INTERNAL
+        ((_, case),) = self._cases(first, record, "verify")
+        kernel = render(oracle.instance, Space(oracle.instance, "verify").variant())
+        return fits(kernel.arguments, case) and run_gate(replace(kernel, gate=(case,))).ok
 
     def _signed_message(self, entry: Entry) -> dict[str, bytes]:
         message, signed, size = entry.hex("msg"), entry.hex("sm"), self._sizes["sig"]

@@ -42,7 +42,7 @@ operations:
     top: crypto_sign_keypair
     constant_time: true
     wipes: architecture == "units"
-    #seconds: ceil_div(hashes_in_tree, 50000)
+    seconds: ceil_div(hashes_in_tree, 50000)
     arguments:
       pk: {length: pk_bytes, direction: out}
       sk: {length: sk_bytes, direction: out}
@@ -51,7 +51,7 @@ operations:
     top: crypto_sign_signature
     constant_time: true
     wipes: architecture == "units"
-    #seconds: ceil_div(d * hashes_in_tree + 3 * k * 2 ** a, 50000)
+    seconds: ceil_div(d * hashes_in_tree + 3 * k * 2 ** a, 50000)
     arguments:
       sig: {length: sig_bytes, direction: out}
       m: {length: max_message_bytes}

@@ -70,10 +70,7 @@ def count_cycles(design: Design, kernel: Kernel, cases: Sequence[Case], flow: Fl
     image = model.image([_elements(kernel, case.inputs) for case in needed], CYCLE_LIMIT)
     trace = model.read_output(_run(counting_machine(), image))
     copies = len(cases) // len(needed)
-    tallies = {
-        thing: tally._replace(runs=tally.runs * copies, cycles=tally.cycles * copies)
-        for thing, tally in trace.tallies.items()
-    }
+    tallies = {thing: tally.times(copies) for thing, tally in trace.tallies.items()}
     return replace(trace, cycles=trace.cycles * copies, tallies=tallies)
 
 

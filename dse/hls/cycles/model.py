@@ -31,6 +31,9 @@ class Tally(NamedTuple):
     least_trips: int
     most_trips: int
 
+    def times(self, copies: int) -> Tally:
+        return self._replace(runs=self.runs * copies, cycles=self.cycles * copies)
+
 
 @dataclass(frozen=True)
 class Trace:
@@ -156,6 +159,9 @@ class CycleModel:
             return Trace(cycles, broken_promise=f"{promise} is false: {_HAZARDS[lines[-1][2]]}")
         if lines and lines[-1][0] == "limit":
             return Trace(cycles, over_limit=True)
-        tallies = [Tally(*map(int, line[1:])) for line in lines if line[0] == "tally"]
+        counted = (Tally(*map(int, line[1:])) for line in lines if line[0] == "tally")
+        tallies = dict(zip(self._writer.tallies, counted, strict=True))
+        for loop, module in self._writer.run_once.items():
+            tallies[loop] = tallies[loop].times(tallies[module].runs)
         timeline = self._writer.recorder.read(lines, cycles[0]) if cycles and cycles[0] else None
-        return Trace(cycles, dict(zip(self._writer.tallies, tallies, strict=True)), timeline=timeline)
+        return Trace(cycles, tallies, timeline=timeline)

@@ -83,6 +83,8 @@ class ModelWriter:
         self._histories: dict[tuple[Block, Bank], int] = {}
         self._routines: dict[Module, _Routine] = {}
         self.tallies: list[Module | Loop] = []
+        self.run_once: dict[Module | Loop, Module] = {}
+        """The loops that are tallied in only the first call of their function."""
         self.promises: list[Claim | SkippedExit] = []
         self.public_cells: list[int] = []
         self.lasting_cells: list[int] = []
@@ -169,10 +171,32 @@ class ModelWriter:
             code.emit(
                 Op.SUB, OVERLAP, NOW, code.compute(Op.ADD, begun, code.constant(module.blackbox.latency))
             )
+        elif self._runs_alike(module):
+            self._first_call_only(module, begun)
         else:
             self._sequence(module.body)
         self._tally(module, begun, code.constant(0))
         code.emit(Op.RETURN, 0, routine.return_address)
+
+    def _runs_alike(self, module: Module) -> bool:
+        """Whether nothing that the model follows goes into a function, or comes out of it."""
+        is_closed = not (self._routines[module].parameters or module.result in self._slice)
+        return is_closed and module is not self._top and not (module.keeps_state or module.calls())
+
+    def _first_call_only(self, module: Module, begun: int) -> None:
+        """Later calls take the first one's cycles. A permutation in RAM is thousands of trips."""
+        code, tallied = self.assembly, len(self.tallies)
+        is_new, cycles = code.cells(1, [1]), code.cells()
+        to_known = code.emit(Op.JUMP_UNLESS, 0, is_new)
+        self._sequence(module.body)
+        code.emit(Op.COPY, is_new, code.constant(0))
+        code.emit(Op.SUB, cycles, code.compute(Op.ADD, self._elapsed(), code.constant(1)), begun)
+        to_end = code.emit(Op.JUMP)
+        code.land(to_known)
+        code.emit(Op.ADD, NOW, NOW, cycles)
+        code.land(to_end)
+        code.join(to_known)
+        self.run_once |= dict.fromkeys(self.tallies[tallied:], module)
 
     def _blackbox(self, module: Module, banks: list[Bank]) -> None:
         code = self.assembly

@@ -57,6 +57,10 @@ class Oracle(ABC):
         is_steady = self.instance.is_constant_time(operation) and not self.declares_public(operation)
         return GATE_SAMPLES if is_steady else WORKLOAD_SAMPLES
 
+    def sample_count(self, operation: str, usual: int) -> int:
+        """One sample must do where a call takes seconds."""
+        return usual if self.instance.seconds(operation) == 1 else 1
+
     def declares_public(self, operation: str) -> bool:
         """Then its cycles may vary with its secrets."""
         baseline = render(self.instance, Space(self.instance, operation).variant())
@@ -64,7 +68,8 @@ class Oracle(ABC):
 
     def gate(self, operation: str, kernel: Kernel | None = None) -> tuple[Case, ...]:
         if operation not in self._plain_gates:
-            cases = self.samples(operation, GATE_SAMPLES) + self.corner_cases(operation, thorough=False)
+            cases = self.samples(operation, self.sample_count(operation, GATE_SAMPLES))
+            cases += self.corner_cases(operation, thorough=False)
             cases += self._own_cases("gate_cases", operation)
             self._plain_gates[operation] = self._fitting(operation, cases)
         plain, aimed = self._plain_gates[operation], self.aimed_cases(operation, kernel, thorough=False)
@@ -88,7 +93,8 @@ class Oracle(ABC):
                     f"the workload of {operation} does not fit the config's settings. Raise them."
                 )
             return tuple(own)
-        return self._fitting(operation, self.samples(operation, self.workload_size(operation)))
+        count = self.sample_count(operation, self.workload_size(operation))
+        return self._fitting(operation, self.samples(operation, count))
 
     def constant_time(self, operation: str) -> tuple[tuple[Case, ...], ...]:
         if not self.instance.is_constant_time(operation):
