@@ -1,5 +1,5 @@
 # SHA-256 digests of the first records from NIST's seeds; docs/verification.md says what each covers.
-# Nobody has published them: `python -m tests.templates.slh_dsa_answers` computes them with an outside library.
+# They are unpublished: `python -m tests.templates.slh_dsa_answers` computes them with an outside library.
 format: 1
 param_sets:
   slh-dsa-shake-128s:

@@ -16,5 +16,6 @@ def full_cases(operation, context):
     given["mlen"] = len(record["m"])
     lengths = [("mlen", longest + 1), ("mlen", 2**31 + given["mlen"]), ("ctxlen", 256), ("ctxlen", 2**32 - 1)]
     return [
-        context.case(operation, f"{name} = {size}", given | {name: size}, {}, _REFUSED) for name, size in lengths
+        context.case(operation, f"{name} = {size}", given | {name: size}, {}, _REFUSED)
+        for name, size in lengths
     ]

@@ -170,7 +170,7 @@ def test_an_export_lists_what_is_public_and_what_it_assumes(lab):
 def test_each_bundled_design_with_a_secret_key_says_what_it_trusts():
     configs = [load_config(name) for name in bundled_designs()]
     keyed = [each for each in configs if "keygen" in each.design.operations]
-    assert len(keyed) == 6 and all("trusts" in export._assumptions(each) for each in keyed)
+    assert len(keyed) == 7 and all("trusts" in export._assumptions(each) for each in keyed)
 
 
 @pytest.mark.parametrize("source", ["results/small", "results/small/results.csv"])

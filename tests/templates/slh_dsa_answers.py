@@ -1,4 +1,4 @@
-"""SLH-DSA's digests, from PyPI's slh-dsa and with none of our C. Run it to write templates/slh-dsa/digests.yaml."""
+"""SLH-DSA's digests, from PyPI's slh-dsa and with none of our C. Run it to write a design's digests.yaml."""
 
 import hashlib
 import sys
@@ -16,7 +16,7 @@ from dse.verify.oracles.signature import context_questions
 SOURCE = "slh-dsa 0.2.5 on PyPI"
 HEADING = """\
 # SHA-256 digests of the first records from NIST's seeds; docs/verification.md says what each covers.
-# Nobody has published them: `python -m tests.templates.slh_dsa_answers` computes them with an outside library.
+# They are unpublished: `python -m tests.templates.slh_dsa_answers` computes them with an outside library.
 """
 
 

@@ -44,7 +44,9 @@ def test_ntru_merges_and_unrolls_the_division_step():
     assert [(loop.ii, loop.trips_max) for loop in merged] == [(1, 176)] * 2
 
 
-@pytest.mark.parametrize("name", bundled_configs())
+@pytest.mark.parametrize(
+    "name", [name for name in bundled_configs() if "directives" in load_config(name).design.presets]
+)
 def test_the_preset_directives_sets_no_code_switch(name):
     config = directives_only(replace(load_config(name), switches={}))
     for operation in config.operations:
