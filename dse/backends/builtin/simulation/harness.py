@@ -36,12 +36,19 @@ class Pin:
 
 
 class Harness:
-    def __init__(self, design: RtlDesign, shows_state: bool = False) -> None:
-        self.design, self.shows_state = design, shows_state
+    def __init__(
+        self,
+        design: RtlDesign,
+        shows_state: bool = False,
+        signals: Iterable[Signal] = (),
+        clock: str = "ap_clk",
+    ) -> None:
+        """`signals` are the other ports of a top that is not a C function."""
+        self.design, self.shows_state, self._clock = design, shows_state, clock
         self.inputs: list[Pin] = []
         self.outputs: list[Pin] = []
         self._lanes: dict[str, list[Pin]] = {}
-        for signal in top_signals(design):
+        for signal in signals or top_signals(design):
             side = self.inputs if signal.is_input else self.outputs
             self._lanes[signal.name] = [Pin(signal, len(side) + lane) for lane in range(signal.lanes)]
             side.extend(self._lanes[signal.name])
@@ -56,7 +63,7 @@ class Harness:
             for pin in self.inputs:
                 lines.append(f"reg [{pin.width - 1}:0] {pin.name}r;")
                 lines.append(f"always @(posedge clock) {pin.name}r <= {pin.name};")
-        connections = [".ap_clk(clock)"]
+        connections = [f".{self._clock}(clock)"]
         for name, pins in self._lanes.items():
             suffix = "r" if register_inputs and pins[0].signal.is_input else ""
             connections.append(f".{name}({{{', '.join(pin.name + suffix for pin in reversed(pins))}}})")

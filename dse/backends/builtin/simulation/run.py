@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from dse.backends.builtin.simulation import cxxrtl, verilator
 from dse.backends.builtin.simulation.building import SUPPORT, driver_object, run_cxx, run_step
@@ -29,6 +30,20 @@ _TIMEOUT_RANGE_S = (600, 7 * 24 * 3600)
 def simulator_version() -> str:
     """The name and version of the simulator that `simulate` takes by default."""
     return verilator.version() or cxxrtl.version()
+
+
+def model_builder(simulator: str | None) -> Callable[[Harness, Path, int], list[str | Path]]:
+    simulator = simulator or ("verilator" if verilator.version() else "cxxrtl")
+    if simulator not in _BUILDERS:
+        raise unknown_choice("simulator", simulator, _BUILDERS)
+    if simulator == "verilator" and not verilator.version():
+        raise InputError("Verilator 5 or later is not on PATH. Install it, or simulate with cxxrtl.")
+    return _BUILDERS[simulator]
+
+
+def time_limit_s(most_cycles: int) -> float:
+    shortest, longest = _TIMEOUT_RANGE_S
+    return min(shortest + most_cycles / _SLOWEST_CYCLES_PER_S, longest)
 
 
 @dataclass(frozen=True)
@@ -66,17 +81,12 @@ def simulate(
     The limit also tells how much optimization will pay. `simulator` is `verilator` or `cxxrtl`; by
     default Verilator, if it is on PATH. Verilog that does not build raises `ModelError`.
     """
-    simulator = simulator or ("verilator" if verilator.version() else "cxxrtl")
-    if simulator not in _BUILDERS:
-        raise unknown_choice("simulator", simulator, _BUILDERS)
-    if simulator == "verilator" and not verilator.version():
-        raise InputError("Verilator 5 or later is not on PATH. Install it, or simulate with cxxrtl.")
+    build_model = model_builder(simulator)
     harness = Harness(design, shows_state=bool(wipes))
     most_cycles = cycle_limit * (len(cases) + sum(map(len, wipes)))
-    shortest, longest = _TIMEOUT_RANGE_S
-    timeout_s = min(shortest + most_cycles / _SLOWEST_CYCLES_PER_S, longest)
+    timeout_s = time_limit_s(most_cycles)
     with scratch({"bench.c": bench_source(kernel), "shim.c": harness.shim(kernel, cycle_limit)}) as folder:
-        model = _BUILDERS[simulator](harness, folder, most_cycles)
+        model = build_model(harness, folder, most_cycles)
         run_step([c_compiler(), "-w", "-DBENCH_CYCLES", f"-I{SUPPORT}", "-c", "bench.c", "shim.c"], folder)
         run_cxx(["bench.o", "shim.o", driver_object(), *model, "-o", "bench"], folder)
         run = run_bench(folder / "bench", kernel, cases, timeout_s)

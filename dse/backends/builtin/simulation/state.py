@@ -28,12 +28,12 @@ class Residue(NamedTuple):
     """By path, the words that differ anywhere in that group."""
 
 
-def read_state(folder: Path) -> State:
+def read_state(folder: Path, file: str = _FILE) -> State:
     state = {}
-    for line in (folder / _FILE).read_text(encoding="utf-8").splitlines():
+    for line in (folder / file).read_text(encoding="utf-8").splitlines():
         name, *words = line.split("\t")
         state[name.partition(f"{WRAPPER}.")[2].removeprefix(f"{CORE}.") or name] = words
-    (folder / _FILE).unlink()
+    (folder / file).unlink()
     if not state:
         raise ModelError("the simulator shows none of the core's registers, so the wipe cannot be checked")
     return state

@@ -142,14 +142,18 @@ void write_state() {
         inputs[pin] = pin == top->reset;
     for (int left = atoi(getenv("RTL_RESET_CYCLES")); left; left--)
         rtl_model_cycle(inputs, outputs);
-    if (!(state_file = fopen(state_path, "w")))
-        fail("cannot write %s", state_path);
-    rtl_model_state();
-    if (fclose(state_file))
-        fail("cannot write %s", state_path);
+    rtl_write_state(state_path);
 }
 
 }  // namespace
+
+void rtl_write_state(const char *path) {
+    if (!(state_file = fopen(path, "w")))
+        fail("cannot write %s", path);
+    rtl_model_state();
+    if (fclose(state_file))
+        fail("cannot write %s", path);
+}
 
 void rtl_report_state(const char *scope, const char *name, const void *data, size_t word_bytes, size_t words) {
     fprintf(state_file, "%s.%s", scope, name);

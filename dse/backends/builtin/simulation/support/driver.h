@@ -45,6 +45,7 @@ void rtl_model_cycle(const uint64_t *inputs, uint64_t *outputs);
 /* Calls rtl_report_state for each register and memory, if the model was built to show them. */
 void rtl_model_state(void);
 void rtl_report_state(const char *scope, const char *name, const void *data, size_t word_bytes, size_t words);
+void rtl_write_state(const char *path);
 
 /* One call, on the arguments at `data`. Returns ap_return. */
 uint64_t rtl_call(const rtl_interface *top, void *const *data);
