@@ -23,6 +23,15 @@ class Coding:
     raises: str = REFUSED
     value_bits: int | None = None
     """Of a decoder's values, with the sign, if they are much shorter than a coefficient."""
+    high_bit_first: bool = False
+    """For a decoder: each byte and each field begins with its highest bit."""
+    adds: str = ""
+    """For an encoder: its term of one sum for the whole call, which fails once it is over `most`."""
+    most: int = 0
+
+    @property
+    def checks(self) -> bool:
+        return bool(self.fails or self.adds)
 
     @property
     def takes_bit(self) -> bool:

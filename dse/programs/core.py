@@ -15,6 +15,8 @@ from dse.programs.scheduler import schedule
 from dse.programs.units.ports import Ports
 from dse.programs.units.sampler import Sampler
 
+_COMPRESSED_BITS = 12
+
 
 @dataclass
 class Listing:
@@ -64,18 +66,14 @@ class Core:
         """One program, or several and the commands that run them."""
         self.machine, self.entries = programs[0].machine, entries
         self.ring, self.sides = self.machine.ring, 2 if self.machine.shape.overlap else 1
+        self.has_secrets = any(program.has_secrets for program in programs)
         self.loops = any(program.loop for program in programs)
         placements = schedule([Graph(program, programs) for program in programs], self.sides)
         self.published = list(dict.fromkeys(why for program in programs for why in program.published))
         self.outputs = list(self.machine.ports.outputs)
         self.buffers = list(placements[-1].sizes)
         self.sizes = {buffer.name: size for buffer, size in placements[-1].sizes.items()}
-        for buffer, needed in (
-            ("digests", "hash"),
-            ("kept", "keep"),
-            ("sampled", "sample"),
-            ("results", "encode"),
-        ):
+        for buffer, needed in (("sampled", "sample"), ("results", "encode")):
             if buffer not in self.sizes:
                 raise ValueError(f"a core has all the units, so its program must {needed} at least once")
         jobs = [job for program in programs for job in program.jobs]
@@ -107,7 +105,8 @@ class Core:
         unit = channel.writer
         assert isinstance(unit, Ports | Sampler)
         codings = unit.decodings if isinstance(unit, Ports) else unit.codings
-        return max((coding.value_bits or self.ring.q_bits + 1 for coding in codings.values()), default=2)
+        least = _COMPRESSED_BITS if isinstance(unit, Ports) and unit.compressed else 2
+        return max([least, *(coding.value_bits or self.ring.q_bits + 1 for coding in codings.values())])
 
     def depth(self, buffer: Buffer) -> int:
         """In words, of each of its memories."""
@@ -135,6 +134,7 @@ class Core:
                             ("may_repeat", 1),
                             ("refill", refill),
                             ("resume", self._first_rows[job]),
+                            ("goes_on", job.goes_on),
                         )
                     }
             if rows := len(listing.lines) - first:

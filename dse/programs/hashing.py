@@ -67,8 +67,10 @@ class Hashing:
         return Bytes(digest, length)
 
     def sample(self, name: str, coding: Coding, ending: Ending | None = None) -> Value:
-        """The next polynomial of the output. One that may drop fields must be its hash's only one."""
+        """The next polynomial of the output. One that may drop fields must be its hash's last."""
         core = self._core
+        if coding.keeps and not self._is_one_job(ending):
+            return self._sample_in_batches(name, coding, ending)
         stream = Value(core.squeezed, core.sampler.batch_lanes(coding, self._progress.function))
         squeeze, poly = self._squeeze(name, stream, ending), Value(core.sampled)
         job = core.sampler.sample(name, coding, stream, poly)
@@ -82,11 +84,29 @@ class Hashing:
         self._jobs += [clear, self._refilled(shuffle, squeeze), emit]
         return poly
 
+    def _is_one_job(self, ending: Ending | None) -> bool:
+        """Then a refill can compute the hash again, and the sponge is free meanwhile."""
+        is_short = not (ending and ending.piece and ending.piece.length > 8 * _LONGEST_PIECE)
+        return is_short and not (self._progress.absorbed or self._progress.squeezed)
+
+    def _sample_in_batches(self, name: str, coding: Coding, ending: Ending | None) -> Value:
+        """The sponge keeps its state until the polynomial is full, and a refill repeats the last batch."""
+        core, poly = self._core, Value(self._core.sampled)
+        if self._progress.squeezed % self._rate:
+            raise ValueError(f"{name} may drop fields, so it must begin with a block of {self.name}")
+        count, lanes = core.sampler.batches(coding, self._progress.function, core.squeezed.sizes(1))
+        stream = Value(core.squeezed, lanes)  # One place, so that every batch is on the polynomial's side.
+        for number in range(count):
+            squeeze = self._squeeze(name, stream, None if number else ending)
+            self._jobs.append(job := core.sampler.sample(name, coding, stream, poly))
+        self._refilled(job, squeeze)
+        return poly
+
     def _refilled(self, job: Job, squeeze: Job) -> Job:
         job.refill = squeeze
         self._core.sampler.refilled.append(job)
         self._core.sampler.may_refill = True
-        return job.hold(squeeze.reads[0])
+        return job.hold(squeeze.reads[0]) if squeeze.reads else job
 
     def _squeeze(self, name: str, out: Value, ending: Ending | None) -> Job:
         if not ending:
@@ -111,6 +131,7 @@ class Hashing:
             feed = self._machine.ports.move(f"Input of {name}", piece, [Bytes(place, piece.length)])
         is_first = not (self._progress.absorbed or self._progress.squeezed)
         self._jobs.append(job := core.sponge.advance(name, self._progress, work, feed))
-        if is_first and not work.squeezes:  # A refill would begin another hash in the middle of this one.
-            job.steps_after += core.sampler.refilled
+        if is_first:  # No refill may come in the middle of another hash, or need a state that is gone.
+            is_whole = bool(work.squeezes)
+            job.steps_after += [each for each in core.sampler.refilled if each.goes_on or not is_whole]
         return job

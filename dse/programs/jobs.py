@@ -85,6 +85,8 @@ class Job:
     """Brings this job's input, and is placed with it, as late as it can be."""
     refill: Job | None = None
     """The job may leave work undone. Then `refill` and it are run again, alone, until it does not."""
+    goes_on: bool = False
+    """It takes up the polynomial where the job before it left off, and its refill likewise the hash."""
 
     def read(self, value: Value, trips: int = 0) -> Job:
         self.hold(value).reads.append(value)
@@ -111,6 +113,9 @@ class Job:
         return self.hold(value)
 
     def write(self, value: Value) -> Job:
+        """Or changes it, if an earlier job has written it."""
+        if value.writer:
+            return self.change(value)
         value.writer = self
         self.writes.append(value)
         return self

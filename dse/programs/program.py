@@ -62,7 +62,7 @@ class Program:
         self, machine: Machine, arguments: Mapping[str, Bytes], has_loaded_keys: bool = False
     ) -> None:
         """Several programs may share a machine, if each is written before the next begins."""
-        self.ring, self.machine, self.arguments = machine.ring, machine, arguments
+        self.ring, self.machine, self.arguments = machine.ring, machine, dict(arguments)
         self.has_loaded_keys = has_loaded_keys
         """It is a command of a core that has checked and hashed its keys already."""
         for unit in machine.units:
@@ -78,6 +78,13 @@ class Program:
         """Also what the core's other programs leave, if a reset cuts them short."""
 
     # Bytes
+
+    def skip_header(self, argument: str, header: bytes) -> Bytes:
+        """Refuses an input that begins otherwise. From now on the argument is what follows."""
+        self._ports.refusals += [f"{argument}[{at}] != 0x{byte:02X}" for at, byte in enumerate(header)]
+        self._ports.headers[argument] = len(header)
+        self.arguments[argument] = self.arguments[argument][: -len(header)]
+        return self.arguments[argument]
 
     def keep(self, name: str, source: Bytes, *also: Bytes, public: str = "") -> Bytes:
         """A copy for any later step. `public` says why it may decide the timing, though secrets made it."""
@@ -141,6 +148,16 @@ class Program:
 
         def arrive() -> Value:
             self._unpack(name, coding, source, poly := Value(self.machine.decoded), hashing)
+            return poly
+
+        return Poly(name, arrive)
+
+    def decode_compressed(self, name: str, source: Bytes, length: str, padded: int) -> Poly:
+        """See `Compressed`. Any other spelling is refused, as is a magnitude over 2,047."""
+
+        def arrive() -> Value:
+            poly = Value(self.machine.decoded)
+            self.jobs.append(self._ports.decode_compressed(name, source, length, padded, poly))
             return poly
 
         return Poly(name, arrive)

@@ -62,6 +62,18 @@ class Message:
     has_context: bool
 
 
+@dataclass(frozen=True)
+class Compressed:
+    """Coefficients as a sign, 7 low bits and the rest in unary, from byte `first` of an argument on."""
+
+    argument: str
+    first: int
+    length: str
+    """The argument that says how many bytes there are in all."""
+    padded: int
+    """The one such length that zeros may fill."""
+
+
 class Ports(Unit):
     def __init__(self, n: int, lanes: int, word_bytes: int, names: set[str]) -> None:
         super().__init__("ports", overhead=2)
@@ -76,6 +88,11 @@ class Ports(Unit):
         """Their polynomials, and the most ones."""
         self.hints_in = ""
         """The argument that holds them."""
+        self.compressed: Compressed | None = None
+        self.headers: dict[str, int] = {}
+        """The bytes of an argument that come before its first word."""
+        self.refusals: list[str] = []
+        """C conditions on the arguments, under which the call returns -1 at once."""
         self.inputs: dict[str, None] = {}
         self.outputs: dict[str, None] = {}
         self._packings: set[Job] = set()
@@ -108,7 +125,19 @@ class Ports(Unit):
             job.write(poly)
         else:
             job = self._job(name, row | {"only_checks": 1}, source, sinks)
-        return self._check(job) if coding.fails else job
+        return self._check(job) if coding.checks else job
+
+    def decode_compressed(self, name: str, source: Bytes, length: str, padded: int, poly: Value) -> Job:
+        if not isinstance(source.home, str) or self.compressed:
+            raise ValueError(
+                f"a core takes one compressed polynomial, from an argument, and {name} is not it"
+            )
+        first = self.headers.get(source.home, 0) + source.start
+        self.compressed, self.inputs[source.home] = Compressed(source.home, first, length, padded), None
+        self.refusals.append(f"{length} < {first} || {length} > {first + source.length}")
+        cycles = padded - first + _JOB_OVERHEAD
+        job = Job(self, name, cycles, lambda where: [{"task": "DECOMPRESS", "poly_at": where(poly)}])
+        return self._check(job.write(poly))
 
     def encode(
         self,
@@ -127,10 +156,11 @@ class Ports(Unit):
             return {"source": "PACKED", "poly_at": where(poly)}
 
         job = self._job(name, row, bits, sinks, fields).read(poly)
-        return self._check(job) if coding.fails or like else job
+        return self._check(job) if coding.checks or like else job
 
     def gather_message(self, name: str, message: Message, start: int, block: Value) -> Job:
         self.message, self.message_start = message, start
+        self.refusals.append(f"mlen > {message.longest}" + " || ctxlen > 255" * message.has_context)
         job = Job(
             self,
             name,
@@ -204,7 +234,7 @@ class Ports(Unit):
         if bits > 64 or bits % pace:
             raise ValueError(f"{self.lanes} fields of {coding.name} do not fit the words of the arguments")
         row: Row = {"stride": bits // pace, "pause": pace - 1, "trips": self.n // self.lanes * pace}
-        return row | ({"raises": coding.raises} if coding.fails else {})
+        return row | ({"raises": coding.raises} if coding.checks else {})
 
     def _at(self, value: Value, where: Where, start: int = 0) -> Row:
         name = value.buffer.name.partition("_")[0]
@@ -247,8 +277,6 @@ class Ports(Unit):
                 job.after |= dict.fromkeys(self.checks, 0)
                 job.after |= {reader: 0 for piece, reader in self._readers if piece.overlaps(sink)}
                 self.outputs[sink.home] = None
-            elif sink.home.writer is None:
-                job.write(sink.home)
             else:
-                job.change(sink.home)
+                job.write(sink.home)
         return job

@@ -44,11 +44,21 @@ class Sampler(Unit):
                 return lanes
         raise ValueError(f"the coding {coding.name} keeps too few fields")
 
+    def batches(self, coding: Coding, function: Hash, room: int) -> tuple[int, int]:
+        """`batch_lanes` as two or more equal parts, of whole blocks and whole trips: how many, and their lanes."""
+        least = math.lcm(64 * function.rate, coding.bits * self.lanes_for(coding)) // 64
+        total = -(-self.batch_lanes(coding, function) // least)
+        count = max(-(-total // max(room // least, 1)), 2)
+        return count, least * -(-total // count)
+
     def sample(self, name: str, coding: Coding, stream: Value, poly: Value) -> Job:
+        """It adds to a polynomial that an earlier job has begun."""
         coding = register(self.codings, coding, self._names)
         stride = coding.bits * self.lanes_for(coding)
         row: Row = {"coding": coding.name, "stride": stride, "trips": 64 * stream.size // stride}
-        return self._job(name, row, stream, poly)
+        job = self._job(name, row | {"goes_on": bool(poly.writer)}, stream, poly)
+        job.goes_on = poly.writer is not job
+        return job
 
     def blank(self, poly: Value) -> Job:
         return self._job(f"Wipe {poly.buffer.name}", {"trips": self.n // self.lanes}, None, poly)
