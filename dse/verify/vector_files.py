@@ -278,6 +278,15 @@ def _by_argument(instance: Instance, entry: Entry) -> Found:
     return [(operation, Case(entry.name, inputs, expected, returns))]
 
 
+def _by_design(oracle: Oracle, entry: Entry) -> Found:
+    """A record in a layout that the design's Python file knows."""
+    operation = oracle.instance.usual_operations[-1]
+    case = oracle.call("record_case", operation, entry.hex)
+    if not isinstance(case, Case):
+        raise entry.error("", f"{entry.name} {case}.")
+    return [(operation, replace(case, name=entry.name))]
+
+
 def _unread(entry: Entry, case: Case) -> set[str]:
     inputs, outputs = (set(map(squeezed, names)) for names in (case.inputs, case.expected))
     return entry.values.keys() - {*_OTHER_KEYS, *inputs, *outputs, *(f"{key}out" for key in inputs & outputs)}
@@ -318,18 +327,19 @@ def read_vectors(path: Path, instance: Instance, operation: str | None = None) -
         reader = _NistReader(oracle, own, bool(level)) if isinstance(oracle, NistOracle) else None
         for entry in own:
             try:
-                found = (
-                    (reader.acvp if is_json else reader.record)(entry)
-                    if reader
-                    else _by_argument(oracle.instance, entry)
-                )
+                if reader:
+                    found = (reader.acvp if is_json else reader.record)(entry)
+                elif oracle.defines("record_case") and not is_json and "return" not in entry.values:
+                    found = _by_design(oracle, entry)
+                else:
+                    found = _by_argument(oracle.instance, entry)
+                    unread |= _unread(entry, found[0][1])
                 found = (
                     _as_commands(found, level, operation or instance.usual_operations[0]) if level else found
                 )
             except _Skipped as reason:
                 why_skipped.append(str(reason))
                 continue
-            unread |= set() if reader or level else _unread(entry, found[0][1])
             for name, case in found:
                 cases.setdefault(name, []).append(case)
     if not cases:

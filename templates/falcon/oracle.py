@@ -1,6 +1,6 @@
 """Falcon's verification in Python, an outside library's signatures, and one malformed input of each kind.
 
-Most cases need no signer. For any short s1 and invertible s2, the key h = (c - s1) / s2 makes a signature valid.
+Most need no signer. For any short s1 and invertible s2, the key h = (c - s1) / s2 makes a signature valid.
 """
 
 import base64
@@ -215,7 +215,7 @@ def record_case(operation, read, context):
     """`sm` is a length of two bytes, the nonce, the message, and as many bytes of a header and s2."""
     c, signed, message, pk = context.constants, read("sm"), read("msg"), read("pk")
     if len(pk) != c.pk_bytes:
-        return f"has a key of {len(pk)} bytes, not {c.pk_bytes}. Choose the file's parameter set with --param-set"
+        return f"has a key of {len(pk)} bytes, not {c.pk_bytes}. Choose its parameter set with --param-set"
     nonce, rest = signed[2 : 2 + NONCE_BYTES], signed[2 + NONCE_BYTES :].removeprefix(message)
     if (
         signed != len(rest).to_bytes(2, "big") + nonce + message + rest

@@ -140,3 +140,40 @@ def test_fields_of_each_width_are_unpacked_and_packed(packer_width, argument_byt
 
     out = b"".join(packed(fields(BYTES[8 * given :][: 32 * given], given), wanted) for given, wanted in pairs)
     check(rendered(write, DILITHIUM, packer_width=packer_width, argument_bytes=argument_bytes), (BYTES, out))
+
+
+@each_sponge
+def test_a_sampler_that_runs_short_after_a_long_input(switches):
+    coding = Coding("RARE", 4, keeps="field < 2", share_kept=1.0)
+
+    def write(p):
+        for nonce in range(2):
+            poly = p.sample("s", coding, SHAKE256, Ending(DATA[:1024], bytes([nonce])))
+            p.encode("s", Coding("NIBBLE", 4, "x"), poly, OUT[128 * nonce :])
+
+    def expected(seed):
+        streams = [hashlib.shake_256(seed + bytes([nonce])).digest(16 * 136) for nonce in range(2)]
+        return b"".join(
+            packed([each for each in fields(stream, 4) if each < 2][:256], 4) for stream in streams
+        )
+
+    seeds = [BYTES[1024 * number :][:1024] for number in range(4)]
+    check(rendered(write, **switches), *((seed, expected(seed)) for seed in seeds))
+
+
+@pytest.mark.parametrize(("packer_width", "argument_bytes"), [(1, 2), (4, 4), (2, 8)])
+def test_fields_in_both_orders_of_bits(packer_width, argument_bytes):
+    codings = [
+        Coding("HIGH", 11, high_bit_first=True),
+        Coding("LOW", 5),
+        Coding("HIGH", 3, high_bit_first=True),
+    ]
+
+    def write(p):
+        for at, coding in enumerate(codings):
+            p.encode("f", Coding("OUT", 16, "x"), p.decode("f", coding, DATA), OUT[512 * at :])
+
+    text = "".join(f"{byte:08b}" for byte in BYTES[:352])
+    wide, narrow = ([int(text[bits * at :][:bits], 2) for at in range(256)] for bits in (11, 3))
+    out = packed([*wide, *fields(BYTES[:160], 5), *narrow], 16)
+    check(rendered(write, DILITHIUM, packer_width=packer_width, argument_bytes=argument_bytes), (BYTES, out))

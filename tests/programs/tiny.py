@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dse.designs import Instance, Space, load_design, render
 from dse.kernel import Case
-from dse.programs import SHA3_256, SHAKE128, Bytes, Coding, Ending, Ring
+from dse.programs import SHAKE128, Bytes, Coding, Ending, Ring
 from dse.verify import run_gate
 
 KYBER, DILITHIUM, SABER = Ring(3329, degree=2), Ring(8380417), Ring(2**25 - 2**14 + 1)
@@ -23,9 +23,9 @@ def _with_every_unit(write):
 
     def whole(p, _):
         write(p)
-        seed = p.keep("seed", p.hash("seed", SHA3_256, DATA[:32]))
+        seed = DATA[:32]
         bits = p.sample("bits", Coding("BITS_IN", 4), SHAKE128, Ending(seed))
-        p.encode("bits", Coding("BITS_OUT", 4, "positive(x)"), bits, OUT[-128:])
+        p.encode("bits", Coding("BITS_OUT", 4, "positive(x)"), bits, OUT[-512:])
 
     return whole
 

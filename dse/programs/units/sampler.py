@@ -45,7 +45,7 @@ class Sampler(Unit):
         raise ValueError(f"the coding {coding.name} keeps too few fields")
 
     def batches(self, coding: Coding, function: Hash, room: int) -> tuple[int, int]:
-        """`batch_lanes` as two or more equal parts, of whole blocks and whole trips: how many, and their lanes."""
+        """`batch_lanes` in two or more equal parts, of whole blocks and trips: how many, and how long."""
         least = math.lcm(64 * function.rate, coding.bits * self.lanes_for(coding)) // 64
         total = -(-self.batch_lanes(coding, function) // least)
         count = max(-(-total // max(room // least, 1)), 2)
