@@ -16,6 +16,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from statistics import median
@@ -28,6 +29,7 @@ from dse.backends.builtin.backend import BuiltinBackend
 from dse.backends.contract import Job
 from dse.config import Config, load_config
 from dse.designs import Variant, render
+from dse.errors import InputError
 from dse.kernel import Kernel
 from dse.results.record import read_record
 from dse.system.compilers import c_compiler
@@ -76,7 +78,7 @@ def compile_s(baseline: Kernel) -> float:
 def variant_s(config: Config, variant: Variant, baseline: Kernel) -> float:
     """`baseline` has the operation's known answers, which a sweep makes once."""
     started = cpu_s()
-    cases = {name: getattr(baseline, name) for name in ("gate", "workload", "constant_time")}
+    cases = {name: getattr(baseline, name) for name in ("gate", "workload", "constant_time", "secrets")}
     job = Job(replace(render(config.instance, variant), **cases), config.part, config.clocks_ns[0])
     (result,) = BuiltinBackend().build(job)
     if result.status != "ok" or not run_gate(job.kernel).ok:
@@ -89,9 +91,14 @@ def baselines_of(config: Config) -> dict[str, Kernel]:
 
 
 def swept(config: Config, sweeps: Path) -> list[Variant]:
+    """Without those whose switches the design has since retired."""
     with read_record(sweeps / config.param_set) as record:
         builds = [build for build in record.builds() if build.backend == "builtin" and not build.stale]
-    return [config.space(build.operation).variant(build.switches) for build in builds]
+    variants = []
+    for build in builds:
+        with suppress(InputError):
+            variants.append(config.space(build.operation).variant(build.switches))
+    return variants
 
 
 def costs(config: Config, variants: Sequence[Variant], cold_step: int) -> str:

@@ -60,9 +60,12 @@ def summary_of(node: Ast) -> Summary:
 def _summarize(node: Ast, summary: Summary, caught: frozenset[type | str]) -> None:
     summary.size += 1
     kind = type(node)
+    if kind is syntax.Constant:
+        return
     if kind is syntax.Name:
         summary.names.add(node.name)
-    elif kind is syntax.Assignment or (kind is syntax.Unary and node.op in (*STEPS, "&")):
+        return
+    if kind is syntax.Assignment or (kind is syntax.Unary and node.op in (*STEPS, "&")):
         target = node.lvalue if kind is syntax.Assignment else node.expr
         summary.has_effects |= node.op != "&"
         if isinstance(target, syntax.Name):

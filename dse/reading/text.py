@@ -20,7 +20,11 @@ _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
 
 def decode(content: bytes) -> str:
     """`content` as text with LF line ends and no byte-order mark."""
-    encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
+    encoding = None
+    if b"\0" in content or not content.isascii():
+        encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)[
+            "encoding"
+        ]
     text = content.decode(encoding or "utf-8", errors="replace")
     return re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
 

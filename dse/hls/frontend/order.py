@@ -26,6 +26,10 @@ class _Uses(NamedTuple):
     reads: set[str]
     changed_in_calls: set[str]
 
+    def clash(self, other: _Uses) -> set[str]:
+        ours, theirs = self.changed_in_calls, other.changed_in_calls
+        return ours & (other.reads | theirs) | self.reads & theirs if ours or theirs else ours
+
 
 def root_of(expression: Ast) -> tuple[str, tuple[str, ...]] | None:
     """The variable that a pointer expression points into, and the members on the way."""
@@ -64,6 +68,8 @@ def _checked(
     def visit(node: Ast, is_read: bool = True) -> _Uses:
         if isinstance(node, syntax.Name):
             return _Uses({node.name} if is_read else set(), set())
+        if isinstance(node, syntax.Constant):
+            return _Uses(set(), set())
         is_call, is_store = isinstance(node, syntax.Call), isinstance(node, syntax.Assignment)
         children = list(node)
         changes = written.get(node.name, frozenset()) if is_call else frozenset()
@@ -77,11 +83,7 @@ def _checked(
         is_unordered |= isinstance(node, syntax.Binary) and node.op not in ("&&", "||")
         uses = _Uses(set(), set())
         for part in parts:
-            clash = (
-                uses.changed_in_calls & (part.reads | part.changed_in_calls)
-                | uses.reads & part.changed_in_calls
-            )
-            if is_unordered and clash:
+            if is_unordered and (clash := uses.clash(part)):
                 errors.append(
                     CompileError(
                         node.where,

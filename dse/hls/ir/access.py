@@ -70,6 +70,12 @@ class Footprint:
         """Whether `later`, `distance` iterations on, might touch one of these elements."""
         if any(a[1] < b[0] or b[1] < a[0] for a, b in zip(self.ranges, later.ranges, strict=True)):
             return False
+        if len(self.offsets) == len(later.offsets) == 1:  # As most are, and then one form may settle it.
+            for a, b, at, other in zip(self.forms, later.forms, *self.offsets, *later.offsets, strict=True):
+                shift, modulus = self._congruence(a, b, distance, moves)
+                if (other + shift - at) % modulus:
+                    return False
+            return True
         rules = [
             self._congruence(a, b, distance, moves) for a, b in zip(self.forms, later.forms, strict=True)
         ]

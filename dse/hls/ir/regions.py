@@ -317,6 +317,8 @@ def walk(sequence: list[Region]) -> Iterator[Region]:
     while pending:
         region = pending.pop()
         yield region
+        if isinstance(region, Block):
+            continue
         for inner in reversed(inner_sequences(region)):
             pending.extend(reversed(inner))
         if isinstance(region, Loop):
