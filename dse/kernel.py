@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from dse.csource.pragmas import find_pragmas
@@ -103,6 +103,8 @@ class Kernel:
     """If it serves commands. Then the workload is rounds of the measured ones."""
     extra_seconds: int = 0
     """What a call of the C may take beyond the usual second."""
+    header_lines: Mapping[int, str] = field(default_factory=dict)
+    """For each line of a rendered source that a design's own header gave, its file and line there."""
 
     @property
     def round_calls(self) -> int:
@@ -115,6 +117,13 @@ class Kernel:
 
     def secrets_of(self, case: Case) -> tuple[Secret, ...]:
         return case.secrets if isinstance(case, CommandCase) else self.secrets
+
+    def located(self, message: str) -> str:
+        """With the user's header in the place of the rendered C, wherever that is where a line came from."""
+        for name in self.sources if self.header_lines else ():
+            place = re.compile(rf"(?<![\w./]){re.escape(name)}:(\d+)")
+            message = place.sub(lambda found: self.header_lines.get(int(found[1]), found[0]), message)
+        return message
 
     @property
     def timed_cases(self) -> tuple[Case, ...]:

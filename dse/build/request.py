@@ -101,6 +101,7 @@ class Request:
 
     def _with(self, new: list[StageResult], *, claims_hold: bool = True) -> Build:
         """The build with those results, and with the verdict of the full check if that gave one."""
+        new = [self._located(each) for each in new]
         cases, first = self.job.full_cases, new[0]
         changes: dict[str, object] = {"results": self._merged(new), "check_failure": None}
         if cases and first.status != "failed":
@@ -109,6 +110,11 @@ class Request:
             changes["check_failure"] = first.reason
         build = self.build.model_copy(update=changes)
         return build.model_copy(update={"fully_verified": False}) if build.wrong else build
+
+    def _located(self, result: StageResult) -> StageResult:
+        located = self.job.kernel.located
+        reason, warnings = result.reason and located(result.reason), tuple(map(located, result.warnings))
+        return result.model_copy(update={"reason": reason, "warnings": warnings})
 
     def _merged(self, new: list[StageResult]) -> tuple[StageResult, ...]:
         """New results, over the build's earlier ones that they do not repeat."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
@@ -73,6 +74,7 @@ class PointerType:
 @dataclass(frozen=True)
 class VoidType:
     const: bool = field(default=False, compare=False)
+    volatile: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -176,6 +178,34 @@ def part_type(ctype: CType, path: tuple[int | str, ...]) -> CType:
     return ctype
 
 
+def bit_offset(ctype: CType, path: tuple[int | str, ...]) -> int:
+    """Of the part after these subscripts and members."""
+    bits = 0
+    for step in path:
+        whole, ctype = ctype, part_type(ctype, (step,))
+        if isinstance(ctype, BitField):
+            bits += ctype.first
+        elif not isinstance(whole, StructType):
+            bits += 8 * int(step) * size_of(ctype)
+        elif not whole.overlays:
+            bits += 8 * whole.offsets[whole.fields.index((str(step), ctype))]
+    return bits
+
+
+def stored_at(ctype: CType, byte: int) -> tuple[tuple[int | str, ...], int]:
+    """The path to the integer that stores a byte of the object, and which of its bytes that is."""
+    step: int | str
+    if isinstance(ctype, ArrayType):
+        ctype, (step, byte) = ctype.element, divmod(byte, size_of(ctype.element))
+    elif isinstance(ctype, StructType):
+        at = bisect_right(ctype.offsets, byte) - 1
+        byte, (step, ctype) = byte - ctype.offsets[at], ctype.fields[at]
+    else:
+        return (), byte
+    path, byte = stored_at(ctype, byte)
+    return (step, *path), byte
+
+
 def holds_pointer(ctype: CType) -> bool:
     if isinstance(ctype, ArrayType):
         return holds_pointer(ctype.element)
@@ -189,7 +219,7 @@ def qualified(ctype: CType, const: bool, volatile: bool) -> CType:
     if isinstance(ctype, IntType):
         return replace(ctype, const=ctype.const or const, volatile=ctype.volatile or volatile)
     if isinstance(ctype, VoidType):
-        return VoidType(const)
+        return VoidType(const, volatile)
     if isinstance(ctype, ArrayType):
         return replace(ctype, element=qualified(ctype.element, const, volatile))
     if isinstance(ctype, StructType):

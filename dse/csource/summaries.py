@@ -140,7 +140,9 @@ def _roots(node: Ast) -> list[str]:
     if isinstance(node, syntax.Name):
         return [node.name]
     if isinstance(node, syntax.Conditional):
-        return _roots(node.iftrue) + _roots(node.iffalse)
+        return _roots(node.cond if isinstance(node.iftrue, syntax.Tested) else node.iftrue) + _roots(
+            node.iffalse
+        )
     is_step = isinstance(node, syntax.Subscript | syntax.Unary | syntax.Cast) or (
         isinstance(node, syntax.Binary) and node.op in ("+", "-")
     )

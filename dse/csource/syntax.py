@@ -94,6 +94,10 @@ class Conditional(Syntax):
     iffalse: Ast
 
 
+class Tested(Syntax):
+    """The arm that GNU's `x ?: y` leaves out, which is the value that its condition had."""
+
+
 @dataclass(eq=False)
 class Comma(Syntax):
     exprs: list[Ast]

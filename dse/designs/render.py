@@ -111,13 +111,13 @@ def _variables(instance: Instance, variant: Variant) -> dict[str, Any]:
     }
 
 
-def expand(instance: Instance, variant: Variant) -> tuple[str, list[Path]]:
+def expand(instance: Instance, variant: Variant, headers: Headers | None = None) -> tuple[str, list[Path]]:
     """The templates' raw output with the design's headers inside, and the files that gave it."""
     operation = instance.design.operations[variant.operation]
     text, paths = _expanded(
         instance.design, operation.template, _variables(instance, variant), operation.where
     )
-    headers = Headers(instance.design.folders)
+    headers = headers or Headers(instance.design.folders)
     return headers.inlined(text, (paths[0],)), [*paths, *headers.paths]
 
 
@@ -158,10 +158,10 @@ def _expanded(
     return "".join(pieces), paths
 
 
-def needed_source(instance: Instance, variant: Variant) -> str:
+def needed_source(instance: Instance, variant: Variant, headers: Headers | None = None) -> str:
     """The part of the templates' output that is synthesized, and that the top function reaches."""
     operation = instance.design.operations[variant.operation]
-    text, paths = expand(instance, variant)
+    text, paths = expand(instance, variant, headers)
     try:
         text = synthesized_text(text, instance.design.language == "c++")
     except InputError as error:
@@ -205,7 +205,8 @@ def render(instance: Instance, variant: Variant) -> Kernel:
     """The variant's kernel, as yet without test cases."""
     design = instance.design
     operation = design.operations[variant.operation]
-    source = tidy(needed_source(instance, variant))
+    headers = Headers(design.folders)
+    source = tidy(needed_source(instance, variant, headers))
     # No variant id here: variants that render alike must share their cached builds.
     title = f"/* {instance.param_set} {operation.name}, rendered by pqc-dse. */\n\n"
     vitis_only = [
@@ -224,4 +225,5 @@ def render(instance: Instance, variant: Variant) -> Kernel:
         blackboxes=blackboxes(instance, variant, source),
         service=instance.service(operation.name),
         extra_seconds=instance.seconds(operation.name) - 1,
+        header_lines=headers.origins(title + source),
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -91,7 +92,9 @@ def compile_c(
                 refusals += (f"{where}: {reason}" for where, reason in program.obstacles)
                 refusals += map(str, refusals_in_callees(program, top, sizes or {}))
         if refusals or program is None:
-            raise CompileError(None, "\n".join(_one_for_each_line(map(linked.source_map.message, refusals))))
+            raise CompileError(
+                None, "\n".join(_one_for_each_line(map(linked.source_map.message, dict.fromkeys(refusals))))
+            )
         memo.keep(modules)
         return Design(modules, target, program.warnings, linked.source_map, find_job_tables(sources.values()))
 
@@ -110,12 +113,13 @@ def _read(sources: Mapping[str, str], tops: list[str], search: Search) -> tuple[
     ]
 
 
-def _one_for_each_line(refusals: Iterable[str]) -> Iterable[str]:
-    """An unrolled loop would repeat its own, with other numbers."""
-    found: dict[str, str] = {}
+def _one_for_each_line(refusals: Iterable[str]) -> list[str]:
+    """In order of file and line. An unrolled loop would repeat its own, with other numbers."""
+    found: dict[tuple[str, int], str] = {}
     for each in refusals:
-        found.setdefault(each.partition(": ")[0], each)
-    return found.values()
+        place = re.match(r"(.*?):(\d+): ", each)
+        found.setdefault((place[1], int(place[2])) if place else ("", len(found)), each)
+    return [found[place] for place in sorted(found)]
 
 
 def _callees_first(module: Module, found: dict[Module, None]) -> list[Module]:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import product, starmap
+from itertools import starmap
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -120,7 +120,9 @@ class Design:
             return 0.0
         interface, _, paths = _ESTIMATES[module]
         banks = (bank for bank in interface.bank_names if module is self.top or not bank.memory.is_small)
-        ports = product(banks, MEMORY_ROLES, (0, 1))
+        ports = (
+            (bank, role, port) for bank in banks for role in MEMORY_ROLES for port in {0, 1, *bank.reading}
+        )
         return round(period(paths, starmap(interface.port_name, ports), self.target.cells), 3)
 
     def module_reports(self, trace: Trace | None = None) -> list[dict[str, Any]]:

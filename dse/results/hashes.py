@@ -18,11 +18,8 @@ _RENDERING_PACKAGES = ("csource", "designs", "programs", "reading", "verify")
 def source_hash(kernel: Kernel) -> str:
     """The groups of `constant_time` already tell which bytes are secret. The first release's hashes were
     made without the fields that came later."""
-    left_out = (
-        "secrets",
-        "extra_seconds",
-        *(name for name in ("wipes", "service") if not getattr(kernel, name)),
-    )
+    absent = (name for name in ("wipes", "service") if not getattr(kernel, name))
+    left_out = ("secrets", "extra_seconds", "header_lines", *absent)
     return content_key({name: value for name, value in vars(kernel).items() if name not in left_out})[:16]
 
 

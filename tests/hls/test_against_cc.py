@@ -221,8 +221,12 @@ def test_shared_multipliers_and_copied_tables(clock_ns, tmp_path):
     assert_agrees("", in_turn(*mixed), tmp_path, clock_ns=clock_ns)
 
 
+def test_a_copied_table_that_is_an_argument(tmp_path):
+    assert_agrees(rules.LOOK_UP, f"{rules.TABLE} look(r, a, table); r[0] ^= table[n];", tmp_path)
+
+
 def test_counted_loops(tmp_path):
-    assert_agrees("", in_turn(*rules.COUNTED, *rules.UNCOUNTED), tmp_path)
+    assert_agrees("", in_turn(*rules.COUNTED, *rules.UNCOUNTED, *rules.NESTED), tmp_path)
 
 
 def test_moved_loads_and_sums(tmp_path):

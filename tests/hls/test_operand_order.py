@@ -26,7 +26,7 @@ def compile_statement(statement):
         "r[0] = next(a, &k) + k;",
         "r[k] = next(a, &k);",
         "r[0] = r[1] + clear(r);",
-        "r[1] += clear(r);",
+        "r[0] = join(k += 1, next(a, &k));",
     ],
 )
 def test_operands_that_disturb_each_other_are_refused(statement):
@@ -42,6 +42,7 @@ def test_operands_that_disturb_each_other_are_refused(statement):
         "r[0] = next(a, &k) && next(a, &k);",
         "r[0] = next(a, &k) ? next(a, &k) : 0;",
         "r[5] = clear(r);",
+        "r[1] += clear(r);",
         "k = next(a, &k); r[0] = k;",
     ],
 )

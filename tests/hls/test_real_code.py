@@ -125,6 +125,38 @@ PROGRAMS = {
         "*(char *)memmove(r + 31, r + 30, 8) = 0;"
         + results("s[0].b", "s[1].a - 8 < 0", "s[1].c + s[0].e", "s[1].b = 5000", "u.w[1] ^ u.w[2]", "u.s.b"),
     ),
+    "first values through a union's later members": (
+        "typedef union { int16_t h[4]; uint8_t b[8]; struct { int a : 5, b : 9; int32_t w; } s; } all;"
+        "static all kept[2] = {{.b = {1, 2, 3, 200, [7] = 255}}, {.s = {-3, 77, -70000}}};"
+        "static const union { uint8_t b[3]; int16_t h; } odd = {.h = -2};",
+        results("kept[n & 1].h[n >> 6]++", "kept[0].h[1]", "kept[1].s.w", "kept[1].s.b", "odd.b[n & 1]"),
+    ),
+    "a choice with no middle": (
+        "static int sum(uint32_t *p) { for (int i = 1; i < 3; i++) p[0] += p[i]; return *p & 1; }"
+        "static int depth(int n) { return n ? (depth(n - 1) ?: 7) + 1 : 0; }",
+        "uint32_t *p = n & 1 ? r + 20 : NULL; int i = n & 2; const int fixed = 0 ?: 5;"
+        "for (int j = 0; j < 3; j++) r[30 + j] = sum(r + 40 + j) ?: 2 + sum(r + 50);"
+        "r[60] += sum(r + 60);"
+        + results("i-- ?: -9", "i", "*(p ?: r + 21)", "fixed ?: 1", "(int8_t)n ?: 1u", "depth(3)"),
+    ),
+    "strings in a recursion, and the library through pointers": (
+        'static int spell(int n, int x) { return n ? "wxyz"[x & 3] + spell(n - 1, x >> 2) : 0; }'
+        "static void *(*const volatile memset_v)(void *, int, size_t) = memset;"
+        "static void *back(void *to, const void *from, size_t n) { return memset_v(to, 1, n); }",
+        "r[0] = spell(3, n); memset_v(r + 1, n, 8); memset_v((char *)r + 17, 3, n & 7);"
+        "void *(*move)(void *, const void *, size_t) = n & 1 ? memcpy : back; move(r + 9, a, 8);",
+    ),
+    "offsets that could be as wide as size_t": (
+        "static uint8_t *after(void *base, void *end) { size_t k = (uint8_t *)end - (uint8_t *)base;"
+        "return (uint8_t *)base + k + -k % 8; }",
+        "uint64_t w[8] = {0}; size_t k = (size_t)1 << (a[0] & 63); k = k > 4 ? k >> 63 ^ (n & 3) : k;"
+        "size_t far = ((size_t)a[1] << 32 | a[2]) * (n > 300u - a[3] % 2 * 44) + k;"
+        "far -= ((size_t)a[1] << 32 | a[2]) * (n > 300u - a[3] % 2 * 44);"
+        "uint32_t *p = (uint32_t *)(w + far) + 1; uint8_t *q = after(w, p);"
+        "for (uint8_t *at = (uint8_t *)w; at < (uint8_t *)p; at++) r[9] += ++*at;"
+        "for (const uint32_t *at = a + 1; at != a + 2 + far; at++) r[10] += *at;"
+        + results("q - (uint8_t *)w", "(uint64_t *)q - w", "p < (uint32_t *)q", "w + far - (w + 3) < 0"),
+    ),
     "recursion on arrays": (
         "static void fold(uint32_t *p, int n) { if (n == 1) { *p += 1; return; }"
         "fold(p, n / 2); fold(p + n / 2, n - n / 2); p[0] ^= p[n - 1] * 2; }",
@@ -217,6 +249,33 @@ def test_a_wipe_through_a_view_is_kept():
     assert [[memory.volatile for memory in design.top.memories] for design in designs] == [[False], [True]]
 
 
+@pytest.mark.parametrize("size", ["sizeof key", "5"])
+def test_a_wipe_through_a_pointer_to_memset_is_kept(size):
+    source = (
+        "static void *(*volatile memset_v)(void *, int, size_t) = memset;"
+        f"int top(int n) {{ uint32_t key[8] = {{n}}; int x = key[n & 7];"
+        f"memset_v(key, 0, {size}); return x; }}"
+    )
+    assert [memory.volatile for memory in compiled(source).top.memories] == [True]
+
+
+def test_refusals_come_in_order_of_file_and_line():
+    sources = {
+        "b.c": "int f(int); int g(int x) { return x * 0.5; }"
+        + "\n" * 9
+        + "int top(int n) { int a[n]; return g(f(n)); }",
+        "a.c": "int h(int x) {\nreturn x * 0.5; } int f(int x) { x = h(x);" + "\n" * 8 + "return x * 0.5; }",
+    }
+    with pytest.raises(CompileError) as refusal:
+        compile_c(sources, "top", Target(3.3))
+    assert [line.split(": ")[0] for line in str(refusal.value).splitlines()] == [
+        "a.c:2",
+        "a.c:10",
+        "b.c:1",
+        "b.c:10",
+    ]
+
+
 def test_all_that_cannot_be_hardware_is_named_at_once():
     source = (
         "double unreached(double x) { return x / 2; }\nint missing(int);\n"
@@ -261,6 +320,21 @@ def test_printf_is_dropped_with_a_notice_but_its_arguments_still_act():
     )
     assert design.warnings == ("k.c:4: fprintf is dropped, since hardware prints nothing",)
     assert design.top.result.facts[:2] == (2, 2)
+
+
+def test_printf_may_be_given_floating_point():
+    source = (
+        '#include <math.h>\n#include <stdio.h>\nint top(int n) { int x = 1; printf("%f", VALUE); return x; }'
+    )
+    for value, result in {
+        "1.5": 1,
+        "-(double)x++ / 3": 2,
+        "n ? sqrt(n) / 2. : 0": 1,
+        "log2(x += 2)": 3,
+    }.items():
+        assert compiled(source.replace("VALUE", value)).top.result.facts[:2] == (result, result)
+    with pytest.raises(CompileError, match="floating point"):
+        compiled(source.replace("VALUE", "n ? 0.5 * x++ : 0"))
 
 
 def test_a_failing_exit_is_dropped_with_a_notice():

@@ -77,6 +77,19 @@ def test_a_table_is_copied_until_it_has_enough_ports(body, ii, copies):
     assert (report["loops"][0]["ii"], report["resources"]["bram_18k"]) == (ii, copies)
 
 
+LOOK_UP = f"void look(uint32_t *r, const uint32_t *a, const uint16_t *table) {{ {lookups(1)[len(TABLE) :]} }}"
+
+
+@pytest.mark.parametrize(
+    ("body", "ii"),
+    [("look(r, a, table);", 1), ("uint16_t own[256] = {n}; look(r, a, own); look(r, a, table);", 4)],
+)
+def test_a_table_that_is_an_argument_is_copied_too_unless_a_ram_takes_turns_with_it(body, ii):
+    reports = compiled(top(TABLE + body, LOOK_UP)).module_reports()
+    assert reports[1]["loops"][0]["ii"] == ii
+    assert reports[0]["resources"]["bram_18k"] == (4 if ii == 1 else 2)
+
+
 COUNTED = {
     "uint8_t i = 16; while (i--) r[i] ^= a[i]; r[63] = i;": 16,
     "int i; for (i = 8; --i;) r[i]++; r[63] = i;": 7,
@@ -85,6 +98,14 @@ COUNTED = {
     "int i = 3; while (i < 40) { r[i]++; i += 4; } r[63] = i;": 10,
     "int i = 0; do r[i]++; while (++i < 5);": 5,
     "int i = 16; while (i--) {" + pragmas("UNROLL factor=4") + "r[i]++; } r[63] = i;": 4,
+}
+NESTED = {
+    "int j; for (int at = 0; at < 64; at = j + 4) for (j = at; j < at + 4; j++) r[j] += r[j + 4];": 8,
+    "int i = 0; while (i < 20) if (i & 1) { for (int j = 0; j < 2; j++) r[i++]++; i += 3; } else i++;": 8,
+    "int i = 12; if (n & 1) while (i--) r[i]++; r[63] = i;": 12,
+    "int i = 0; while (i < 9) { if (a[i] & 1) { for (int j = 0; j < 2; j++) r[j]++; i++; } i++; }": None,
+    "int i = 0; while (i < 30) { for (int j = 0; j < (n & 3); j++) r[i++]++; i++; }": None,
+    "int i = 12; for (int j = 0; j < 2; j++) while (i > 3) r[i -= 2]++;": 2,
 }
 UNCOUNTED = [
     "n &= 31; while (n--) r[n]++; r[63] = n;",
@@ -97,6 +118,11 @@ UNCOUNTED = [
 def test_a_fixed_trip_count_is_found_in_any_form(body, trips):
     loop = only_loop(top(body))
     assert loop["trips_min"] == loop["trips_max"] == trips
+
+
+@pytest.mark.parametrize(("body", "trips"), NESTED.items())
+def test_a_counter_is_followed_into_the_loops_and_branches_that_constants_decide(body, trips):
+    assert top_report(top(body))["loops"][0]["trips_max"] == trips
 
 
 @pytest.mark.parametrize("body", UNCOUNTED)

@@ -2,6 +2,7 @@ import subprocess
 
 import pytest
 
+import dse
 from dse.csource import conditionals
 from dse.csource.conditionals import synthesized_text
 from dse.designs import render
@@ -128,6 +129,22 @@ def test_a_designs_own_headers_are_part_of_its_one_file(tmp_path):
     assert source.count("static int one") == 1 and "#define TWO 2" in source and verdict_of(config).ok
     (tmp_path / "both.h").write_text(both.replace("TWO 2", "TWO 3"))
     assert verdict_of(design(tmp_path, adding("one()"), head=head, model=ADDS_ONE)).status == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("wrong", "reason"),
+    [("return x * 1.0;", "inner/one.h:9: floating point"), ("return y;", "does not compile: inner/one.h:9:")],
+)
+def test_an_error_in_a_designs_header_names_that_header(tmp_path, wrong, reason):
+    (tmp_path / "inner").mkdir()
+    (tmp_path / "empty.h").write_text("\n/* Nothing. */\n")
+    (tmp_path / "inner" / "one.h").write_text(
+        f'#pragma once\n#include "../empty.h"\nstatic int unused(int x)\n{{\n{wrong}\n}}\n'
+        f"static int faulty(int x)\n{{\n{wrong}\n}}\n"
+    )
+    body = "{% if fast %}\n" + adding("faulty(1)") + "\n{% else %}\n" + adding(1) + "\n{% endif %}\n"
+    design(tmp_path, body, head='#include "inner/one.h"', model=ADDS_ONE)
+    assert reason in dse.run(tmp_path, "f", switches={"fast": True}, backend="builtin")["reason"]
 
 
 def test_a_header_that_the_design_lacks_cannot_come_from_around_the_gate(tmp_path):

@@ -74,7 +74,8 @@ class BuiltinBackend:
         try:
             return _Build(job, VitisSettings()).rtl
         except CompileError as error:
-            raise InputError(f"the built-in compiler cannot make Verilog of this: {error}") from None
+            reason = job.kernel.located(str(error))
+            raise InputError(f"the built-in compiler cannot make Verilog of this: {reason}") from None
 
     def export_files(self, job: Job) -> dict[str, str | bytes]:
         rtl = self.rtl(job)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from itertools import chain
 
 from dse.csource import syntax
 from dse.csource.ctypes import (
@@ -18,6 +19,7 @@ from dse.csource.ctypes import (
     PointerType,
     RefusedType,
     StructType,
+    decayed,
     qualified,
 )
 from dse.csource.errors import Location
@@ -26,6 +28,7 @@ from dse.csource.reader.libclang import Cursor, Kind, children, clang, evaluated
 from dse.csource.reader.literals import read_number, string_bytes
 from dse.csource.reader.types import NO_FLOATS
 from dse.csource.reader.unit import TranslationUnit
+from dse.csource.summaries import STEPS, summary_of
 from dse.csource.syntax import Ast
 
 # In the order of CXBinaryOperatorKind and CXUnaryOperatorKind.
@@ -33,6 +36,12 @@ _BINARY = "? .* ->* * / % + - << >> <=> < > <= >= == != & ^ | && ||".split()  # 
 _BINARY += "= *= /= %= += -= <<= >>= &= ^= |= ,".split()  # noqa: SIM905
 _UNARY = "? p++ p-- ++ -- & * + - ~ ! __real__ __imag__ __extension__".split()  # noqa: SIM905
 _TOKEN = re.compile(rb"[\w$\x80-\xff]+")
+_FORMATTERS = ("printf", "fprintf")
+_MATH = re.compile(r"(?:sqrt|cbrt|pow|exp2?|log(?:2|10)?|fabs|floor|ceil|round|trunc|fmin|fmax|fmod)[fl]?")
+_COMPUTING = (
+    *(Kind.FLOAT, Kind.NAME, Kind.CAST, Kind.UNARY, Kind.BINARY),
+    *(Kind.CONDITIONAL, Kind.SUBSCRIPT, Kind.MEMBER),
+)
 _CONSTANT_BUILTINS = (b"__builtin_offsetof", b"__builtin_types_compatible_p")
 
 
@@ -112,6 +121,10 @@ class ExpressionReader:
         return syntax.Constant(where, (value - ctype.lo) % (1 << ctype.width) + ctype.lo, ctype)
 
     def _unexposed(self, cursor: Cursor, where: Location) -> Ast:
+        # clang gives `x ?: y` the parts x, x, x and y.
+        spans = [self._parsed.span(each) for each in children(cursor)]
+        if len(spans) == 4 and spans[0] == spans[1] == spans[2]:
+            return self._conditional(cursor, where)
         is_constant = self._parsed.source(cursor).startswith(_CONSTANT_BUILTINS)
         return (self._constant if is_constant else self._refused)(cursor, where)
 
@@ -127,12 +140,37 @@ class ExpressionReader:
 
     def _call(self, cursor: Cursor, where: Location) -> Ast:
         first, *rest = children(cursor)
-        (callee, offset), arguments = self._bare(first), [self.expression(each) for each in rest]
+        callee, offset = self._bare(first)
+        if self._token(offset) in _FORMATTERS:
+            arguments = [part for each in rest for part in self._without_floats(each)]
+        else:
+            arguments = [self.expression(each) for each in rest]
         if callee.kind != Kind.NAME or clang.getCursorReferenced(callee).kind != Kind.FUNCTION:
             self.expression(first)  # For the names that it mentions.
             return syntax.Unsupported(where, FUNCTION_POINTER.reason)
         self.mentioned.add(name := self._unit.linked(self._token(offset)))
         return arguments[0] if name == "__builtin_expect" else syntax.Call(where, name, arguments)
+
+    def _without_floats(self, outer: Cursor) -> list[Ast]:
+        """The parts that are left to evaluate of a value that nothing uses."""
+        cursor, _ = self._bare(outer)
+        kind, parts = cursor.kind, [each for each in children(cursor) if each.is_expression]
+        if all(self._types.of(each) != RefusedType(NO_FLOATS) for each in (cursor, *parts)):
+            return [self.expression(outer)]
+        op = _BINARY[clang.getCursorBinaryOperatorKind(cursor)] if kind == Kind.BINARY else ""
+        op = _UNARY[clang.getCursorUnaryOperatorKind(cursor)] if kind == Kind.UNARY else op
+        if kind == Kind.CALL and _MATH.fullmatch(name := spelling(cursor)):
+            only_computes, parts = name not in self._unit.definitions, parts[1:]
+        else:
+            only_computes = kind in _COMPUTING and op != "=" and op not in STEPS
+        if not only_computes:
+            return [self.expression(outer)]
+        left = [self._without_floats(each) for each in parts]
+        # What acts in only some runs cannot be taken out of its condition.
+        guarded = left[1:] if kind == Kind.CONDITIONAL or op in ("&&", "||") else []
+        if any(summary_of(each).has_effects or summary_of(each).calls for each in chain(*guarded)):
+            return [self.expression(outer)]
+        return list(chain(*left))
 
     def _unary(self, cursor: Cursor, where: Location) -> Ast:
         op, (inner,) = _UNARY[clang.getCursorUnaryOperatorKind(cursor)], children(cursor)
@@ -160,8 +198,13 @@ class ExpressionReader:
         return (syntax.Assignment if is_assignment else syntax.Binary)(where, op, left, right)
 
     def _conditional(self, cursor: Cursor, where: Location) -> Ast:
-        ctype = self._types.of(cursor)
-        operands = self._operands(cursor)
+        # libclang gives the pointer that an array parameter is the type that was written.
+        ctype, (condition, *arms) = decayed(self._types.of(cursor)), children(cursor)
+        operands = [
+            self.expression(condition),
+            self.expression(arms[0]) if len(arms) == 2 else syntax.Tested(where),
+            self.expression(arms[-1]),
+        ]
         if isinstance(ctype, RefusedType):
             return syntax.Unsupported(where, ctype.reason)
         return syntax.Conditional(where, ctype, *operands)
@@ -185,7 +228,9 @@ class ExpressionReader:
     def _string_object(self, text: bytes, where: Location) -> Ast:
         ctype = ArrayType(qualified(CHAR, const=True, volatile=False), len(text))
         values = self._initializer(where, ctype, Item((), text, lambda: ctype))
-        return syntax.Literal(where, syntax.Declaration(where, "string", ctype, [], values, is_static=True))
+        return syntax.Literal(
+            where, syntax.Declaration(where, "string", ctype, [], values, is_static=True, is_read_only=True)
+        )
 
     def _compound_literal(self, cursor: Cursor, where: Location) -> Ast:
         ctype, item = self._types.of(cursor), self._item(children(cursor)[-1], where)

@@ -57,18 +57,25 @@ def _below(cursor: Cursor) -> Iterator[Cursor]:
     yield cursor
 
 
+def _passed(function: str, arguments: list[str]) -> list[str]:
+    """C calls memset through a pointer so that no compiler drops a wipe. `volatile` says the same."""
+    if function != "memset":
+        return arguments
+    return [f"(void *)(volatile void *)({arguments[0]})", *arguments[1:]]
+
+
 class _Numbering:
     def __init__(self, editor: Editor, refuse: Refuse) -> None:
         self._editor, self._refuse = editor, refuse
         self._type = editor.fresh("function_id")
         self._cursors = {node: list(_below(editor.cursor(node))) for node in editor.definitions.values()}
-        self._targets = {
-            editor.file(node).unit.linked(spelling(cursor)): ""
+        self._declarations_of = {
+            editor.file(node).unit.linked(spelling(cursor)): named
             for node, cursors in self._cursors.items()
             for cursor in cursors
-            if cursor.kind == Kind.NAME and _function_named(cursor)
+            if cursor.kind == Kind.NAME and (named := _function_named(cursor))
         }
-        self._targets = {name: editor.fresh(f"{name}_id") for name in self._targets}
+        self._targets = {name: editor.fresh(f"{name}_id") for name in self._declarations_of}
         self._forwarders: dict[str, str] = {}
 
     def run(self) -> None:
@@ -169,22 +176,16 @@ class _Numbering:
             editor.source(file.span(parts[0])),
             [editor.source(file.span(each)) for each in parts[1:]],
         )
-        for name in self._targets.keys() - editor.functions.keys():
-            self._refuse(where, f"function '{name}' has no body here. Add the file that defines it.")
-        possible = [
-            name
-            for name in self._targets
-            if name in editor.functions and _signature(editor.cursor(editor.functions[name])) == signature
-        ]
-        calls = [f"{self._callable(owner, name)}({', '.join(arguments)})" for name in possible]
+        possible = [name for name, each in self._declarations_of.items() if _signature(each) == signature]
+        calls = [f"{self._callable(owner, name)}({', '.join(_passed(name, arguments))})" for name in possible]
         tests = [f"{chooser} == {self._targets[name]} ? " for name in possible[:-1]]
         choice = " : ".join(map("".join, itertools.zip_longest(tests, calls, fillvalue="")))
         editor.replace(
             file.span(cursor), f"({choice})" if tests else choice or zero_of(clang.getCursorType(cursor))
         )
 
-    def _head(self, target: Ast, name: str) -> str:
-        type_ = clang.getCanonicalType(clang.getCursorType(self._editor.cursor(target)))
+    def _head(self, function: Cursor, name: str) -> str:
+        type_ = clang.getCanonicalType(clang.getCursorType(function))
 
         def typed(type_: Type, name: str) -> str:
             return declarator(self._type if _pointed_at(type_) else type_spelling(type_), name)
@@ -196,12 +197,18 @@ class _Numbering:
 
     def _callable(self, owner: Ast, linked: str) -> str:
         """A name by which `owner` can call the function, which is declared there if it has to be."""
-        editor, target = self._editor, self._editor.functions[linked]
-        file, name = editor.file(owner), spelling(editor.cursor(target))
-        is_static = name in editor.file(target).unit.statics
+        editor, declaration = self._editor, self._declarations_of[linked]
+        file, name = editor.file(owner), spelling(declaration)
         is_hidden = any(
             each.kind in _DECLARATIONS and spelling(each) == name for each in self._cursors[owner]
         )
+        if (target := editor.functions.get(linked)) is None:  # The library's, if it is anyone's.
+            if is_hidden:
+                self._refuse(owner, f"a variable hides the function '{name}'. Rename the variable.")
+            elif not file.unit.declares(name):
+                above(editor, owner, f"{self._head(declaration, name)};\n")
+            return name
+        is_static = name in editor.file(target).unit.statics
         if is_hidden or (editor.file(target) is not file and (is_static or name in file.unit.statics)):
             if linked not in self._forwarders:
                 self._forwarders[linked] = editor.fresh(f"call_{name}")
@@ -213,14 +220,14 @@ class _Numbering:
                 body = f"#pragma HLS INLINE\n    {'return ' * (not is_void)}{name}({arguments});"
                 editor.insert(
                     editor.span(target).after,
-                    f"\n\n{self._head(target, self._forwarders[linked])}\n{{\n{body}\n}}",
+                    f"\n\n{self._head(editor.cursor(target), self._forwarders[linked])}\n{{\n{body}\n}}",
                 )
             name, is_static = self._forwarders[linked], False
         start = file.unit.parsed.offset(editor.cursor(owner))
         if not any(
             spelling(each) == name and file.unit.parsed.offset(each) <= start for each in file.declarations
         ):
-            above(editor, owner, f"{'static ' * is_static}{self._head(target, name)};\n")
+            above(editor, owner, f"{'static ' * is_static}{self._head(editor.cursor(target), name)};\n")
         return name
 
 

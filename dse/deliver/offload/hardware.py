@@ -41,7 +41,9 @@ def kept_apart(kernel: Kernel, names: Sequence[str]) -> Kernel:
         body = without_pragmas(text[inside], "INLINE")
         sources[each.file] = text[: inside.start] + body + text[inside.stop :]
     return replace(
-        kernel, sources=with_openings(sources, dict.fromkeys(functions, "\n#pragma HLS INLINE off\n"))
+        kernel,
+        sources=with_openings(sources, dict.fromkeys(functions, "\n#pragma HLS INLINE off\n")),
+        header_lines={},
     )
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from dse.csource import syntax
 from dse.csource.ctypes import (
     INT,
+    VOID,
     IntType,
     PointerType,
     StructType,
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from dse.hls.frontend.flow import Flow
     from dse.hls.frontend.places import Places
     from dse.hls.frontend.pointers import Pointers
+    from dse.hls.frontend.statements import Statements
 
 
 def _assigns(node: Ast) -> bool:
@@ -44,6 +46,7 @@ class Choices:
     places: Places
     pointers: Pointers
     expressions: Expressions
+    statements: Statements
     calls: Calls
 
     def logical(self, node: Ast) -> Integer:
@@ -58,7 +61,12 @@ class Choices:
 
     def conditional(self, node: Ast) -> Value:
         ctype = node.ctype
-        condition = self.expressions.test(node.cond)
+        if node in self.statements.discarded and isinstance(ctype, PointerType):
+            ctype = VOID  # As where a function pointer has become a choice of calls.
+        tested = self.expressions.evaluate(node.cond)
+        condition = self.expressions.truth(tested)
+        if isinstance(node.iftrue, syntax.Tested) and condition.constant != 0:
+            self.expressions.keep(node.iftrue, tested)
         if condition.op == "const":
             value = self.expressions.evaluate(node.iftrue if condition.attr else node.iffalse)
             return self.expressions.as_type(value, ctype)

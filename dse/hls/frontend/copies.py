@@ -14,6 +14,7 @@ from dse.csource.ctypes import (
     IntType,
     PointerType,
     StructType,
+    integers_in,
     qualified,
     same_shape,
     size_of,
@@ -126,8 +127,9 @@ class Copies:
             for place in given
         ]
         word = IntType(8 * math.gcd(8, size.facts.ones & -size.facts.ones, *grains), False)
+        is_wipe = any(each.volatile for each in integers_in(given[0].ctype))
         return [
-            self.windows.retyped(place, qualified(word, const=at > 0, volatile=False))
+            self.windows.retyped(place, qualified(word, const=at > 0, volatile=is_wipe and not at))
             for at, place in enumerate(given)
         ]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from dse.csource import syntax
@@ -14,13 +15,15 @@ from dse.csource.ctypes import (
     Leaf,
     PointerType,
     StructType,
+    bit_offset,
     holds_pointer,
     is_const,
     leaves,
     part_type,
+    stored_at,
 )
 from dse.csource.summaries import summary_of
-from dse.csource.syntax import Ast
+from dse.csource.syntax import Ast, Path
 from dse.hls.frontend.layout import Layout, LayoutReader
 from dse.hls.frontend.objects import (
     Integer,
@@ -90,9 +93,7 @@ class Declarations:
             self.expressions.value(node.init)
         init = node.init or syntax.Initializer(node.where, (), [], True)
         if not isinstance(init, syntax.Initializer) or (tables := self._tables(node.ctype, init)) is None:
-            raise self.flow.error(
-                f"the values of '{node.name}' must be constants, and a union's must fill it"
-            )
+            raise self.flow.error(f"the values of '{node.name}' must be constants")
         place = self._stored(
             node.name, node.ctype, LayoutReader(self.program, self.module).layouts(node, node.ctype)
         )
@@ -222,34 +223,24 @@ class Declarations:
         for path, expression in zip(init.paths, init.values, strict=True):
             if isinstance(expression, syntax.Constant) and not expression.value:
                 continue
-            members = tuple(step for step in path if isinstance(step, str))
-            bits = part_type(ctype, path) if members else None
             if isinstance(expression, syntax.Unsupported):
                 self.expressions.value(expression)
-            if members not in numbers and not (
-                isinstance(bits, BitField) and (*members[:-1], bits.pieces[0][0]) in numbers
-            ):
+            if not isinstance(part := part_type(ctype, path), IntType | BitField):
                 return None
             if not isinstance(expression, syntax.Constant):
                 summary = summary_of(expression)
                 if summary.calls or summary.has_effects:
                     return None
-            element = bits.base if isinstance(bits, BitField) else parts[numbers[members]].element
+            element = part.base if isinstance(part, BitField) else part
             if (
                 value := self.places.convert(self.expressions.integer(expression), element).node.constant
             ) is None:
                 return None
-            pieces = {members: value}
-            if isinstance(bits, BitField):
-                pieces = {
-                    (*members[:-1], name): (value >> at) % (1 << width) << low
-                    for name, low, at, width in bits.pieces
-                }
-            for leaf_path, piece in pieces.items():
-                number = numbers[leaf_path]
-                tables[number][
-                    flat_index([step for step in path if isinstance(step, int)], parts[number].dims)
-                ] |= piece
+            is_stored = _members(path) in numbers
+            for stored, bits in [(path, value)] if is_stored else _scattered(ctype, path, value, part.width):
+                number = numbers[_members(stored)]
+                at = flat_index([step for step in stored if isinstance(step, int)], parts[number].dims)
+                tables[number][at] |= bits
         return [tuple(table) for table in tables]
 
     def _initialize(self, place: Place, init: Ast) -> None:
@@ -264,6 +255,21 @@ class Declarations:
             value = self.expressions.evaluate(expression)
             if not (cleared and isinstance(value, Integer) and value.node.constant == 0):
                 self.expressions.put(self.places.part(place, path), value)
+
+
+def _members(path: Path) -> tuple[str, ...]:
+    return tuple(step for step in path if isinstance(step, str))
+
+
+def _scattered(ctype: CType, path: Path, value: int, width: int) -> Iterator[tuple[Path, int]]:
+    """A bit-field or a union's member has no storage of its own, so its bits go to the integers that have."""
+    first, skipped = divmod(bit_offset(ctype, path), 8)
+    content = (value % (1 << width) << skipped).to_bytes((skipped + width + 7) // 8, "little")
+    for at, byte in enumerate(content, first):
+        stored, within = stored_at(ctype, at)
+        holder = _leaf_type(ctype, _members(stored))
+        assert isinstance(holder, IntType)
+        yield stored, ((byte << 8 * within) - holder.lo) % (1 << holder.width) + holder.lo
 
 
 def _leaf_type(ctype: CType, path: tuple[str, ...]) -> CType:

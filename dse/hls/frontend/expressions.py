@@ -88,7 +88,10 @@ class Expressions:
                 self.hoist(child)
             if not isinstance(node, syntax.Call):
                 return
-        result = self.value(node)
+        self.keep(node, self.value(node))
+
+    def keep(self, node: Ast, result: Value) -> None:
+        """As the node's value when it is next asked for, which may be in a later block."""
         if isinstance(result, Integer):
             name, ctype = node.name if isinstance(node, syntax.Call) else "choice", result.ctype
             held = self.flow.declare(f"{name}_value", facts_of(ctype), result.node)

@@ -77,7 +77,7 @@ def _checked(
             stored.add(_base(children[0]))
         parts = []
         for at, child in enumerate(children):
-            only_located = at in changes or (at == 0 and (not is_read or (is_store and node.op == "=")))
+            only_located = at in changes or (at == 0 and (not is_read or is_store))
             parts.append(visit(child, not only_located))
         is_unordered = is_call or is_store or isinstance(node, syntax.Subscript)
         is_unordered |= isinstance(node, syntax.Binary) and node.op not in ("&&", "||")
@@ -93,6 +93,8 @@ def _checked(
                 )
             uses.reads.update(part.reads)
             uses.changed_in_calls.update(part.changed_in_calls)
+        if is_store and node.op != "=":  # C has `x += f()` read x after the call.
+            uses.reads.add(_base(children[0]))
         uses.changed_in_calls.update(_base(children[at]) for at in changes if at < len(children))
         return uses
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from dse.csource.ctypes import CType, PointerType, VoidType, is_const, same_shape, size_of
+from dse.csource.ctypes import LONG, CType, PointerType, VoidType, is_const, same_shape, size_of
 from dse.hls.frontend.objects import Affine, Aim, Place, Pointer, PointerVariable, Reference, Window
 from dse.hls.frontend.windows import base_of, bytes_around
 from dse.hls.ir.linear import EXACT, linear
@@ -230,13 +230,14 @@ class Pointers:
         )
 
     def distance(self, a: Place, b: Place, in_bytes: bool = False) -> Node:
-        """From `b` to `a`, in elements of `a`."""
+        """From `b` to `a`, in elements of `a`. Like `ptrdiff_t` it has 64 bits, though its terms may not."""
         builder = self.flow.builder
         if a.references and b.references and (in_bytes or a.window or b.window):
             a, b = self.windows.opened(a), self.windows.opened(b)
             assert a.window and b.window
             between = builder.times(self.distance(base_of(a), base_of(b)), size_of(a.window.base))
             between = builder.add(between, builder.sub(a.window.offset, b.window.offset))
+            between = self.places.converted(between, LONG)
             return between if in_bytes else builder.div(between, builder.const(size_of(a.ctype)))
         if (
             a.is_null
@@ -247,4 +248,4 @@ class Pointers:
         (storage, firsts), (_, seconds), distance = a.references[0], b.references[0], builder.false
         for x, y, size in zip(firsts, seconds, storage.dims, strict=False):
             distance = builder.add(builder.times(distance, size), builder.sub(x, y))
-        return distance
+        return self.places.converted(distance, LONG)

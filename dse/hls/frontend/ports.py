@@ -260,6 +260,6 @@ def _view(name: str, view: View) -> Storage:
         ]
         return Registers(name, view.declared, view.dims, variables, view.unsized)
     style = "distributed" if view.small else "block"
-    return Memory(
-        name, view.declared, view.dims, view.layout, "argument", (), view.ports, style, stored=view.stored
-    )
+    memory = Memory(name, view.declared, view.dims, view.layout, "argument", (), view.ports, style)
+    memory.stored, memory.may_be_copied = view.stored, view.may_be_copied
+    return memory

@@ -55,10 +55,12 @@ class Windows:
 
     def retyped(self, place: Place, ctype: CType) -> Place:
         """What a pointer to it points at after a cast. A void pointer remembers the type that it had."""
-        if isinstance(ctype, VoidType):
+        if isinstance(ctype, VoidType) and not ctype.volatile:
             return place
         if place.choices:
             return self.places.each_choice(place, lambda each: self.retyped(each, ctype))
+        if isinstance(ctype, VoidType):
+            return place._replace(ctype=qualified(place.ctype, const=False, volatile=True))
         self.places.keep_const(place, ctype)
         if not place.is_direct:
             return self._checked(place._replace(ctype=ctype))

@@ -19,6 +19,7 @@ class View(NamedTuple):
     ports: Ports | None
     small: bool
     unsized: bool
+    may_be_copied: bool = False
 
 
 class Number(NamedTuple):

@@ -15,8 +15,6 @@ from dse.hls.netlist.cells import Bits, Cell, Netlist, Register, Signal, resized
 from dse.hls.netlist.units import UnitLibrary
 from dse.hls.rtl import MEMORY_ROLES
 
-_MEMORY_SIGNALS = tuple(f"_{role}{port}" for role in MEMORY_ROLES for port in (0, 1))
-
 
 @dataclass
 class PortUse:
@@ -85,7 +83,8 @@ class Hardware:
                 self.output_names[variable] = names.unique(variable.name + "_o" * bool(both), ("", "_ap_vld"))
         for view in module.views:
             for bank in view.banks if isinstance(view, Memory) else ():
-                self.bank_names[bank] = names.unique(bank.name, _MEMORY_SIGNALS)
+                signals = (f"_{role}{port}" for role in MEMORY_ROLES for port in {0, 1, *bank.reading})
+                self.bank_names[bank] = names.unique(bank.name, tuple(signals))
 
     def interface(self) -> Interface:
         return Interface(

@@ -112,14 +112,15 @@ def _flat_view(
         dims, layout = (dims[0] * dims[1], *dims[2:]), layout[1:]
     if isinstance(storage, Registers):
         return View(storage.declared, storage.declared, dims, None, None, False, storage.unsized), indices
-    return View(
-        storage.declared, storage.facts, dims, layout, storage.ports, storage.is_small, False
-    ), indices
+    view = View(storage.declared, storage.facts, dims, layout, storage.ports, storage.is_small, False)
+    return view._replace(may_be_copied=storage.may_be_copied), indices
 
 
 def _common_view(views: tuple[View, ...]) -> View:
     return views[0]._replace(
-        stored=Facts.union(view.stored for view in views), small=all(view.small for view in views)
+        stored=Facts.union(view.stored for view in views),
+        small=all(view.small for view in views),
+        may_be_copied=all(view.may_be_copied for view in views),
     )
 
 
