@@ -196,7 +196,8 @@ def stored_at(ctype: CType, byte: int) -> tuple[tuple[int | str, ...], int]:
     """The path to the integer that stores a byte of the object, and which of its bytes that is."""
     step: int | str
     if isinstance(ctype, ArrayType):
-        ctype, (step, byte) = ctype.element, divmod(byte, size_of(ctype.element))
+        step, byte = divmod(byte, size_of(ctype.element))
+        ctype = ctype.element
     elif isinstance(ctype, StructType):
         at = bisect_right(ctype.offsets, byte) - 1
         byte, (step, ctype) = byte - ctype.offsets[at], ctype.fields[at]

@@ -57,7 +57,8 @@ class Headers:
             if line.strip()
         ]
         kept = [(line.split(), at) for at, line in enumerate(source.split("\n"), 1) if line.strip()]
-        matcher = SequenceMatcher(None, *([" ".join(words) for words, _ in each] for each in (lines, kept)))
+        before, after = ([" ".join(words) for words, _ in each] for each in (lines, kept))
+        matcher = SequenceMatcher(None, before, after)
         return {
             kept[ours + at][1]: origin
             for theirs, ours, size in matcher.get_matching_blocks()

@@ -35,12 +35,12 @@ def _count_in(sequence: list[Region], before: list[Region]) -> None:
             _count_in(inner, [region.header] if isinstance(region, Loop) else earlier)
         # An arm's loop must not start its counter in the branch's test.
         last = earlier[-1] if earlier else None
-        is_set_up = isinstance(last, Block) and not last.choice
-        if isinstance(region, Loop) and is_set_up and not (region.counters or region.skipped_exit):
+        set_up = last if isinstance(last, Block) and not last.choice else None
+        if isinstance(region, Loop) and set_up and not (region.counters or region.skipped_exit):
             with suppress(_Uncounted):
                 control = _control(region)
                 if len(states := _Run(control).trips(region, _first_values(control, earlier))) > 1:
-                    _add_counter(region, earlier[-1], states)
+                    _add_counter(region, set_up, states)
         earlier.append(region)
 
 
