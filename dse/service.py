@@ -8,13 +8,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum, IntFlag
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Slot = Literal["public", "secret"]
 MU_BYTES = 64
 PART_BYTES = 15 * 136
 """Of a message, in one call of the C: whole blocks of SHAKE256 that fit half of `data`."""
 HALF_BYTES = 2048
+ORDER_BYTES = 8
+"""They open a session: the code of the command whose turn it is, and then the number of the next piece."""
+IN_MESSAGE = 16
+"""Added to that code once the command has taken a part of its message."""
 
 
 class Status(IntEnum):
@@ -28,6 +32,8 @@ class Status(IntEnum):
     BAD_SIGNATURE = 7
     BAD_PACKET = 8
     """Only the wrapper gives it."""
+    OUT_OF_ORDER = 9
+    MESSAGE_CHANGED = 10
 
 
 class Part(IntFlag):
@@ -72,6 +78,13 @@ class Command:
     """If one of its checks fails."""
     streams: bool = False
     """It takes a message of any length, in parts."""
+    then: str | None = None
+    """The next command of its sequence, which is served at no other time."""
+
+    @property
+    def has_piece(self) -> bool:
+        """Then it comes once for each of the signature's pieces."""
+        return "piece" in (*self.takes, *self.gives)
 
 
 ERASE = Command("erase", 1, "Erases both keys, and everything inside the core.", None)
@@ -131,6 +144,37 @@ def _key_commands(uses_public: str, uses_secret: str) -> tuple[Command, ...]:
     )
 
 
+def _sequence(operation: str, needs: Slot, *steps: tuple[str, int, str, dict[str, Any]]) -> list[Command]:
+    later = [*(name for name, *_ in steps[1:]), None]
+    return [
+        Command(name, code, description, operation, needs=needs, then=then, **fields)
+        for (name, code, description, fields), then in zip(steps, later, strict=True)
+    ]
+
+
+_SIGNING = _sequence(
+    "sign",
+    "secret",
+    ("begin_signing", 7, "Begins a signature.", {"takes": ("rnd",)}),
+    ("randomize", 8, "Hashes a message into the signature's randomizer.", {"streams": True}),
+    (
+        "digest_to_sign",
+        9,
+        "Hashes the same message again, and gives the signature's first bytes.",
+        {"streams": True, "gives": ("randomizer",), "refusal": Status.MESSAGE_CHANGED},
+    ),
+    ("sign_piece", 10, "Gives the signature's next piece.", {"gives": ("piece",)}),
+)
+_VERIFYING = _sequence(
+    "verify",
+    "public",
+    ("begin_verifying", 11, "Takes a signature's first bytes.", {"takes": ("randomizer",)}),
+    ("digest_to_verify", 12, "Hashes the signed message.", {"streams": True}),
+    ("verify_piece", 13, "Takes the signature's next piece, and gives no verdict.", {"takes": ("piece",)}),
+    ("verify", 14, "Says whether the signature is valid.", {"refusal": Status.BAD_SIGNATURE}),
+)
+
+
 class Family(NamedTuple):
     operations: tuple[str, ...]
     commands: tuple[Command, ...]
@@ -186,6 +230,11 @@ FAMILIES = {
         ),
         ("keygen", "mu_to_sign", "sign", "load_public_key", "mu_to_verify", "verify"),
     ),
+    "signature_in_pieces": Family(
+        ("keygen", "sign", "verify"),
+        (*_key_commands("verify", "sign"), *_SIGNING, *_VERIFYING),
+        ("keygen", *(each.name for each in _SIGNING), "load_public_key", *(each.name for each in _VERIFYING)),
+    ),
 }
 
 
@@ -196,6 +245,8 @@ class Level:
     """NIST's security category, by which a request names it."""
     sizes: Mapping[str, Mapping[str, int]]
     """By operation, the bytes of each argument."""
+    pieces: tuple[int, ...] = ()
+    """The bytes of each, if a signature is its randomizer and then pieces. As a field, the longest counts."""
 
     def size(self, field: str) -> int:
         """Of a key, a ciphertext or a signature."""
@@ -210,12 +261,14 @@ class Level:
 
     def _fields(self, command: Command, names: tuple[str, ...]) -> dict[str, int]:
         sizes = {"mu": MU_BYTES, **self.sizes.get(command.operation or "", {})}
+        if self.pieces:
+            sizes |= {"randomizer": self.size("sig") - sum(self.pieces), "piece": max(self.pieces)}
         return {name: sizes[name] for name in names if name in sizes}
 
 
 @dataclass(frozen=True)
 class Service:
-    """The memory `key` holds the secret key, then the public key's hash, then the public key."""
+    """The memory `key` holds the secret key, the public key's hash, the public key, and then the session."""
 
     family: str
     operations: tuple[str, ...]
@@ -226,6 +279,8 @@ class Service:
     key_hash_bytes: int
     key_hash_at: int
     """In a secret key, if messages are hashed with it."""
+    session_bytes: int = 0
+    """Of what one command of a sequence leaves for the next, with its `ORDER_BYTES`."""
 
     @property
     def commands(self) -> dict[str, Command]:
@@ -234,7 +289,10 @@ class Service:
 
     @property
     def measured(self) -> tuple[str, ...]:
-        return tuple(name for name in FAMILIES[self.family].measured if name in self.commands)
+        """A name for each call."""
+        commands, pieces = self.commands, len(self.measured_level.pieces)
+        names = (name for name in FAMILIES[self.family].measured if name in commands)
+        return tuple(name for name in names for _ in range(pieces if commands[name].has_piece else 1))
 
     @property
     def measured_level(self) -> Level:
@@ -250,9 +308,13 @@ class Service:
         return self._largest("secret", "sk")
 
     @property
-    def key_bytes(self) -> int:
+    def session_at(self) -> int:
         largest = self._largest("public", "pk")
         return self.public_at + largest + self.key_hash_bytes * bool(largest)
+
+    @property
+    def key_bytes(self) -> int:
+        return self.session_at + self.session_bytes
 
     @property
     def data_bytes(self) -> int:
@@ -265,9 +327,15 @@ class Service:
         )
         return -(-max(*packets, 2 * HALF_BYTES * self.streams) // 8) * 8
 
+    def sequence(self, operation: str) -> list[Command]:
+        """The operation's commands in their order, if the core enforces one."""
+        later = {each.then for each in self.commands.values()}
+        own = (each for each in self.commands.values() if each.operation == operation)
+        return [each for each in own if each.then or each.name in later]
+
     def part_bytes(self, part: Part) -> int:
         """Just so many if it has a later one, and else at most. The first is hashed after the key's hash."""
-        return PART_BYTES - self.key_hash_bytes * (Part.HAS_EARLIER not in part)
+        return PART_BYTES - self.key_hash_bytes * (not part & Part.HAS_EARLIER)
 
     def parts(self, message: bytes) -> list[tuple[Part, bytes]]:
         starts = [0, *range(self.part_bytes(Part.WHOLE), len(message), PART_BYTES)]

@@ -38,6 +38,9 @@ class ServiceSpec:
     key_hash: str
     key_hash_bytes: Expression
     key_hash_at: Expression
+    session_bytes: Expression
+    pieces: tuple[Interval, ...]
+    """Runs of a signature's pieces: how many, and the bytes of each."""
     switches: Mapping[str, str]
     """Those that it is built with, and no search may change."""
 

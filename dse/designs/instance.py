@@ -86,13 +86,20 @@ class Instance:
                 member.param_set,
                 spec.level.integer(member.variables(operation)),
                 {name: {each.name: each.size_bytes for each in member.arguments(name)} for name in every},
+                tuple(
+                    size.integer(member.variables(operation))
+                    for count, size in spec.pieces
+                    for _ in range(count.integer(member.variables(operation)))
+                ),
             )
             for member in self.members
         )
         numbers = [level.number for level in levels]
         if len(set(numbers)) < len(numbers) or not set(numbers) <= set(range(1, 8)):
             raise problem(spec.level.where, f"the levels are {numbers}. Give each set its own, from 1 to 7.")
-        sizes = (each.integer(variables) for each in (spec.key_hash_bytes, spec.key_hash_at))
+        sizes = (
+            each.integer(variables) for each in (spec.key_hash_bytes, spec.key_hash_at, spec.session_bytes)
+        )
         return Service(spec.family, served, levels, spec.key_hash, *sizes)
 
     def arguments(self, operation: str) -> tuple[Argument, ...]:

@@ -66,15 +66,27 @@ def read_return_type(fields: Mapping[str, Node], default: str) -> str:
 
 
 def _served(node: Node) -> ServiceSpec:
-    fields = node.fields(
-        "key_hash_at", "switches", required=("commands", "level", "key_hash", "key_hash_bytes")
+    with_hash, with_pieces = ("key_hash", "key_hash_bytes"), ("pieces", "session_bytes")
+    fields = node.fields(*with_hash, *with_pieces, "key_hash_at", "switches", required=("commands", "level"))
+    family = fields["commands"].choice("family of commands", FAMILIES)
+    if any(each.has_piece for each in FAMILIES[family].commands):
+        fields = node.fields("switches", required=("commands", "level", *with_pieces))
+    else:
+        fields = node.fields("key_hash_at", "switches", required=("commands", "level", *with_hash))
+    key_hash_bytes, key_hash_at, session_bytes = (
+        Expression.read(fields.get(name, Node("0", node.where)))
+        for name in ("key_hash_bytes", "key_hash_at", "session_bytes")
     )
     return ServiceSpec(
-        family=fields["commands"].choice("family of commands", FAMILIES),
+        family=family,
         level=Expression.read(fields["level"]),
-        key_hash=fields["key_hash"].choice("hash", ("sha3_256", "shake_256")),
-        key_hash_bytes=Expression.read(fields["key_hash_bytes"]),
-        key_hash_at=Expression.read(fields.get("key_hash_at", Node("0", node.where))),
+        key_hash=fields.get("key_hash", Node("shake_256", node.where)).choice(
+            "hash", ("sha3_256", "shake_256")
+        ),
+        key_hash_bytes=key_hash_bytes,
+        key_hash_at=key_hash_at,
+        session_bytes=session_bytes,
+        pieces=tuple(map(_interval, fields["pieces"].items())) if "pieces" in fields else (),
         switches={name: each.text() for name, each in fields.get("switches", NOTHING).entries().items()},
     )
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 from dse.kernel import Case, CommandCase, Secret
-from dse.service import ERASE, MU_BYTES, Held, Level, Part, Service, Status, reply
+from dse.service import ERASE, MU_BYTES, ORDER_BYTES, Held, Level, Part, Service, Status, reply
 
 _FILLER = b"\xa5"
 """In the key memory wherever no key is, so that a byte which should be overwritten shows."""
@@ -38,21 +38,28 @@ class Requests:
         if len(key) != self._level.size(name):
             return [self.call(load, case, keys, status=Status.BAD_LENGTH)]
         calls = [self.call(load, case, keys, kept=key, status=Status.BAD_KEY if is_bad else Status.OK)]
+        message = None
         if operation in ("sign", "verify") and "mu" not in given:
-            if (message := _formatted(given, "ctx" in self._level.sizes[operation])) is None:
+            message = _formatted(given, "ctx" in self._level.sizes[operation])
+            if message is None:
                 return []
-            tr = self._hash(key) if name == "pk" else key[self._service.key_hash_at :]
+        return calls if is_bad else calls + self._with_key(operation, case, keys, message)
+
+    def _with_key(
+        self, operation: str, case: Case, keys: Mapping[str, bytes], message: bytes | None
+    ) -> list[CommandCase]:
+        given, calls = dict(case.inputs), []
+        if message is not None:
+            tr = self._hash(keys["pk"]) if "pk" in keys else keys["sk"][self._service.key_hash_at :]
             given["mu"] = self._hash(tr[: self._service.key_hash_bytes] + message, MU_BYTES)
             hashed = Case(case.name, {}, {"mu": given["mu"]}, 0)
             calls += [
                 self.call(f"mu_to_{operation}", hashed, {"m": piece}, keys, part=part)
                 for part, piece in self._service.parts(message)
             ]
-        if is_bad:
-            return calls
         sizes = self._level.request(self._service.commands[operation])
         fields = {name: given.get(name) or bytes(size * (name != "sig")) for name, size in sizes.items()}
-        status = Status.BAD_SIGNATURE if is_refused else Status.OK
+        status = Status.BAD_SIGNATURE if case.returns else Status.OK
         status = (
             status if all(len(fields[name]) == size for name, size in sizes.items()) else Status.BAD_LENGTH
         )
@@ -69,8 +76,10 @@ class Requests:
         status: Status = Status.OK,
         part: Part = Part.WHOLE,
         is_exportable: bool = False,
+        session: bytes | None = None,
+        piece: int = 0,
     ) -> CommandCase:
-        """`keys` are held before it, and it keeps `kept`. The answers are those of `case`."""
+        """`keys` are held before it. It keeps `kept`, and leaves `session`. The answers are those of `case`."""
         service, command, keys = self._service, self._service.commands[name], dict(keys or {})
         number, request = self._level.number, b"".join(fields.values())
         before = Held(number * ("pk" in keys), number * ("sk" in keys), is_exportable)
@@ -78,7 +87,12 @@ class Requests:
         after, expected, response = before, {"key": memory}, {}
         if status == Status.OK:
             response = {} if Part.HAS_LATER in part else self._level.response(command)
-            if command.fills == "public":
+            if "piece" in response:
+                response["piece"] = self._level.pieces[piece]
+            keys["session"] = session or b""
+            if session:
+                expected["key"] = self._memory(keys)
+            elif command.fills == "public":
                 after, expected["key"] = (
                     before._replace(public=number),
                     self._memory(keys | {"pk": kept or b""}),
@@ -112,6 +126,8 @@ class Requests:
             for field, start, end in (self._secrets(command.operation) if command.operation else ())
             if field in places
         )
+        if secrets and command.needs and service.session_bytes:
+            secrets += (Secret("key", service.session_at + ORDER_BYTES, service.key_bytes),)
         returns = reply(status, after, sum(response.values()))
         return CommandCase(
             f"{name} of {self._level.param_set}, {case.name}", inputs, expected, returns, secrets
@@ -121,7 +137,9 @@ class Requests:
         service = self._service
         secret = keys["sk"].ljust(service.public_at, b"\0") if "sk" in keys else _FILLER * service.public_at
         public = self._hash(keys["pk"]) + keys["pk"] if "pk" in keys else b""
-        return (secret + public).ljust(service.key_bytes, _FILLER)
+        idle = bytes(ORDER_BYTES).ljust(service.session_bytes, _FILLER)[: service.session_bytes]
+        session = keys.get("session", idle).ljust(service.session_bytes, b"\0")
+        return (secret + public).ljust(service.session_at, _FILLER) + session
 
     def _hash(self, content: bytes, length: int = 0) -> bytes:
         if self._service.key_hash == "sha3_256":

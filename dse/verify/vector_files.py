@@ -22,7 +22,8 @@ from dse.verify.kernels import oracle_for
 from dse.verify.oracles.base import Oracle
 from dse.verify.oracles.kem import KemOracle
 from dse.verify.oracles.nist import REFUSED, NistOracle
-from dse.verify.oracles.served import ServedLevel, ServedOracle
+from dse.verify.oracles.served import ServedOracle
+from dse.verify.oracles.served_level import ServedLevel
 from dse.verify.oracles.signature import SignatureOracle
 from dse.verify.values import fits
 from dse.verify.vector_syntax import Entry, parse_json, parse_rsp, unknown_json

@@ -31,6 +31,7 @@ derived:
   md_bytes: ceil_div(k * a, 8)
   tree_bytes: ceil_div(h - h_prime, 8)
   digest_bytes: md_bytes + tree_bytes + ceil_div(h_prime, 8)
+  digest_lanes: ceil_div(digest_bytes, 8)
   pk_bytes: 2 * n
   sk_bytes: 4 * n
   sig_bytes: (1 + k * (1 + a) + h + d * wots_len) * n
@@ -69,6 +70,14 @@ operations:
       pk: {length: pk_bytes}
       ctx: {length: 255}
       ctxlen: {type: uint32_t}
+  all:
+    top: crypto_sign_core
+    serves:
+      commands: signature_in_pieces
+      level: n // 4 - 3
+      pieces: [[k, (1 + a) * n], [d, (wots_len + h_prime) * n]]
+      session_bytes: 8 + max(2 * n + 400, 8 * digest_lanes + k * n) * max(serves_sign, serves_verify)
+      switches: {architecture: units}
 
 switch_groups:
   - {file: common/pipeline.yaml, when: architecture == "sequential"}
@@ -86,8 +95,8 @@ switches:
     values: [2, 1]
     default: 2
     when: architecture != "units" or sponge_state == "registers"
-  subtree_leaves: {operations: [sign]}
-  argument_bytes: {operations: [sign, verify]}
+  subtree_leaves: {operations: [sign, all]}
+  argument_bytes: {operations: [sign, verify, all]}
 
 oracle:
   kind: nist_sign

@@ -10,6 +10,7 @@ from dse.designs import Instance
 from dse.kernel import Case
 from dse.reading.spelling import problem
 from dse.verify.drbg import SEED_BYTES
+from dse.verify.oracles.base import GATE_SAMPLES
 from dse.verify.oracles.context import Context, Record
 from dse.verify.oracles.nist import REFUSED, NistOracle, master_generator
 from dse.verify.values import Given, flipped
@@ -79,7 +80,8 @@ class SignatureOracle(NistOracle):
         return self.context.case("verify", name, inputs, returns=REFUSED if record.get("forged") else 0)
 
     def workload_size(self, operation: str) -> int:
-        return _SIGNING_WORKLOAD if operation == "sign" else super().workload_size(operation)
+        usual = super().workload_size(operation)
+        return _SIGNING_WORKLOAD if operation == "sign" and usual != GATE_SAMPLES else usual
 
     def corner_cases(self, operation: str, thorough: bool) -> list[Case]:
         if operation == "keygen":
