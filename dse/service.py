@@ -329,9 +329,12 @@ class Service:
 
     def sequence(self, operation: str) -> list[Command]:
         """The operation's commands in their order, if the core enforces one."""
-        later = {each.then for each in self.commands.values()}
         own = (each for each in self.commands.values() if each.operation == operation)
-        return [each for each in own if each.then or each.name in later]
+        return [each for each in own if each.then or self.waits(each)]
+
+    def waits(self, command: Command | None) -> bool:
+        """Whether it is served only in its turn."""
+        return any(command and each.then == command.name for each in FAMILIES[self.family].commands)
 
     def part_bytes(self, part: Part) -> int:
         """Just so many if it has a later one, and else at most. The first is hashed after the key's hash."""

@@ -79,7 +79,7 @@ class Requests:
         session: bytes | None = None,
         piece: int = 0,
     ) -> CommandCase:
-        """`keys` are held before it. It keeps `kept`, and leaves `session`. The answers are those of `case`."""
+        """`keys` are held before it. It keeps `kept`, leaves `session`, and has the answers of `case`."""
         service, command, keys = self._service, self._service.commands[name], dict(keys or {})
         number, request = self._level.number, b"".join(fields.values())
         before = Held(number * ("pk" in keys), number * ("sk" in keys), is_exportable)

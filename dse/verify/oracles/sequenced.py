@@ -73,13 +73,12 @@ class SequencedLevel(ServedLevel):
 
     def _out_of_order(self, calls: Sequence[CommandCase]) -> Iterator[CommandCase]:
         """Each call that waits for its turn, in each turn but its own."""
-        waiting = {each.then for each in self.service.commands.values()}
         sessions = {self._session(call)[0]: self._session(call) for call in calls}
         kinds = {(call.inputs["command"], call.inputs["part"]): call for call in calls}
         for call, (turn, session) in product(kinds.values(), sessions.items()):
             command, is_later = self.command_of(call), call.inputs["part"][0] & Part.HAS_EARLIER
             own_turns = {command.code + IN_MESSAGE, *([] if is_later else [command.code])}
-            if command.name in waiting and turn not in own_turns:
+            if self.service.waits(command) and turn not in own_turns:
                 yield refused(self._in_session(call, session), f"in turn {turn}", Status.OUT_OF_ORDER)
 
     def _changed_messages(self, calls: Sequence[CommandCase]) -> Iterator[CommandCase]:
