@@ -65,6 +65,7 @@ check-report: .venv/installed-browser-checks
 ## fuzz-inputs: Read damaged configs, manifests, presets, templates and vector files.
 ## fuzz-reports: Read cut and corrupted reports. REPORTS names their folder.
 ## dilithium-cases: Choose the signing workloads and rare cases again, and compare them with those kept.
+## slh-dsa: Check SLH-DSA against an outside library and every published vector, and simulate its switches.
 ## axis: Simulate Kyber768 encapsulation through AXI-Stream.
 ## route: Place and route small designs for the ECP5, and drive a simulated ULX3S.
 ## area-estimate: Compare the area estimate with the mapped netlist, on random variants.
@@ -72,7 +73,7 @@ check-report: .venv/installed-browser-checks
 ## clusters: Sweep on local Dask processes, and on doubles of SLURM and LSF.
 
 random-variants rtl-variants random-programs random-nests random-kills fuzz-inputs dilithium-cases axis area-estimate \
-fit-area: .venv/installed-test
+slh-dsa fit-area: .venv/installed-test
 	$(BIN)/python -m tests.slow.$(subst -,_,$@)
 
 check-real-c: .venv/installed-test
