@@ -45,6 +45,10 @@ class Case:
     expected: Mapping[str, bytes]
     returns: int | None = None
 
+    def number(self, argument: str) -> int:
+        """An unsigned scalar input."""
+        return int.from_bytes(self.inputs.get(argument, b""), "little")
+
 
 class Secret(NamedTuple):
     """The bytes of an argument from `start` up to `end`."""

@@ -10,6 +10,8 @@ from dse.stages import Stage
 
 CyclesSource = Literal["schedule", "tripcount", "simulation"]
 CYCLE_FIELDS = ("cycles", "cycles_min", "cycles_max", "cycles_source")
+MORE_IS_BETTER = ("throughput",)
+"""A limit on such a measure is the least that it may be."""
 CLAIMS_UNCHECKED = "the pragmas' promises and the flow of secrets cannot be checked"
 """Starts the warning of a row that can never pass the full check, since only Vitis takes its C."""
 WIPE_SHOWN = "runs that differ only in their secrets leave the same registers and memories after a reset"
@@ -25,6 +27,14 @@ class Resources(_Record):
     dsp: int | None = None
     bram_18k: int | None = None
     uram: int | None = None
+
+
+class Traffic(_Record):
+    """What a row's cycles are for, and what the interface of its export adds: the workload's means."""
+
+    operations: int = 1
+    transfer_cycles: float
+    message_bytes: float | None = None
 
 
 class LoopReport(_Record):

@@ -287,6 +287,9 @@ class Service:
         every = FAMILIES[self.family].commands
         return {each.name: each for each in every if each.operation in (None, *self.operations)}
 
+    def command(self, code: int) -> Command | None:
+        return next((each for each in self.commands.values() if each.code == code), None)
+
     @property
     def measured(self) -> tuple[str, ...]:
         """A name for each call."""

@@ -17,6 +17,7 @@ from dse.results.builds import Build, Context, NamedPoint, Point
 from dse.results.hashes import code_hash, design_hash, source_hash
 from dse.stages import Stage
 from dse.verify.full import full_cases
+from dse.wrapper.traffic import traffic_of
 
 
 class Setup:
@@ -111,4 +112,5 @@ class Setup:
             backend_version=self.backend_version,
             source_hash=source_hash(job.kernel),
             code_hash=code_hash(job.kernel),
+            traffic=traffic_of(job.kernel),
         )

@@ -30,11 +30,15 @@ def command(
         str, typer.Option("--x", metavar="MEASURE", help="Also lut, ff, dsp, bram_18k, uram and any of --y.")
     ] = "area",
     y: Annotated[
-        str, typer.Option("--y", metavar="MEASURE", help="Also cycles, clock_ns, lap and any of --x.")
+        str,
+        typer.Option("--y", metavar="MEASURE", help="Also cycles, clock_ns, lap, throughput and any of --x."),
     ] = "wall_us",
     limit: Annotated[
         list[str] | None,
-        typer.Option(metavar="MEASURE=MOST", help="A limit beyond the sweep's own; may be repeated."),
+        typer.Option(
+            metavar="MEASURE=MOST",
+            help="A limit beyond the sweep's own, and on throughput the least; may be repeated.",
+        ),
     ] = None,
     out: Annotated[
         list[Path] | None,

@@ -18,6 +18,7 @@ from dse.designs import Design, Instance, Value, bundled_designs, load_design
 from dse.designs.manifest import MANIFEST
 from dse.designs.switches import read_operation_names
 from dse.errors import InputError, unknown_choice
+from dse.measurements import MORE_IS_BETTER
 from dse.options import SAMPLERS, Options
 from dse.parts import DEFAULT_PART, RESOURCES, Part, bundled_parts, find_part, is_ecp5
 from dse.reading import spelling
@@ -64,9 +65,9 @@ def _locate(source: str | Path) -> tuple[Path | None, dict[str, Node]]:
     return path, read_fields(path, *_KEYS, required=["design"])
 
 
-def _resource_name(key: str, where: str) -> str:
+def _limit_name(key: str, where: str) -> str:
     """`LUTs` and `BRAM18K` are clear. A bare `bram` is not: Vivado counts 36 Kb tiles."""
-    return spelling.match_singular("resource", key, RESOURCES, where)
+    return spelling.match_singular("resource", key, (*RESOURCES, *MORE_IS_BETTER), where)
 
 
 def _part(node: Node) -> Part:
@@ -107,10 +108,14 @@ def _part(node: Node) -> Part:
 
 def _limits(node: Node, part: Part) -> dict[str, int]:
     limits: dict[str, int] = {name: getattr(part, name) for name in RESOURCES}
-    for name, entry in node.matched(_resource_name).items():
+    for name, entry in node.matched(_limit_name).items():
         if entry.value is None:
             continue
         if share := re.fullmatch(r"(\d{1,3}(?:\.\d{1,9})?)\s*%", entry.text()):
+            if name not in RESOURCES:
+                raise entry.error(
+                    f"{name} is no share of the part. Give the least that will do, such as 20k."
+                )
             limits[name] = int(limits[name] * float(share[1]) / 100)
         else:
             limits[name] = entry.integer(minimum=0)

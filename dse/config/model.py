@@ -38,7 +38,7 @@ class Config:
     """Whether a preset's own clock holds. It gives way to --clock."""
     area: str
     limits: Mapping[str, int]
-    """Of every resource: the config's, else the part's size."""
+    """Of every resource: the config's, else the part's size. Any on the throughput is its least."""
     switches: Mapping[str, tuple[Value, ...]]
     """Those pinned or narrowed, with the values left to the search."""
     search: SearchSettings

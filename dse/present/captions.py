@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from dse.results.limits import shared_limits
+from dse.present.numbers import readable
+from dse.results.limits import sense, shared_limits
 from dse.results.measures import measure_headers
 from dse.results.metrics import (
     Row,
@@ -22,7 +23,13 @@ if TYPE_CHECKING:
 
     from dse.results.fronts import Comparison
 
-_UNITS = {"cycles": "cycles", "clock_ns": "ns of clock", "wall_us": "µs", "area": "of area"}
+_UNITS = {
+    "cycles": "cycles",
+    "clock_ns": "ns of clock",
+    "wall_us": "µs",
+    "area": "of area",
+    "throughput": "operations a second",
+}
 _RESOURCES = {
     "netlist": "counted after logic synthesis",
     "route": "counted after routing",
@@ -50,10 +57,19 @@ def limit_units(part: str) -> dict[str, str]:
     return measure_headers(part) | _UNITS
 
 
+def describe_limit(measure: str, limit: float, part: str) -> str:
+    return f"{'at least ' * (sense(measure) < 0)}{limit:,.12g} {limit_units(part)[measure]}"
+
+
+def describe_messages(lengths: Iterable[float | None]) -> str:
+    """From the column `message_bytes`. Empty for an operation that takes no message."""
+    known = " or ".join(map(readable, sorted({each for each in lengths if each is not None})))
+    return f"The cycles are for messages of {known} bytes." * bool(known)
+
+
 def describe_limits(cells: Iterable[object], part: str) -> str:
     """From the column `limits`. Empty where only the part's size limits the rows."""
-    units = limit_units(part)
-    return ", ".join(f"{most:,.12g} {units[name]}" for name, most in shared_limits(cells).items())
+    return ", ".join(describe_limit(name, limit, part) for name, limit in shared_limits(cells).items())
 
 
 def describe_routing(stage: str) -> str:
@@ -97,11 +113,12 @@ def describe_coverage(found: Sequence[Comparison]) -> str:
 
 
 def describe_conditions(comparison: Comparison, *, is_limited: bool = True) -> list[str]:
-    """A sentence each on its settings, its limits and its delays, where those are not the usual ones."""
+    """A sentence each on its settings, messages, limits and delays, where there is something to say."""
     basis, budget = comparison.basis, describe_limits(comparison.rows["limits"], comparison.basis.part)
     sizes = describe_settings(comparison.rows["settings"].unique())
     sentences = (
         f"Settings: {sizes}." * bool(sizes),
+        describe_messages(comparison.rows["message_bytes"].dropna().unique()),
         f"Limits: {budget}." * bool(budget and is_limited),
         "The delays are another part's." * borrows_delays(basis.backend, basis.stage, basis.part),
     )

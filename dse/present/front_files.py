@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +13,7 @@ from dse.present.tables import formats
 from dse.present.tables.front import front_tables
 from dse.present.tables.model import Tables
 from dse.results.fronts import Comparison
+from dse.results.limits import tightest
 from dse.results.measures import parse_limit, parse_measure
 from dse.results.selection import only
 from dse.results.table import csv_text
@@ -43,7 +43,8 @@ def parse_limit_flags(texts: Iterable[str] | None) -> dict[str, float]:
         if not equals:
             raise InputError(f"--limit takes MEASURE=MOST, such as lut=20k, not '{text}'.")
         measure = parse_measure(name.strip(), "--limit")
-        limits[measure] = min(parse_limit(measure, most.strip(), "--limit"), limits.get(measure, math.inf))
+        limit = parse_limit(measure, most.strip(), "--limit")
+        limits[measure] = tightest(measure, limit, limits.get(measure, limit))
     return limits
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pydantic import BaseModel, ConfigDict, Field
 
 from dse.designs import Value
-from dse.measurements import StageResult
+from dse.measurements import StageResult, Traffic
 from dse.parts import Part
 
 
@@ -41,6 +41,7 @@ class Build(_Stored):
     """Of the rendered C alone, which can be checked again without running the oracle."""
     design_hash: str = ""
     """Of a bundled design when `source_hash` was last checked: while it holds, nothing is rendered again."""
+    traffic: Traffic | None = None
     results: tuple[StageResult, ...] = ()
     fully_verified: bool = False
     full_hash: str = ""
@@ -97,6 +98,6 @@ class Context(_Stored):
     backend: str
     area_metric: str
     limits: dict[str, int]
-    """Of every resource."""
+    """Of every resource, and of the throughput if the config has one."""
     switches: tuple[str, ...]
     presets: tuple[NamedPoint, ...] = ()

@@ -10,7 +10,7 @@ import moocore
 import pandas as pd
 
 from dse.measurements import CLAIMS_UNCHECKED
-from dse.results.limits import tightened
+from dse.results.limits import sense, tightened
 from dse.stages import STAGES
 
 SWEEP = "sweep"
@@ -55,7 +55,7 @@ class Comparison:
         """The feasible rows that none beats, least `x` first. Equal points all stay, presets first."""
         feasible = self.rows[self.rows["status"] == "ok"].dropna(subset=[x, y])
         if not feasible.empty:
-            objectives = feasible[[x, y]].to_numpy(dtype=float)
+            objectives = feasible[[x, y]].to_numpy(dtype=float) * [sense(x), sense(y)]
             feasible = feasible[moocore.is_nondominated(objectives, keep_weakly=True)]
         return feasible.sort_values([x, "preset", "variant"])
 
@@ -80,7 +80,9 @@ class Comparison:
         budgets = {cell: tightened(cell, limits) for cell in rows["limits"].unique()}
         rows["limits"] = rows["limits"].map(budgets).astype("string")
         for name, limit in limits.items():
-            rows.loc[~(rows[name].to_numpy(dtype=float) <= limit), "status"] = "infeasible"
+            rows.loc[~(sense(name) * rows[name].to_numpy(dtype=float) <= sense(name) * limit), "status"] = (
+                "infeasible"
+            )
         return replace(self, rows=rows)
 
     @property

@@ -12,7 +12,7 @@ from dse.results.record import RECORD_NAME
 from dse.system.cache import content_key
 from dse.system.fingerprint import code_key
 
-_RENDERING_PACKAGES = ("csource", "designs", "programs", "reading", "verify")
+_RENDERING_PACKAGES = ("csource", "designs", "programs", "reading", "verify", "wrapper")
 
 
 def source_hash(kernel: Kernel) -> str:

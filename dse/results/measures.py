@@ -1,4 +1,4 @@
-"""The columns that can be an axis or have a limit. In each, less is better."""
+"""The columns that can be an axis or have a limit. Less is better, but in those of `MORE_IS_BETTER`."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ HEADERS = {
     **RESOURCE_HEADERS,
     "area": "Area",
     "lap": "LAP",
+    "throughput": "Ops/s",
 }
 _TIMES = ("clock_ns", "wall_us")
 
@@ -38,6 +39,7 @@ def measure_titles(area_metric: str, part: str) -> dict[str, str]:
         "uram": "UltraRAMs",
         "area": f"Area ({unit})",
         "lap": f"Latency-area product (µs \N{MULTIPLICATION SIGN} {unit})",
+        "throughput": "Throughput (operations a second)",
     }
 
 

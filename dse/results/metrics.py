@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from dse.backends.kinds import traits
-from dse.measurements import Resources, StageResult
+from dse.measurements import Resources, StageResult, Traffic
 from dse.parts import RESOURCES, Part, has_own_delays, is_ecp5
 from dse.results.builds import Build, Context
-from dse.results.limits import limits_text
+from dse.results.limits import breaks, limits_text, sense
 
 Row = dict[str, Any]
 
@@ -17,6 +17,7 @@ AREA_UNITS = {"equivalent": "LUT equivalents", "lut": "LUTs", "utilization": "sh
 RESOURCE_HEADERS = {"lut": "LUT", "ff": "FF", "dsp": "DSP", "bram_18k": "BRAM18", "uram": "URAM"}
 _ECP5_HEADERS = RESOURCE_HEADERS | {"lut": "LUT4", "dsp": "MULT18", "bram_18k": "EBR"}
 SWITCH_PREFIX = "switch."
+TRAFFIC_COLUMNS = ("message_bytes", "transfer_cycles", "throughput")
 
 COLUMN_TYPES = {
     **dict.fromkeys(("design", "param_set", "operation", "variant", "preset"), "string"),
@@ -31,6 +32,7 @@ COLUMN_TYPES = {
     "cycles_source": "string",
     **dict.fromkeys(("clock_ns", "achieved_clock_ns", "wall_us"), "float64"),
     "clock_source": "string",
+    **dict.fromkeys(TRAFFIC_COLUMNS, "float64"),
     "logic_levels": "Int64",
     "critical_path": "string",
     **dict.fromkeys(RESOURCES, "Int64"),
@@ -147,6 +149,17 @@ def _warnings(build: Build, result: StageResult) -> str | None:
     return "; ".join(warnings) or None
 
 
+def _traffic(traffic: Traffic | None, cycles: float | None, clock_ns: float | None) -> Row:
+    if traffic is None:
+        return dict.fromkeys(TRAFFIC_COLUMNS)
+    round_ns = None if cycles is None else _product(cycles + traffic.transfer_cycles, clock_ns)
+    return {
+        "message_bytes": _whole_if_exact(traffic.message_bytes),
+        "transfer_cycles": _whole_if_exact(traffic.transfer_cycles),
+        "throughput": _product(traffic.operations, 1e9 / round_ns if round_ns else None),
+    }
+
+
 def _row(build: Build, result: StageResult, context: Context) -> Row:
     achieved = result.achieved_clock_ns
     clock = None if achieved is None else max(build.target_clock_ns, achieved)
@@ -171,7 +184,7 @@ def _row(build: Build, result: StageResult, context: Context) -> Row:
         "source_hash": build.source_hash,
         "area_metric": context.area_metric,
         "limits": limits_text(
-            {name: most for name, most in context.limits.items() if most != getattr(build.part, name)}
+            {name: most for name, most in context.limits.items() if most != getattr(build.part, name, None)}
         ),
         "status": result.status,
         "reason": result.reason,
@@ -190,6 +203,7 @@ def _row(build: Build, result: StageResult, context: Context) -> Row:
         "achieved_clock_ns": achieved,
         "wall_us": wall,
         "clock_source": _clock_source(build, result),
+        **_traffic(build.traffic, result.cycles if scored else None, clock),
         "logic_levels": result.logic_levels,
         "critical_path": result.critical_path,
         **{name: getattr(result.resources, name) for name in RESOURCES},
@@ -198,10 +212,15 @@ def _row(build: Build, result: StageResult, context: Context) -> Row:
         "pareto": None,
     }
     limits = context.limits
-    over = [name for name, limit in limits.items() if (row[name] or 0) > limit]
+    over = [
+        name for name, limit in limits.items() if row[name] is not None and breaks(name, row[name], limit)
+    ]
     if scored and over:
         row["status"] = "infeasible"
-        row["reason"] = "; ".join(f"{name} {row[name]} is over the limit of {limits[name]}" for name in over)
+        row["reason"] = "; ".join(
+            f"{name} {row[name]} is {'over' if sense(name) > 0 else 'under'} the limit of {limits[name]}"
+            for name in over
+        )
     return row
 
 

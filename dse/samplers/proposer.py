@@ -13,6 +13,7 @@ from optuna.trial import Trial, TrialState, create_trial
 from dse.build.candidate import Candidate
 from dse.designs import Variant
 from dse.results.builds import Point
+from dse.results.limits import sense
 from dse.results.metrics import Row
 from dse.samplers.grid import Grid
 from dse.samplers.guided.code_summary import CodeSummary
@@ -36,13 +37,13 @@ def judged(row: Row, limits: Mapping[str, float]) -> tuple[list[float], dict[str
         return [math.inf, math.inf], dict.fromkeys(["scored", *limits], 1.0)
     objectives = [math.log(max(row[name], _TINY)) for name in ("wall_us", "area")]
     return objectives, {"scored": FAR_WITHIN} | {
-        name: _excess(row[name], limit) for name, limit in limits.items()
+        name: _excess(name, row[name], limit) for name, limit in limits.items()
     }
 
 
-def _excess(used: float | None, limit: float) -> float:
+def _excess(measure: str, used: float | None, limit: float) -> float:
     """The half keeps a limit of 0 within reach of a logarithm."""
-    return math.log((used + 0.5) / (limit + 0.5)) if used else FAR_WITHIN
+    return sense(measure) * math.log((used + 0.5) / (limit + 0.5)) if used else FAR_WITHIN
 
 
 class Proposer:

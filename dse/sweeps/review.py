@@ -7,10 +7,12 @@ from __future__ import annotations
 
 from dse.build.setup import Setup
 from dse.designs import Variant
+from dse.measurements import Traffic
 from dse.results.builds import Build, Point
 from dse.results.hashes import cases_hash, source_hash
 from dse.results.staleness import CLOCK, GONE, PART, SOURCES, SWITCHES, TOOL, variant_of
 from dse.verify.full import full_cases
+from dse.wrapper.traffic import traffic_of
 
 
 class _Today:
@@ -18,13 +20,15 @@ class _Today:
 
     def __init__(self, setup: Setup) -> None:
         self._config = setup.config
-        self._sources: dict[Variant, str] = {}
+        self._rendered: dict[Variant, tuple[str, Traffic | None]] = {}
         self._cases: dict[Variant, str] = {}
 
-    def source_hash(self, variant: Variant) -> str:
-        if variant not in self._sources:
-            self._sources[variant] = source_hash(self._config.kernel(variant))
-        return self._sources[variant]
+    def rendered(self, variant: Variant) -> tuple[str, Traffic | None]:
+        """Its `source_hash` and its traffic."""
+        if variant not in self._rendered:
+            kernel = self._config.kernel(variant)
+            self._rendered[variant] = source_hash(kernel), traffic_of(kernel)
+        return self._rendered[variant]
 
     def full_hash(self, variant: Variant) -> str:
         if variant not in self._cases:
@@ -38,6 +42,7 @@ def _reviewed(build: Build, setup: Setup, today: _Today) -> Build:
         return build.model_copy(update={"stale": reason})
 
     is_as_it_was = build.stale is None and bool(build.design_hash) and build.design_hash == setup.design_hash
+    is_as_it_was &= build.traffic is not None
     if is_as_it_was and not setup.config.switches:
         variant = None
     elif (variant := variant_of(build, setup.config, setup.space)) is None:
@@ -55,7 +60,8 @@ def _reviewed(build: Build, setup: Setup, today: _Today) -> Build:
         return build
     if variant is None or is_as_it_was:
         return build
-    if today.source_hash(variant) != build.source_hash:
+    sources, traffic = today.rendered(variant)
+    if sources != build.source_hash:
         return stale(SOURCES)
     if (build.full_hash or build.fully_verified) and build.full_hash != today.full_hash(variant):
         # The verdict was on other cases than today's.
@@ -63,7 +69,9 @@ def _reviewed(build: Build, setup: Setup, today: _Today) -> Build:
             return stale(SOURCES)
         build = build.model_copy(update={"fully_verified": False, "full_hash": ""})
     now = {"switches": dict(variant.applied), "settings": setup.config.instance.changed_settings}
-    return build.model_copy(update={"stale": None, "design_hash": setup.design_hash, **now})
+    return build.model_copy(
+        update={"stale": None, "design_hash": setup.design_hash, "traffic": traffic, **now}
+    )
 
 
 def review(builds: list[Build], setup: Setup) -> list[Build]:

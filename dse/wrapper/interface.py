@@ -29,6 +29,11 @@ def wrapper_name(kernel: Kernel) -> str:
     return f"{kernel.top}_axi"
 
 
+def clock_port(kernel: Kernel) -> str:
+    """Of the module that a row describes: the wrapper of a core of commands, and else the core."""
+    return "aclk" if kernel.service else "ap_clk"
+
+
 def signature(kernel: Kernel) -> int:
     """What the register ID holds."""
     return zlib.crc32(repr((kernel.top, sorted(kernel.sources.items()))).encode())
@@ -49,6 +54,12 @@ def word_bytes(kernel: Kernel) -> int:
 
 def stream_bytes(kernel: Kernel) -> int:
     return max(word_bytes(kernel), _NARROWEST_STREAM)
+
+
+def memory_depths(kernel: Kernel) -> dict[str, int]:
+    assert kernel.service
+    word = word_bytes(kernel)
+    return {"data": kernel.service.data_bytes // word, "key": -(-kernel.service.key_bytes // word)}
 
 
 def _channel(prefix: str, is_incoming: bool, what: str, *payload: tuple[str, int, str]) -> list[Port]:

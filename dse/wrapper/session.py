@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from dse.kernel import Case
-from dse.service import ERASE, Command, Part, Service, Slot, Status
+from dse.service import ERASE, Part, Service, Slot, Status
 
 _HELD_BITS: dict[Slot, int] = {"public": 0x07, "secret": 0x78}
 _Key = tuple[int, bytes]
@@ -28,10 +28,6 @@ class Request:
     response_bytes: int = 0
     response: bytes | None = None
     """None if it is not known."""
-
-
-def _number(case: Case, name: str) -> int:
-    return int.from_bytes(case.inputs[name], "little")
 
 
 def _key(service: Service, slot: Slot, held: int, memory: Mapping[str, bytes]) -> _Key | None:
@@ -52,28 +48,24 @@ def _turn(service: Service, memory: Mapping[str, bytes]) -> bytes | None:
     return kept if any(kept[:1]) else b""
 
 
-def _command(service: Service, code: int) -> Command | None:
-    return next((each for each in service.commands.values() if each.code == code), None)
-
-
 def requests_of(service: Service, cases: Iterable[Case]) -> Iterator[tuple[Request, Case]]:
     """Each with its last call, which gets the first one's `key`. Parts are joined, and calls that no host can
     cause are left out."""
     pieces: list[tuple[Part, bytes]] = []
     first_key = b""
     for case in cases:
-        part, length, code = (_number(case, name) for name in ("part", "length", "command"))
+        part, length, code = (case.number(name) for name in ("part", "length", "command"))
         packet = case.inputs["data"][:length].ljust(length, b"\0")
         first_key = first_key if part & Part.HAS_EARLIER else case.inputs["key"]
         pieces = [*(pieces if part & Part.HAS_EARLIER else []), (Part(part & 3), packet)]
-        command, whole = _command(service, code), b"".join(piece for _, piece in pieces)
+        command, whole = service.command(code), b"".join(piece for _, piece in pieces)
         cut = service.parts(whole) if command and command.streams else [(Part.WHOLE, whole)]
         if pieces == cut and part in range(4) and case.returns is not None:
             size = case.returns >> 16
             known = case.expected.get("data", b"")[:size]
             response = known if len(known) == size else None
             yield (
-                Request(code, _number(case, "level"), whole, case.name, case.returns & 0xFF, size, response),
+                Request(code, case.number("level"), whole, case.name, case.returns & 0xFF, size, response),
                 replace(case, inputs={**case.inputs, "key": first_key}),
             )
 
@@ -85,7 +77,7 @@ def session(service: Service, cases: Iterable[Case], *, is_whole: bool = False) 
     leaves: dict[Request, dict[Slot, _Key | None]] = {erase: dict.fromkeys(_HELD_BITS, _NO_KEY)}
     turns: dict[Request, bytes | None] = {erase: b""}
     for request, case in requests:
-        command = _command(service, request.code)
+        command = service.command(request.code)
         if command and request.status == Status.OK and (command.needs, command.is_export) != ("secret", True):
             turns[request] = _turn(service, case.expected) if command.needs else b""
         if command and request.status == Status.OK and (command.fills or command is ERASE):
@@ -95,17 +87,17 @@ def session(service: Service, cases: Iterable[Case], *, is_whole: bool = False) 
             }
     chosen: list[Request] = []
     keys, kinds, turn = dict(leaves[erase]), set(), turns[erase]
-    openers = {turns[each]: each for each in turns if not service.waits(_command(service, each.code))}
+    openers = {turns[each]: each for each in turns if not service.waits(service.command(each.code))}
     for request, case in requests:
         kind = replace(request, packet=b"", name="", response=None), case.inputs["part"]
-        command, steps = _command(service, request.code), [request]
+        command, steps = service.command(request.code), [request]
         waits = service.waits(command) and request.status not in (Status.BAD_LEVEL, Status.NO_KEY)
         own_turn = _turn(service, case.inputs)
         goes_on = waits and request.status == Status.OK and own_turn == turn
         if kind in kinds and not (is_whole or goes_on):
             continue
         if command and (slot := command.needs):
-            needed = _key(service, slot, _number(case, "held"), case.inputs)
+            needed = _key(service, slot, case.number("held"), case.inputs)
             if keys[slot] != needed:
                 if not (maker := next((each for each in leaves if leaves[each].get(slot) == needed), None)):
                     continue

@@ -43,7 +43,7 @@ def wrapper_modules(
     parts = [service.part_bytes(each) for each in (Part.WHOLE, Part.HAS_EARLIER)]
     if service.streams and any(size % beat for size in parts):
         raise CannotWrap(f"the parts of a message are not whole beats of {beat} bytes.")
-    depths = {"data": service.data_bytes // word, "key": -(-service.key_bytes // word)}
+    depths = interface.memory_depths(kernel)
     modules = {
         f"{name}_{each}": _render(
             "memory.v.j2", name=f"{name}_{each}", depth=depth, word=word, reads_old_word=reads_old_word

@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import fmean
 
 import dse.hls
+import dse.wrapper
 from dse.backends.builtin import blackboxes, checks
 from dse.backends.builtin.cycles import CountTimeout, count_cycles, follow_secrets
 from dse.backends.builtin.mapping import YosysError, map_design, mapper_version
@@ -18,6 +19,7 @@ from dse.backends.builtin.routing.nextpnr import router_version
 from dse.backends.builtin.routing.stage import route_design
 from dse.backends.builtin.simulation import ModelError, simulate_once, simulator_version, testbench_files
 from dse.backends.builtin.version import COMPILER_VERSION
+from dse.backends.builtin.wrapped import simulate_wrapped, wrapped_design
 from dse.backends.contract import Job
 from dse.backends.vitis.settings import VitisSettings
 from dse.backends.vivado.flow import run_vivado
@@ -31,6 +33,8 @@ from dse.reports.stages import carrying_cycles
 from dse.stages import Stage, stages_through
 from dse.system import cache
 from dse.system.fingerprint import code_key
+from dse.wrapper import CannotWrap, clock_port, wrapper_ports
+from dse.wrapper.area import with_wrapper
 
 DEFAULT_COSIM_BUDGET = 200_000_000
 _ONE_RECORD_CYCLES = 5_000_000
@@ -45,7 +49,8 @@ def _source_key() -> str:
 
     The slow steps have caches of their own, by the Verilog or the cycle model that they read.
     """
-    return cache.content_key(code_key(Path(dse.hls.__file__).parent), code_key(Path(__file__).parent))
+    files = dse.hls.__file__, dse.wrapper.__file__, __file__
+    return cache.content_key(*(code_key(Path(each).parent) for each in files))
 
 
 @dataclass(frozen=True)
@@ -113,6 +118,12 @@ class _Build:
         return self.design.rtl()
 
     @cached_property
+    def _measured(self) -> RtlDesign:
+        """What the row's resources and clock are of."""
+        kernel = self._kernel
+        return wrapped_design(self.rtl, kernel, self._job.part.family) if kernel.service else self.rtl
+
+    @cached_property
     def _flow(self) -> Flow:
         return follow_secrets(self.design, self._kernel)
 
@@ -128,7 +139,7 @@ class _Build:
             return StageResult.model_validate_json(stored)
         try:
             changes = run()
-        except CompileError as error:
+        except (CompileError, CannotWrap) as error:
             changes = {"status": "failed", "reason": str(error)}
         except (CountTimeout, ModelError, YosysError) as error:
             changes = {"status": "failed", "reason": str(error), "transient": True}
@@ -167,7 +178,10 @@ class _Build:
         if not part.is_amd:
             self._key = cache.content_key(self._key, part.name)
             return self._cached(stage, f"{COMPILER_VERSION}, {router_version()}", before, self._route)
-        routed = run_vivado(self.rtl.files(), self.rtl.top, part, self._job.clock_ns, stage, self._vivado)
+        design, clock = self._measured, clock_port(self._kernel)
+        routed = run_vivado(
+            design.files(), design.top, part, self._job.clock_ns, stage, self._vivado, clock=clock
+        )
         version = f"{COMPILER_VERSION}, {routed.tool_version}"
         return carrying_cycles(routed, before).model_copy(update={"tool_version": version})
 
@@ -183,13 +197,14 @@ class _Build:
         reports = design.module_reports(trace)
         reports[0]["timeline"] = trace.timeline and {**trace.timeline, "case": self._workload[0].name}
         modules = [ModuleReport(**report) for report in reports]
+        own = modules[0].resources
         return {
             **_cycle_figures(trace.cycles),
             **checked,
             "cycles_source": "schedule",
             "warnings": design.warnings,
             "achieved_clock_ns": modules[0].achieved_clock_ns,
-            "resources": modules[0].resources,
+            "resources": with_wrapper(own, kernel, self._job.part) if kernel.service else own,
             "modules": modules,
         }
 
@@ -239,6 +254,8 @@ class _Build:
                         "reason": f"{reason}. Correct the latency of the blackbox {names}",
                     }
                 return {"status": "failed", "reason": f"{reason}, which is a bug of the built-in compiler"}
+        if kernel.service and (failure := simulate_wrapped(self._measured, kernel, longest)):
+            return {"status": "wrong", "reason": f"the Verilog, behind its wrapper: {failure}"}
         if varies and not (is_stateless and all(case in cases for case in self._workload)):
             return verified
         measured = [run.cycles[cases.index(case)] for case in self._workload] if varies else run.cycles
@@ -246,10 +263,13 @@ class _Build:
 
     def _route(self) -> dict[str, object]:
         """The core is routed flat, so its modules have no figures of their own."""
-        return route_design(self.rtl, self._job.part, self._job.clock_ns, self._vivado) | {"modules": ()}
+        job, ports = self._job, wrapper_ports(self._kernel) if self._kernel.service else ()
+        return route_design(self._measured, job.part, job.clock_ns, self._vivado, ports=ports) | {
+            "modules": ()
+        }
 
     def _map(self, before: StageResult) -> dict[str, object]:
-        mapped = map_design(self.rtl, self._job.part.family, self._job.part.timing)
+        mapped = map_design(self._measured, self._job.part.family, self._job.part.timing)
         modules = [
             module.model_copy(update={"resources": mapped.modules[module.name], "achieved_clock_ns": None})
             for module in before.modules

@@ -26,6 +26,8 @@ from dse.stages import stages_through
 from dse.system.cache import content_key
 from dse.verify.bench import bench_source, vector_text
 from dse.verify.toolchain import is_cxx
+from dse.wrapper import CannotWrap, clock_port, wrapper_name, wrapper_verilog
+from dse.wrapper.area import with_wrapper
 
 _SOLUTION = f"{script.PROJECT}/{script.SOLUTION}"
 _RTL = f"{_SOLUTION}/syn/verilog"
@@ -66,6 +68,12 @@ def _named_after_source(
 
 def _warned(result: StageResult, *warnings: str) -> StageResult:
     return result.model_copy(update={"warnings": tuple(dict.fromkeys((*result.warnings, *warnings)))})
+
+
+def _of_commands(synthesis: StageResult, job: Job) -> StageResult:
+    """Vitis estimates one call of any command, which says nothing of a round. Co-simulation counts those."""
+    resources = with_wrapper(synthesis.resources, job.kernel, job.part)
+    return synthesis.model_copy(update={"resources": resources, **dict.fromkeys(CYCLE_FIELDS)})
 
 
 def _annotated(kernel: Kernel) -> tuple[dict[str, str], list[str]]:
@@ -203,15 +211,34 @@ class VitisBackend:
             warnings += unportable_pragmas(sources)
         build = _Build(replace(job, kernel=blackboxes.laid_out(job.kernel, sources)), tool, self.reuse)
         synthesized = build.synthesize()
-        for last in self._before_vivado(build, _warned(synthesized.result, *warnings)):
+        synthesis, files = _warned(synthesized.result, *warnings), dict(synthesized.rtl)
+        # Vitis renames a top whose name Verilog reserves.
+        top = next((module.name for module in synthesis.modules), job.kernel.top)
+        if job.kernel.service and synthesis.status == "ok":
+            try:
+                wrapper = wrapper_verilog(
+                    job.kernel, files.get(f"{top}.v", b"").decode(errors="replace"), top
+                )
+                synthesis, top = _of_commands(synthesis, job), wrapper_name(job.kernel)
+                files[f"{top}.v"] = wrapper.encode()
+            except CannotWrap as error:
+                synthesis = StageResult(
+                    stage="hls", tool_version=tool.version, status="failed", reason=str(error)
+                )
+        for last in self._before_vivado(build, synthesis):
             yield last
         for stage in stages[2:]:
             if last.status != "ok":
                 return
-            # Vitis renames a top whose name Verilog reserves.
-            top = synthesized.result.modules[0].name
             result = run_vivado(
-                synthesized.rtl, top, job.part, job.clock_ns, stage, self.settings, reuse=self.reuse
+                files,
+                top,
+                job.part,
+                job.clock_ns,
+                stage,
+                self.settings,
+                reuse=self.reuse,
+                clock=clock_port(job.kernel),
             )
             last = carrying_cycles(result, last)
             yield last

@@ -101,7 +101,9 @@ def judge(calls: Plan, summary: Report, transactions: Report | None, tool_versio
         elif leak:
             result = result.model_copy(update={"status": "wrong", "reason": leak, "rtl_verified": False})
     if result.cycles is None:
-        warnings.append("co-simulation counted no cycles")
+        is_lumped = calls.kernel.service and summary.latency_max
+        why = "Vitis gave no latency per call, so the cycles of a round of commands are unknown"
+        warnings.append(why if is_lumped else "co-simulation counted no cycles")
     elif len(calls.workload) < calls.whole_workload and summary.latency_min != summary.latency_max:
         # A few calls of a stratified workload say nothing of its mean.
         result = result.model_copy(update=dict.fromkeys(CYCLE_FIELDS))

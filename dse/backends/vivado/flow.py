@@ -25,6 +25,7 @@ def run_vivado(
     settings: VitisSettings | None = None,
     *,
     reuse: bool = True,
+    clock: str = "ap_clk",
 ) -> StageResult:
     """The `netlist` or `route` result, which has no cycles. `files` are the Verilog and its data, by name."""
     if stage not in ("netlist", "route"):
@@ -50,5 +51,5 @@ def run_vivado(
         return Outcome(result=result.model_copy(update=update))
 
     inputs = {f"rtl/{name.removeprefix('rtl/')}": content for name, content in files.items()}
-    inputs[SCRIPT] = vivado_script(top, part, clock_ns, stage)
+    inputs[SCRIPT] = vivado_script(top, part, clock_ns, stage, clock=clock)
     return perform(Run(tool, stage, top, inputs, SCRIPT, "vivado_timeout_s", _KEEP), read, reuse=reuse).result

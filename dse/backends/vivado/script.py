@@ -19,7 +19,9 @@ report_timing_summary -file {stage}_timing.rpt
 """
 
 
-def vivado_script(top: str, part: Part, clock_ns: float, stage: Stage, rtl_folder: str = "rtl") -> str:
+def vivado_script(
+    top: str, part: Part, clock_ns: float, stage: Stage, rtl_folder: str = "rtl", clock: str = "ap_clk"
+) -> str:
     """It needs no other file than the RTL's, whose folder is relative to the script's.
 
     An export keeps a test bench, `<top>_tb.v`, beside the RTL, and that is left out.
@@ -41,7 +43,7 @@ create_project -in_memory -part {tcl.word(part.name)}
 read_verilog [lsearch -all -inline -not -exact [lsort [glob *.v]] {tcl.word(f"{top}_tb.v")}]
 foreach core [lsort [glob -nocomplain *_ip.tcl]] {{ source $core }}
 set constraints [open clock.xdc w]
-puts $constraints {{create_clock -name ap_clk -period {tcl.period(clock_ns)} [get_ports ap_clk]}}
+puts $constraints {{create_clock -name {clock} -period {tcl.period(clock_ns)} [get_ports {clock}]}}
 close $constraints
 read_xdc -mode out_of_context clock.xdc
 

@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 
 from dse.designs import BASELINE
-from dse.present.captions import limit_units
+from dse.measurements import MORE_IS_BETTER
+from dse.present.captions import describe_limit, limit_units
 from dse.present.numbers import compact, readable, times
 from dse.results.analysis.budget import budget_of, fastest, nearest_miss
 from dse.results.fronts import Comparison
@@ -39,13 +40,14 @@ def _describe_miss(comparison: Comparison) -> Iterator[str]:
     yield f"None of the {count:,} variants fits the limits." if count > 1 else "The one variant does not fit."
     if broken:
         units = limit_units(comparison.basis.part)
-        limits = " and ".join(f"{most:,.12g} {units[name]}" for name, most in broken.items())
-        needs = " and ".join(
+        limits = " and ".join(describe_limit(*each, comparison.basis.part) for each in broken.items())
+        figures = " and ".join(
             f"{'an unknown number' if pd.isna(row[name]) else readable(row[name])} {units[name]}"
             for name in broken
         )
         binding = "The limits that bind are" if len(broken) > 1 else "The limit that binds is"
-        yield f"{binding} {limits}: the nearest design, {_name(comparison, row)}, needs {needs}."
+        verb = "has" if broken.keys() & MORE_IS_BETTER else "needs"
+        yield f"{binding} {limits}: the nearest design, {_name(comparison, row)}, {verb} {figures}."
 
 
 def describe_answer(comparison: Comparison) -> Iterator[str]:

@@ -9,7 +9,7 @@ from rich.console import Console
 from dse.cli.printing.figures import HEADERS, SPARE, figure_cells, figure_headers
 from dse.designs import Design, value_text
 from dse.measurements import WIPE_SHOWN
-from dse.present.captions import describe_stage
+from dse.present.captions import describe_messages, describe_stage
 from dse.present.consoles import print_table
 from dse.present.numbers import megahertz, readable
 from dse.results.metrics import SWITCH_PREFIX, Row, area_unit, describe_settings
@@ -70,6 +70,13 @@ def print_run(out: Console, design: Design, rows: Sequence[Row]) -> None:
     out.print(f"\nArea is in {area_unit(last['area_metric'], last['part'])}. The RTL is {verified}.")
     if last["wipe_verified"]:
         out.print(f"It wipes its secrets: {WIPE_SHOWN}.")
+    if last["throughput"]:
+        out.print(
+            f"Throughput is {readable(last['throughput'])} operations a second, "
+            f"with {readable(last['transfer_cycles'])} more cycles for transfers."
+        )
+    if messages := describe_messages([last["message_bytes"]]):
+        out.print(messages)
     out.print(describe_stage(last["stage"]))
     for row in rows:
         if row["timing_met"] is False:

@@ -35,6 +35,7 @@ from dse.present.plots.drawing import (
 )
 from dse.present.plots.labels import place_labels
 from dse.results.fronts import Comparison
+from dse.results.limits import sense
 from dse.results.measures import measure_titles
 
 _WIDTH_IN = 5.2
@@ -100,7 +101,8 @@ def _draw_front(axes: Axes, shown: Sequence[Comparison], at: int, measures: list
     over = others.loc[others["status"] != "ok", measures]
     _mark(axes, over, "over a limit", marker="x", ms=4, color="0.35", mew=0.8)
     label = "Pareto front" if is_alone else front_name(comparison, shown).replace("$", r"\$")
-    _mark(axes, front[measures], label, ms=4.5, linestyle="-", lw=1, ds="steps-post", **look)
+    steps = "steps-post" if sense(x) > 0 else "steps-pre"
+    _mark(axes, front[measures], label, ms=4.5, linestyle="-", lw=1, ds=steps, **look)
     _mark(axes, presets[measures], "preset", marker="D", ms=7.5, mfc="none", mec=ORANGE, mew=1.3)
     names = []
     for _, row in presets.iterrows():

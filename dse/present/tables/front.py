@@ -13,10 +13,17 @@ from dse.present.numbers import compact, readable
 from dse.present.tables.model import Line, Section, Tables
 from dse.present.variant_names import VariantNames
 from dse.results.fronts import Comparison
+from dse.results.limits import shared_limits
 from dse.results.measures import HEADERS, measure_headers
 from dse.results.selection import key_of
 
-_WORDS = {"cycles": "cycles", "clock_ns": "clock period", "wall_us": "wall time", "area": "area"}
+_WORDS = {
+    "cycles": "cycles",
+    "clock_ns": "clock period",
+    "wall_us": "wall time",
+    "area": "area",
+    "throughput": "throughput",
+}
 _IN_LABEL = ("param_set", "operation", "backend", "stage")
 
 
@@ -61,13 +68,17 @@ def _section(comparison: Comparison, distinctions: Sequence[str], x: str, y: str
     presets = comparison.presets.drop(front.index, errors="ignore")
     shown = pd.concat([front, presets])
     headers = measure_headers(basis.part)
-    figures = {name: header for name, header in headers.items() if name != "uram" or shown[name].any()}
+    is_asked = "throughput" in (x, y, *shared_limits(comparison.rows["limits"]))
+    is_shown = {"uram": shown["uram"].any(), "throughput": is_asked}
+    figures = {name: header for name, header in headers.items() if is_shown.get(name, True)}
     target = {"target_clock_ns": "Target ns"} if comparison.has_several_targets else {}
     names = {"variant": "Variant"} | ({"preset": "Preset"} if shown["preset"].notna().any() else {})
     names["checked"] = "Checked"
     title = f"{basis.param_set} {basis.operation}"
     title += f" ({', '.join(distinctions)}): " if distinctions else ": "
-    if front.empty:
+    if unknown := [name for name in (x, y) if comparison.rows[name].isna().all()]:
+        title += f"no variant has a figure for {unknown[0]}"
+    elif front.empty:
         title += "no variant fits the limits" + ", so only the presets are listed" * (not presets.empty)
     else:
         title += f"the front of {_WORDS.get(y, headers[y])} against {_WORDS.get(x, headers[x])}"

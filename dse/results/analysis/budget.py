@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from dse.results.fronts import Comparison
-from dse.results.limits import limits_in, read_limits, shared_limits, tightened
+from dse.results.limits import breaks, limits_in, read_limits, shared_limits, tightened
 
 
 class Miss(NamedTuple):
@@ -30,13 +30,15 @@ def fastest(comparison: Comparison) -> pd.Series[Any] | None:
 
 
 def _overshoots(row: pd.Series[Any], budget: dict[str, float]) -> dict[str, float]:
-    """For each limit that the row breaks, its figure as a multiple of that limit."""
-    figures = {name: math.inf if pd.isna(row[name]) else float(row[name]) for name in budget}
-    return {
-        name: figures[name] / most if most > 0 else figures[name] + 1
-        for name, most in budget.items()
-        if figures[name] > most
-    }
+    """For each limit that the row breaks, the factor by which it does."""
+    found = {}
+    for name, limit in budget.items():
+        if pd.isna(row[name]):
+            found[name] = math.inf
+        elif breaks(name, row[name], limit):
+            less, more = sorted((float(row[name]), limit))
+            found[name] = more / less if less > 0 else more + 1
+    return found
 
 
 def nearest_miss(comparison: Comparison) -> Miss:

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from dse.designs import BASELINE, value_text
 from dse.results.fronts import Comparison
+from dse.results.limits import sense
 from dse.results.metrics import SWITCH_PREFIX
 from dse.results.selection import key_of
 from dse.results.table import switch_names
@@ -107,17 +108,19 @@ def _between(
     values: pd.DataFrame,
     logs: pd.Series[float],
     baseline: pd.Series[Any] | None,
+    measure: str,
 ) -> Iterator[dict[str, Any]]:
     """Each architecture's best and worst variant, over the best of the one that it is set against."""
+    best = min if sense(measure) > 0 else max
     for _, value, against in _contrasts(values[[name]], baseline):
-        ratios = np.exp(logs[values[name] == value] - logs[values[name] == against].min())
+        ratios = np.exp(logs[values[name] == value] - best(logs[values[name] == against]))
         yield {
             "switch": name,
             "value": value,
             "against": against,
             "method": BEST_OF_EACH,
             "variants": rows.loc[values[name] == value, "variant"].nunique(),
-            "factor": ratios.min(),
+            "factor": best(ratios),
             "low": ratios.min(),
             "high": ratios.max(),
             "pairs": 0,
@@ -164,7 +167,7 @@ def switch_effects(comparison: Comparison, measure: str) -> list[dict[str, Any]]
     if (name := _architecture(values)) is None:
         effects = list(_within(rows, values, logs, baseline))
     else:
-        effects = list(_between(name, rows, values, logs, baseline))
+        effects = list(_between(name, rows, values, logs, baseline, measure))
         for value, own in values.groupby(name):
             found = _within(rows.loc[own.index], own, logs[own.index], baseline)
             effects += [each | {"within": f"{name}={value}"} for each in found]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from dse.backends.builtin.routing import nextpnr
@@ -13,6 +14,7 @@ from dse.hls.rtl import RtlDesign
 from dse.parts import RESOURCES, Part
 from dse.system import cache
 from dse.system.files import scratch
+from dse.wrapper import Port
 
 _FORMAT = 1
 """Raise it with any change to nextpnr's options, or to how its report is read."""
@@ -38,10 +40,18 @@ def _figures(routed: nextpnr.Routed, around: dict[str, int]) -> dict[str, Any]:
 
 
 def route_design(
-    design: RtlDesign, part: Part, clock_ns: float, limits: VitisSettings, seed: int = nextpnr.SEED
+    design: RtlDesign,
+    part: Part,
+    clock_ns: float,
+    limits: VitisSettings,
+    seed: int = nextpnr.SEED,
+    ports: Sequence[Port] = (),
 ) -> dict[str, Any]:
-    """Fields of a `StageResult`. The clock includes the arguments' memories, and the resources do not."""
-    files = design.files() | {f"{TOP}.v": surroundings(design)}
+    """Fields of a `StageResult`. The clock includes the arguments' memories, and the resources do not.
+
+    `ports` are those of a top that is not a C function, with its clock first.
+    """
+    files = design.files() | {f"{TOP}.v": surroundings(design, ports)}
     tools = nextpnr.router_version(seed), nextpnr.SYNTHESIS, _FORMAT
     key = cache.content_key(tools, files, part.name, clock_ns)
     if stored := cache.load("routed", key):

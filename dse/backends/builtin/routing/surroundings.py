@@ -5,11 +5,18 @@ Every module here keeps its boundary, so Yosys can neither trim the core nor mix
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from dse.hls.netlist.units import module_text, vector
 from dse.hls.rtl import ArrayPort, MemoryBank, RtlDesign
+from dse.wrapper import Port
 
 TOP = "pqc_dse_surroundings"
 _KEPT = "(* keep, keep_hierarchy *)"
+_HANDSHAKE = (
+    *(Port(name, "input", 1) for name in ("ap_clk", "ap_rst", "ap_start")),
+    *(Port(name, "output", 1) for name in ("ap_done", "ap_idle", "ap_ready")),
+)
 _MEMORY = """
 module pqc_dse_memory #(parameter DEPTH = 2, ADDRESS = 1, LANES = 1, WIDTH = 1) (
     input clock,
@@ -62,10 +69,12 @@ def _memory(bank: MemoryBank, width: int, wires: dict[str, int]) -> str:
     return f"{_KEPT} pqc_dse_memory #({shape}) memory_{bank.name} (.clock(clock), {', '.join(connections)});"
 
 
-def surroundings(design: RtlDesign) -> str:
+def surroundings(design: RtlDesign, ports: Sequence[Port] = ()) -> str:
     """Verilog whose only pins are a clock and the start of a shift register, so that it fits any package."""
-    inputs = {"ap_rst": 1, "ap_start": 1}
-    outputs = dict.fromkeys(("ap_done", "ap_idle", "ap_ready"), 1)
+    clock, *others = ports or _HANDSHAKE
+    inputs, outputs = (
+        {each.name: each.width for each in others if each.direction == side} for side in ("input", "output")
+    )
     if design.return_width:
         outputs["ap_return"] = design.return_width
     wires: dict[str, int] = {}
@@ -91,7 +100,7 @@ def surroundings(design: RtlDesign) -> str:
         f"{_KEPT} pqc_dse_register #({bits}) inputs (clock, {{held[{bits - 2}:0], serial}}, held);",
         f"{_KEPT} pqc_dse_register #({sum(outputs.values())}) outputs (.clock(clock), .d({{{given}}}));",
         *memories,
-        f"{_KEPT} {design.top} core (.ap_clk(clock), {connections});",
+        f"{_KEPT} {design.top} core (.{clock.name}(clock), {connections});",
     ]
     top = module_text(TOP, f"Around {design.top}.", ["input wire clock", "input wire serial"], body)
     return top + _MEMORY + _REGISTER

@@ -2,6 +2,7 @@
 // a later report of the same sweeps too.
 
 const frontWord = (front) => front.labels.join("/");
+const limitWord = (measure) => `${boundWord(measure).toLowerCase()}_${measure}`;
 const pointWord = (point, main) => `${point.front === main ? "" : `${frontWord(point.front)}/`}${point.variant}@${point.target_clock_ns}`;
 
 function addressOf(fronts, state) {
@@ -10,7 +11,7 @@ function addressOf(fronts, state) {
     ["front", frontWord(main)],
     ...state.others.map((index) => ["with", frontWord(fronts[index])]),
     ...["x", "y", "tab"].filter((name) => state[name] !== DEFAULT_STATE[name]).map((name) => [name, state[name]]),
-    ...Object.entries(state.limits).map(([name, most]) => [`max_${name}`, limitText(most)]),
+    ...Object.entries(state.limits).map(([name, most]) => [limitWord(name), limitText(most)]),
     ...(state.published ? [] : [["published", "no"]]),
     ...(state.zoom ? [["zoom", state.zoom.flat().join("_")]] : []),
     ...["kept", "picked"].filter((name) => state[name]).map((name) => [name, pointWord(findPoint(fronts, state[name]), main)]),
@@ -43,12 +44,12 @@ function readAddress(fronts, address) {
   }));
 
   function take([name, word]) {
-    const measure = name.replace(/^max_/, "");
+    const measure = name.replace(/^(max|min)_/, "");
     if (name === "with") {
       const other = named(word);
       return other && mayShareAPlot(main, other) && (shown().includes(other) || view.others.push(other.index));
     }
-    if (name !== measure && Object.hasOwn(main.headers, measure)) {
+    if (name === limitWord(measure) && Object.hasOwn(main.headers, measure)) {
       try {
         view.limits[measure] = parseLimit(measure, word);
         return true;

@@ -2,10 +2,11 @@
 
 function describeExcess(point, budget) {
   const broken = overshoots(point, budget).map(([name]) => name);
+  const figures = amounts(point.front, broken, (name) => (point[name] == null ? "an unknown number" : readable(point[name])));
   return {
     count: broken.length,
-    limits: amounts(point.front, broken, (name) => EXACT.format(budget[name])),
-    needs: amounts(point.front, broken, (name) => (point[name] == null ? "an unknown number" : readable(point[name]))),
+    limits: limitAmounts(point.front, broken, budget),
+    needs: `${broken.some((name) => sense(name) < 0) ? "has" : "needs"} ${figures}`,
   };
 }
 
@@ -16,7 +17,7 @@ function answerSentences({ source, budget, best, fastest, nearest }, pick) {
     const { length } = source.points;
     const none = length > 1 ? `None of the ${readable(length)} variants fits the limits.` : "The one variant does not fit.";
     const binding = count > 1 ? "The limits that bind are" : "The limit that binds is";
-    return [[element("b", {}, none), ...(count ? [` ${binding} ${limits}: the nearest design, `, link(nearest), `, needs ${needs}.`] : [])]];
+    return [[element("b", {}, none), ...(count ? [` ${binding} ${limits}: the nearest design, `, link(nearest), `, ${needs}.`] : [])]];
   }
   const sentence = (role, point) => [
     element("b", {}, `${role}: `),

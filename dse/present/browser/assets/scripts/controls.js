@@ -1,7 +1,7 @@
 // The menus and the boxes for limits. They show the state, and ask `update` to change it.
 
 const MENUS = ["Scheme", "Operation", "Stage"];
-const USUAL_LIMITS = ["lut", "ff", "dsp", "bram_18k", "uram", "area", "cycles", "wall_us"];
+const USUAL_LIMITS = ["lut", "ff", "dsp", "bram_18k", "uram", "area", "cycles", "wall_us", "throughput"];
 const PAUSE_MS = 300;
 
 function fillMenu(menu, entries, chosen) {
@@ -95,7 +95,7 @@ function createLimitBoxes(fronts, state, update) {
   function show() {
     if (state.limits !== typed) problems.replaceChildren();
     for (const { name, input, label } of boxes) {
-      const title = `Max ${fronts[state.front].headers[name]}`;
+      const title = `${boundWord(name)} ${fronts[state.front].headers[name]}`;
       label.firstChild.data = title;
       input.setAttribute("aria-label", title);
       if (state.limits === typed) continue;

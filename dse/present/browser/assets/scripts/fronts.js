@@ -24,11 +24,12 @@ function mayShareAPlot(one, other) {
 // As Comparison.front_over: the points that none beats, least x first, with equal points all kept.
 function paretoFront(points, x, y) {
   const front = [];
-  for (const point of points.toSorted((one, other) => one[x] - other[x] || one[y] - other[y])) {
+  const worse = (name, one, other) => sense(name) * (one[name] - other[name]);
+  for (const point of points.toSorted((one, other) => worse(x, one, other) || worse(y, one, other))) {
     const last = front.at(-1);
-    if (!last || point[y] < last[y] || (point[y] === last[y] && point[x] === last[x])) front.push(point);
+    if (!last || worse(y, point, last) < 0 || (point[y] === last[y] && point[x] === last[x])) front.push(point);
   }
-  return front;
+  return front.sort((one, other) => one[x] - other[x]);
 }
 
 // The point whose figures come first. Of equals, the smallest, and then one with a name.
@@ -43,16 +44,17 @@ function least(points, ...figures) {
 
 // The sweep's own limits, tightened by the typed ones.
 function budgetOf(front, limits) {
-  const tightened = Object.entries(limits).map(([name, most]) => [name, Math.min(most, front.budget[name] ?? most)]);
+  const tightest = (name) => (sense(name) > 0 ? Math.min : Math.max);
+  const tightened = Object.entries(limits).map(([name, limit]) => [name, tightest(name)(limit, front.budget[name] ?? limit)]);
   return { ...front.budget, ...Object.fromEntries(tightened) };
 }
 
-// [measure, figure as a multiple of the limit] for each limit that the point breaks, the worst first.
+// [measure, factor] for each limit that the point breaks, the worst first.
 function overshoots(point, budget) {
   return Object.entries(budget)
-    .map(([name, most]) => [name, point[name] ?? Infinity, most])
-    .filter(([, figure, most]) => figure > most)
-    .map(([name, figure, most]) => [name, most > 0 ? figure / most : figure + 1])
+    .map(([name, limit]) => (sense(name) > 0 || point[name] == null ? [name, point[name] ?? Infinity, limit] : [name, limit, point[name]]))
+    .filter(([, more, less]) => more > less)
+    .map(([name, more, less]) => [name, less > 0 ? more / less : more + 1])
     .sort((one, other) => other[1] - one[1]);
 }
 

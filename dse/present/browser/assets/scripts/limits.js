@@ -2,9 +2,24 @@
 
 const TIMES = ["clock_ns", "wall_us"];
 const COUNTS = ["lut", "ff", "dsp", "bram_18k", "uram"];
+const MORE_IS_BETTER = ["throughput"];
 const POWERS = { "": 0, k: 3, m: 6, g: 9 };
 const GROUPED = /^([+-]?[1-9]\d{0,2}([,_'\u2019\s])\d{3}(?:\2\d{3})*(?:\.\d+)?)\s*([a-zµμ]*)$/;
 const PLAIN = /^([+-]?(?:\d+\.?\d*|\.\d+))(?:e([+-]?\d{1,2}))?\s*([a-zµμ]*)$/;
+
+// As in dse/results/limits.py: a figure or a limit times this is better, or tighter, where it is less.
+function sense(measure) {
+  return MORE_IS_BETTER.includes(measure) ? -1 : 1;
+}
+
+// What a limit is called in a box's label, and in an address.
+function boundWord(measure) {
+  return sense(measure) > 0 ? "Max" : "Min";
+}
+
+function limitAmounts(front, names, limits) {
+  return amounts(front, names, (name) => (sense(name) > 0 ? "" : "at least ") + EXACT.format(limits[name]));
+}
 
 // Throws a RangeError that says what to type instead.
 function parseLimit(measure, typed) {
@@ -26,7 +41,7 @@ function parseLimit(measure, typed) {
     refuse(`is not a number. Write it like ${isTime ? "12.5, with no unit" : "9000 or 9k"}.`);
   }
   const value = Number(`${digits}e${Number(exponent) + POWERS[unit]}`);
-  if (value < 0) refuse("is below zero, so nothing could meet it.");
+  if (value < 0) refuse(sense(measure) > 0 ? "is below zero, so nothing could meet it." : "is below zero.");
   if (!Number.isFinite(value)) refuse("is too large.");
   if (isWhole && !Number.isInteger(value)) refuse("is not a whole number.");
   return value;

@@ -10,7 +10,7 @@ function createPanel(state, update) {
 
   function notesOn({ point, details }) {
     const { count, limits, needs } = describeExcess(point, budgetOf(point.front, state.limits));
-    const excess = count ? `It does not fit: it needs ${needs}, against a limit of ${limits}.` : point.reason;
+    const excess = count ? `It does not fit: it ${needs}, against a limit of ${limits}.` : point.reason;
     return [...new Set([excess, point.stale && `Stale: ${point.stale}.`, ...(details?.notes ?? [])])].filter(Boolean);
   }
 

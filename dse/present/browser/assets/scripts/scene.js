@@ -8,7 +8,7 @@ function composeScene(fronts, state, landmarksKey) {
     .filter((each) => each[x] != null && each[y] != null)
     .map((each) => ({ ...each, label: shown.length > 1 ? each.label : each.name }));
   const { source } = shown[0];
-  const typed = amounts(source, Object.keys(limits), (name) => EXACT.format(limits[name]));
+  const typed = limitAmounts(source, Object.keys(limits), limits);
   const lacks = (each) => [x, y].find((name) => each[name] == null);
   const captions = [
     ...[...new Set(shown.map((groups) => groups.source.caption))].map((text) => {

@@ -43,7 +43,7 @@ function sceneTraces({ shown, landmarks, x, y }, ringed) {
     ...shown.map(({ source, front }, at) =>
       trace(isAlone ? "Pareto front" : source.name, front, { size: 9, ...look(at) }, {
         mode: "lines+markers",
-        line: { shape: "hv", width: 1.5, color: look(at).color },
+        line: { shape: sense(x) > 0 ? "hv" : "vh", width: 1.5, color: look(at).color },
       }),
     ),
     trace("preset", shown[0].presets, { symbol: "diamond-open", size: 13, color: COLOURS.preset, line: { width: 2 } }),
