@@ -278,7 +278,8 @@ def report_utilization(state, fault):
 def report_timing_summary(state, fault):
     period = float(
         re.search(
-            r"create_clock .*-period ([\d.]+) \[get_ports (?:ap_clk|aclk)\]", Path(state["constraints"]).read_text()
+            r"create_clock .*-period ([\d.]+) \[get_ports (?:ap_clk|aclk)\]",
+            Path(state["constraints"]).read_text(),
         )[1]
     )
     others = {"hold": {"hold": -0.05}, "pulse_width": {"pulse_width": -0.4}}.get(fault, {})
