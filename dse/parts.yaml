@@ -3,6 +3,7 @@
 # AMD's totals are as HLS prints them, and Lattice's as nextpnr does.
 - {family: xcup, lut: 216960, ff: 433920, dsp: 1824, bram_18k: 960, uram: 64, parts: {xcku5p-ffvb676-2-e: ultrascale_plus_2}}
 - {family: xcup, lut: 70560, ff: 141120, dsp: 360, bram_18k: 432, uram: 0, parts: {xczu3eg-sbva484-1-e: ultrascale_plus_1}}
+- {family: xcup, lut: 117120, ff: 234240, dsp: 1248, bram_18k: 288, uram: 64, borrowing: {xck26-sfvc784-2LV-c: ultrascale_plus_1}}
 - {family: xcup, lut: 230400, ff: 460800, dsp: 1728, bram_18k: 624, uram: 96, parts: {xczu7ev-ffvc1156-2-e: ultrascale_plus_2}}
 - {family: xcup, lut: 274080, ff: 548160, dsp: 2520, bram_18k: 1824, uram: 0, parts: {xczu9eg-ffvb1156-2-e: ultrascale_plus_2}}
 - {family: xcup, lut: 1182240, ff: 2364480, dsp: 6840, bram_18k: 4320, uram: 960,

@@ -15,6 +15,7 @@ EXAMPLES = (
     "pqc-dse export ntru --operation enc --variant paper --out export/enc",
     "pqc-dse export ntru --operation dec --variant v0123456789 --from results/ntruhrss701 --out export/dec",
     "pqc-dse export kyber --operation enc --variant best --board zcu104 --out export/zcu104",
+    "pqc-dse export ml-kem --operation all --variant best --out export/core",
 )
 
 
@@ -29,14 +30,16 @@ def command(
     interface: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help="ap_memory, the default, or axis: add buffers and AXI-Stream ports."
+            metavar="NAME",
+            help="ap_memory, or axis: add buffers and AXI ports. Default: axis only for the operation all.",
         ),
     ] = None,
     board: Annotated[
         str | None,
         typer.Option(
             metavar="NAME",
-            help="zcu104, zcu102 or ulx3s: add axis, a driver, and a block design or a bitstream.",
+            help="pynq-z2, kv260, zcu104, zcu102 or ulx3s: "
+            "add axis, a driver, and a block design or a bitstream.",
         ),
     ] = None,
     backend: Annotated[
@@ -53,6 +56,7 @@ def command(
 ) -> None:
     """Write a variant's C, test bench, Verilog and Vitis script.
 
+    The operation all also gets its AXI wrapper, drivers in C and Python, packaging and a datasheet.
     It runs the full check and simulates the Verilog first, and writes nothing of a variant that fails.
     """
     from dse.build.choice import Choice, parse_settings
@@ -62,8 +66,7 @@ def command(
     from dse.present.consoles import notify
 
     wrapping = parse_wrapping(interface, board, backend)
-    part = wrapping.part(options.part) if wrapping else options.part
-    loaded = configure(config, replace(options, part=part, backend=backend))
+    loaded = configure(config, replace(options, part=wrapping.part(options.part), backend=backend))
     operation = loaded.one_operation(operation)
     choice = Choice(variant, parse_settings(settings, loaded.design), source)
     candidate, files = export_variant(

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
 from dse.backends import select
-from dse.backends.contract import Job
+from dse.backends.contract import Backend, Job
 from dse.backends.kinds import LICENCE_FREE
 from dse.backends.vitis.script import CSIM_VECTORS, bench_file
 from dse.build.candidate import Candidate
@@ -23,6 +23,8 @@ from dse.deliver.clearance import (
     sweeps_to_heed,
     synthesize_and_simulate,
 )
+from dse.deliver.handover.datasheet import DATASHEET, Measured, datasheet
+from dse.deliver.handover.product import Product
 from dse.deliver.wrapping import Wrapped, Wrapping, wrap
 from dse.designs import Variant
 from dse.errors import DseError
@@ -44,7 +46,7 @@ README = "REBUILD.md"
 ASSUMPTIONS = "assumptions.md"
 """In a design's folder: what its operations take on trust of their secret inputs."""
 _FORMAT = 1
-_VERILOG_FOLDERS = ("rtl", "vitis_rtl", "axis")
+_VERILOG_FOLDERS = ("rtl", "vitis_rtl", "axis", "axi")
 _FEWER_CASES = re.compile(r"only (\d+) of \d+ cases")
 _OVER_BUDGET = "a call takes more cycles than the config's cosim_budget"
 
@@ -68,6 +70,23 @@ def _has_changed(sweep: PastSweep, config: Config, variant: Variant, kernel: Ker
     return bool(measured) and code_hash(kernel) not in measured
 
 
+def _later_stages(
+    sweeps: Iterable[PastSweep], config: Config, candidate: Candidate, kernel: Kernel, backend: Backend
+) -> list[Measured]:
+    """What sweeps measured of the very Verilog that is exported: this C, part, clock and tool."""
+    wanted = code_hash(kernel), config.part.name, candidate.clock_ns, backend.name, backend.version()
+    found = {
+        result.stage: Measured(backend.name, result)
+        for sweep in sweeps
+        for each in recorded_builds(sweep, config, candidate.variant)
+        if (each.code_hash, each.part.name, each.target_clock_ns, each.backend, each.backend_version)
+        == wanted
+        for result in each.results
+        if result.status == "ok" and not each.stale
+    }
+    return [found[stage] for stage in ("netlist", "route") if stage in found]
+
+
 def _simulation(built: Built) -> dict[str, object]:
     if built.simulation is None:
         return {"simulated": False, "reason": _OVER_BUDGET}
@@ -85,9 +104,9 @@ def _simulations(kernel: Kernel, own: Built | None, wrapped: Wrapped | None) -> 
     found = {"rtl": _simulation(own)} if own else {}
     if wrapped:
         found[wrapped.core_folder] = _simulation(wrapped.core)
-        cases, how = wrapped.wrapper
+        cases, how = wrapped.wrapper.simulated
         remark = f"around its core, on {cases} case{'s' * (cases != 1)}"
-        found["axis"] = (
+        found[wrapped.wrapper.folder] = (
             {"simulated": True, "tool": how, "remarks": [remark]}
             if cases
             else {"simulated": False, "reason": how}
@@ -128,12 +147,18 @@ def _description(config: Config, candidate: Candidate) -> dict[str, object]:
 
 
 def _readme(
-    config: Config, variant: Variant, kernel: Kernel, own: Built | None, description: Mapping[str, object]
+    config: Config,
+    variant: Variant,
+    kernel: Kernel,
+    own: Built | None,
+    description: Mapping[str, object],
+    product: Product | None,
 ) -> bytes:
     arguments = config.design.operations[variant.operation].arguments
     text = template(Path(__file__).with_name("export_readme.md.j2")).render(
         description,
         kernel=kernel,
+        product=product,
         scheduled=own and own.synthesis,
         secret_inputs=[each.name for each in arguments if each.secret and each.direction != "out"],
         assumptions=_assumptions(config),
@@ -179,11 +204,12 @@ def export_variant(
     wrapping: Wrapping | None = None,
 ) -> tuple[Candidate, list[str]]:
     """The variant, and the files written. Of a variant that fails a check, nothing is."""
+    wraps = wrapping and wrapping.applies_to(config, operation)
     check_folder(folder, MANIFEST, force)
     named, usual = sweeps_to_heed(config, choice.folder)
     candidate = choice.resolve(config, operation, notify)
     variant, kernel = candidate.variant, config.kernel(candidate.variant)
-    backend = select.select_backend(config.backend, config.vitis) if wrapping else None
+    backend = select.select_backend(config.backend, config.vitis) if wraps else None
     check_not_recorded_wrong([*named, *usual], config, variant, kernel)
     for sweep in named:
         if _has_changed(sweep, config, variant, kernel):
@@ -209,7 +235,14 @@ def export_variant(
     # C++ with blackboxes has been rearranged for Vitis.
     exported = replace(kernel, sources={name: files[f"src/{name}"].decode() for name in kernel.sources})
     description |= _checks(check, exported, own) | {"verilog": simulations}
-    files[README] = _readme(config, variant, kernel, own, description)
+    product = wrapped.wrapper.product if wrapped else None
+    if wrapped and backend and product:
+        measured = [Measured(backend.name, wrapped.core.synthesis)]
+        measured += _later_stages([*named, *usual], config, candidate, kernel, backend)
+        files[DATASHEET] = datasheet(
+            product, job.part, measured, wrapped.wrapper.timings, description
+        ).encode()
+    files[README] = _readme(config, variant, kernel, own, description, product)
     variant_ids.remember(config.design.name, variant.id, variant.changed)
     write_folder(folder, files, MANIFEST, description, force)
     for path in _other_verilog(folder, files):

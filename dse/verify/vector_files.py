@@ -39,8 +39,8 @@ _KEM_FUNCTIONS = (
 _SIGNATURE_FUNCTIONS = ("keyGen", "sigGen", "sigVer")
 _OTHER_KEYS = ("count", "tcid", "set", "parameterset", "function", "return")
 _INTERNAL = {"internal": b"\1"}
-_HASH_ARC = bytes.fromhex("06096086480165030402")
-_PREHASHES = {
+HASH_ARC = bytes.fromhex("06096086480165030402")
+PREHASHES = {
     **{
         f"SHA2-{size}": f"sha{size.replace('/', '_')}"
         for size in ("256", "384", "512", "224", "512/224", "512/256")
@@ -83,12 +83,16 @@ def _is_hashed(entry: Entry) -> bool:
     return squeezed(entry.values.get("prehash", "pure")) not in ("pure", "none")
 
 
+def digest_of(prehash: str, message: bytes) -> bytes:
+    hashed = hashlib.new(PREHASHES[prehash], message)
+    return hashed.digest(*[int(prehash[-3:]) // 4] * prehash.startswith("SHAKE"))
+
+
 def _prehashed(entry: Entry, context: bytes) -> bytes:
     """FIPS 204, algorithm 4: a one, the context, the hash's object identifier, and the digest."""
-    name = match_name("hash", entry.text("hashalg"), _PREHASHES, entry.where)
-    hashed = hashlib.new(_PREHASHES[name], entry.hex("message"))
-    digest = hashed.digest(*[int(name[-3:]) // 4] * name.startswith("SHAKE"))
-    return bytes([1, len(context)]) + context + _HASH_ARC + bytes([1 + list(_PREHASHES).index(name)]) + digest
+    name = match_name("hash", entry.text("hashalg"), PREHASHES, entry.where)
+    digest = digest_of(name, entry.hex("message"))
+    return bytes([1, len(context)]) + context + HASH_ARC + bytes([1 + list(PREHASHES).index(name)]) + digest
 
 
 class _NistReader:

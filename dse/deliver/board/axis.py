@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import json
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from dse.deliver.board import packets
 from dse.deliver.board.core import Core
+from dse.deliver.board.hosted import SUPPORT, Hosted, driver_text, verilog_text
 from dse.deliver.board.packets import BEAT_BYTES, Packet, beats
 from dse.deliver.board.wrapper import wrapper_name, wrapper_text
 from dse.kernel import Case, Kernel
 
 FOLDER = "axis"
-SUPPORT = Path(__file__).with_name("support")
 _MODULES = ("control", "cursor", "bank", "ram", "register")
 _FORMAT = 1
 
@@ -89,7 +88,7 @@ def bench_files(core: Core, kernel: Kernel, cases: Sequence[Case]) -> dict[str, 
 
 
 def support_text(module: str, prefix: str) -> str:
-    return (SUPPORT / f"{module}.v").read_text(encoding="utf-8").replace("PREFIX", prefix)
+    return verilog_text(SUPPORT / f"{module}.v", prefix)
 
 
 def wrapper_files(core: Core, kernel: Kernel) -> dict[str, str]:
@@ -108,3 +107,38 @@ def axis_files(core: Core, kernel: Kernel, ranges: Ranges) -> dict[str, str]:
     if kernel.gate:
         files |= bench_files(core, kernel, kernel.gate)
     return {f"{FOLDER}/{name}": text for name, text in files.items()}
+
+
+def _known_answers(kernel: Kernel) -> str:
+    def in_hex(values: Iterable[tuple[str, bytes]]) -> dict[str, str]:
+        return {name: value.hex() for name, value in values}
+
+    cases = [
+        {
+            "name": case.name,
+            "inputs": in_hex(case.inputs.items()),
+            "expected": in_hex(packets.expected(kernel, case).items()),
+        }
+        for case in kernel.gate
+    ]
+    return json.dumps({"format": _FORMAT, "cases": cases}, indent=2) + "\n"
+
+
+def hosted_operation(core: Core, kernel: Kernel, ranges: Ranges, core_files: Mapping[str, bytes]) -> Hosted:
+    request, response = packets.request(kernel).size, packets.response(kernel).size
+    wrapper = {f"{FOLDER}/{name}": text.encode() for name, text in wrapper_files(core, kernel).items()}
+    driver = {
+        "driver.py": driver_text(SUPPORT / "driver.py"),
+        "interface.json": interface_json(core, kernel, ranges),
+        "known_answers.json": _known_answers(kernel),
+    }
+    name, size = wrapper_name(core), "REQUEST_BYTES = {}".format
+    return Hosted(
+        name,
+        {**core_files, **wrapper},
+        BEAT_BYTES,
+        BEAT_BYTES * beats(max(request, response)),
+        has_registers=False,
+        driver=driver,
+        bridge=support_text("serial", name).replace(size(0), size(request)),
+    )

@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from dse.backends.builtin.routing import nextpnr
 from dse.backends.builtin.routing.tools import ECPPACK, require_tool
 from dse.backends.vitis.settings import VitisSettings
-from dse.deliver.board import axis, packets
 from dse.deliver.board.boards import SerialPort
-from dse.deliver.board.core import Core
-from dse.deliver.board.overlay import FOLDER, driver_files
-from dse.deliver.board.wrapper import wrapper_name
+from dse.deliver.board.hosted import SUPPORT, Hosted, verilog_text
+from dse.deliver.board.overlay import FOLDER
 from dse.errors import DseError
-from dse.kernel import Kernel
 from dse.parts import Part
 from dse.system.files import scratch
 from dse.system.process import run_tool
@@ -31,38 +27,37 @@ class Bitstream(NamedTuple):
     """Of the whole design, routed."""
 
 
-def top_name(core: Core) -> str:
-    return f"{wrapper_name(core)}_serial"
+def top_name(hosted: Hosted) -> str:
+    return f"{hosted.module}_serial"
 
 
-def serial_files(port: SerialPort, core: Core, kernel: Kernel, ranges: axis.Ranges) -> dict[str, str]:
+def serial_files(port: SerialPort, hosted: Hosted) -> dict[str, str]:
     """All but the bitstream."""
-    sizes = "BIT_CYCLES = {}, REQUEST_BYTES = {}".format
-    own = sizes(round(port.clock_mhz * 1e6 / port.baud), packets.request(kernel).size)
+    rate = "BIT_CYCLES = {}".format
     pins = [
         f'LOCATE COMP "{name}" SITE "{site}";\n'
         f'IOBUF PORT "{name}" IO_TYPE=LVCMOS33 PULLMODE={"NONE" if name == "clock" else "UP"};\n'
         for name, site in port.pins.items()
     ]
     link = {"format": _FORMAT, "baud": port.baud, "clock_mhz": port.clock_mhz}
-    files = driver_files(core, kernel, ranges) | {
-        f"{top_name(core)}.v": axis.support_text("serial", wrapper_name(core)).replace(sizes(0, 0), own),
+    files = {
+        **hosted.driver,
+        f"{top_name(hosted)}.v": hosted.bridge.replace(
+            rate(0), rate(round(port.clock_mhz * 1e6 / port.baud))
+        ),
+        f"{hosted.module}_uart.v": verilog_text(SUPPORT / "uart.v", hosted.module),
         _PINS: "".join(pins) + f'FREQUENCY PORT "clock" {port.clock_mhz:g} MHZ;\n',
         "serial.json": json.dumps(link, indent=2) + "\n",
     }
     return {f"{FOLDER}/{name}": text for name, text in files.items()}
 
 
-def build_bitstream(
-    port: SerialPort, core: Core, files: Mapping[str, bytes], part: Part, limits: VitisSettings
-) -> Bitstream:
-    """From the export's files, by their paths. One that misses the board's clock is refused."""
+def build_bitstream(port: SerialPort, hosted: Hosted, part: Part, limits: VitisSettings) -> Bitstream:
+    """One that misses the board's clock is refused."""
     packer, board_ns = require_tool(ECPPACK), 1000 / port.clock_mhz
-    sources = [
-        path for path in files if path.endswith(".v") and path != f"{axis.FOLDER}/{wrapper_name(core)}_tb.v"
-    ]
+    files: dict[str, str | bytes] = {**hosted.sources, **serial_files(port, hosted)}
     with scratch(files) as folder:
-        nextpnr.synthesize(folder, sources, top_name(core))
+        nextpnr.synthesize(folder, [path for path in files if path.endswith(".v")], top_name(hosted))
         options = ["--lpf", f"{FOLDER}/{_PINS}", "--textcfg", _CONFIGURATION]
         try:
             routed = nextpnr.place_and_route(folder, part, board_ns, limits, more=options)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from dse.backends.builtin.simulation import ModelError, simulate_once, simulator_version
 from dse.deliver.board import axis, packets
 from dse.deliver.board.core import Core
+from dse.deliver.board.hosted import SUPPORT
 from dse.deliver.board.packets import BEAT_BYTES, beats
 from dse.deliver.board.wrapper import wrapper_name
 from dse.errors import DseError
@@ -56,7 +57,7 @@ def simulate_builtin(
     """A host module turns the streams into arrays, so that the simulator of any core can take the whole."""
     request, response = packets.request(kernel), packets.response(kernel)
     sent, received = beats(request.size), beats(response.size)
-    host = template(axis.SUPPORT / "host.v.j2").render(
+    host = template(SUPPORT / "host.v.j2").render(
         name=_HOST,
         wrapper=wrapper_name(core),
         sent=sent,

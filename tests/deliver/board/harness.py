@@ -26,7 +26,7 @@ def run_cocotb(export, top, module, tests=None, **environment):
     runner, work = get_runner("icarus"), export / "cocotb"
     runner.build(sources=verilog_of(export), hdl_toplevel=top, build_dir=work, build_args=["-g2005"])
     results = runner.test(
-        f"tests.deliver.board.{module}",
+        module if "." in module else f"tests.deliver.board.{module}",
         top,
         test_filter=tests,
         extra_env={"PYTHONPATH": str(ROOT), "COCOTB_REWRITE_ASSERTION_FILES": "*_bench.py", **environment},

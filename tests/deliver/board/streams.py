@@ -1,11 +1,11 @@
-"""Inside the simulator: the clock, the reset and both streams of a wrapper, with random stalls."""
+"""Inside the simulator: the clock, the reset, both streams and any registers of a wrapper, with random stalls."""
 
 import logging
 import random
 
 from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles, RisingEdge
-from cocotbext.axi import AxiStreamBus, AxiStreamSink, AxiStreamSource
+from cocotbext.axi import AxiLiteBus, AxiLiteMaster, AxiResp, AxiStreamBus, AxiStreamSink, AxiStreamSource
 
 
 def _stalls(seed):
@@ -24,7 +24,19 @@ class Streams:
             kind(AxiStreamBus.from_prefix(dut, prefix), dut.aclk, dut.aresetn, reset_active_level=False)
             for kind, prefix in ((AxiStreamSource, "s_axis"), (AxiStreamSink, "m_axis"))
         )
-        for seed, end in enumerate((self.source, self.sink)):
+        ends = [self.source, self.sink]
+        if hasattr(dut, "s_axil_awaddr"):
+            bus = AxiLiteBus.from_prefix(dut, "s_axil")
+            self._master = AxiLiteMaster(bus, dut.aclk, dut.aresetn, reset_active_level=False)
+            writing, reading = self._master.write_if, self._master.read_if
+            ends += [
+                writing.aw_channel,
+                writing.w_channel,
+                writing.b_channel,
+                reading.ar_channel,
+                reading.r_channel,
+            ]
+        for seed, end in enumerate(ends):
             end.log.setLevel(logging.ERROR)
             if stalling:
                 end.set_pause_generator(_stalls(seed))
@@ -36,3 +48,11 @@ class Streams:
         self.sink.clear()
         self.dut.aresetn.value = 1
         await RisingEdge(self.dut.aclk)
+
+    async def read(self, offset):
+        answer = await self._master.read(offset, 4)
+        assert answer.resp == AxiResp.OKAY
+        return int.from_bytes(answer.data, "little")
+
+    async def write(self, offset, value):
+        assert (await self._master.write(offset, value.to_bytes(4, "little"))).resp == AxiResp.OKAY

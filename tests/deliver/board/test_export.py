@@ -6,10 +6,9 @@ import pytest
 
 from dse.cli import main
 from dse.deliver.board import axis
-from dse.deliver.board.boards import board_clock_mhz
+from dse.deliver.board.boards import BOARDS
 from dse.deliver.board.overlay import _length_bits
 from dse.errors import InputError
-from dse.kernel import Argument, Kernel
 from tests.deliver.board.harness import need, run_cocotb, run_own_bench, run_vivado
 from tests.support.doubles.install import hide_real_tools, install_on_path
 from tests.support.paths import DESIGNS
@@ -82,6 +81,23 @@ def test_a_missed_clock_leaves_no_bitstream_and_names_a_slower_one(export, monke
     assert "such as a pulse width" in run_vivado(folder).stderr and not (overlay / "core.bit").exists()
 
 
+@pytest.mark.parametrize(
+    ("board", "part", "files", "mhz", "slower"),
+    [
+        ("PYNQ-Z2", "xc7z020-clg400-1", "pynq-z2", 125, "111.111"),
+        ("kv260", "xck26-sfvc784-2LV-c", "kv260_som", 200, "111.111"),
+    ],
+)
+def test_each_board_has_its_own_processor_and_clocks(export, board, part, files, mhz, slower):
+    folder = export("--board", board, "--clock", "4.5")
+    built = run_vivado(folder)
+    assert f"part {part}\n" in built.stdout and f":{files}:" in built.stdout, built.stderr
+    assert json.loads((folder / "board/overlay/clock.json").read_text())["clock_mhz"] == pytest.approx(
+        mhz, 1e-4
+    )
+    assert f"-tclargs {slower}" in run_vivado(folder, period_ns=8.5).stderr
+
+
 def test_the_verilog_of_vitis_is_wrapped(export, monkeypatch, tmp_path):
     double = install_on_path(monkeypatch, tmp_path)
     (double.root / "top.v").write_text(SCALE)
@@ -147,13 +163,10 @@ def test_bad_options_write_nothing(export, tmp_path, words, message):
     ("period_ns", "mhz"), [(2, 300), (3.3, 300), (3.333, 300), (3.34, 250), (5, 187.5), (10, 100)]
 )
 def test_the_board_is_never_faster_than_the_design(period_ns, mhz):
-    assert board_clock_mhz(period_ns) == mhz
+    assert BOARDS["zcu104"].host.clock_mhz(period_ns) == mhz
 
 
 def test_the_length_register_holds_the_longer_packet():
-    def bits(length, ctype="uint8_t"):
-        return _length_bits(Kernel("f", {}, (Argument("a", ctype, length, "out"),), "void"))
-
-    assert [bits(1), bits(16372), bits(16373)] == [14, 14, 15]
+    assert list(map(_length_bits, (12, 16380, 16384))) == [14, 14, 15]
     with pytest.raises(InputError, match="more than the DMA moves"):
-        bits(1 << 24, "uint32_t")
+        _length_bits(1 << 26)

@@ -76,10 +76,12 @@ class _Channel:
             self._is_done = self._has_finished()
         return self._is_done
 
-    def transfer(self, array):
+    def transfer(self, array, start=0, nbytes=0):
+        assert start == 0 and nbytes <= array.nbytes
+        self._nbytes = nbytes or array.nbytes
         if self._buffer is not None and not self.idle:
             raise RuntimeError("the channel is not idle")
-        if array.nbytes >= 1 << length_bits:
+        if self._nbytes >= 1 << length_bits:
             raise ValueError("the transfer does not fit the length register")
         self._buffer, self._is_done, self.transferred = array, False, 0
         self._begin()
@@ -96,13 +98,13 @@ class _Send(_Channel):
     @resume
     async def _begin(self):
         self._buffer.flush()
-        await streams.source.send(bytes(self._buffer.memory))
+        await streams.source.send(bytes(self._buffer.memory[: self._nbytes]))
 
     def _has_finished(self):
         return streams.source.idle()
 
     def _end(self):
-        self.transferred = self._buffer.nbytes
+        self.transferred = self._nbytes
 
 
 class _Receive(_Channel):
@@ -114,7 +116,7 @@ class _Receive(_Channel):
         if streams.sink.empty():
             return False
         packet = bytes(streams.sink.recv_nowait().tdata)
-        if len(packet) > self._buffer.nbytes:
+        if len(packet) > self._nbytes:
             self.error = True
             return False
         self._buffer.memory[: len(packet)], self._length = packet, len(packet)
@@ -128,6 +130,18 @@ class _Receive(_Channel):
 class _Dma:
     def __init__(self):
         self.sendchannel, self.recvchannel = _Send(), _Receive()
+        self.buffer_max_size = (1 << length_bits) - 1
+
+
+class _Registers:
+    @resume
+    async def read(self, offset):
+        await ClockCycles(streams.dut.aclk, 20)
+        return await streams.read(offset)
+
+    @resume
+    async def write(self, offset, value):
+        await streams.write(offset, value)
 
 
 class Overlay:
@@ -136,4 +150,4 @@ class Overlay:
         assert isinstance(bitfile_name, str) and Path(bitfile_name).with_suffix(".hwh").is_file()
         resume(streams.reset)()
         downloads += 1
-        self.dma = _Dma()
+        self.dma, self.core = _Dma(), _Registers()

@@ -15,30 +15,29 @@ build.tcl wrote.
 
 from __future__ import annotations
 
-import json
 import sys
 import threading
-import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from dse.deliver.board.support.links import (
+    READY,
+    CoreError,
+    SerialLine,
+    load_overlay,
+    read_json,
+    report,
+    serial_port,
+    wait_for_dma,
+)
+
 _BEAT_BYTES = 4
 _HEADER_BYTES = 8
 _RESULT = "return"
 _REFUSALS = {1: "is too short", 2: "is too long", 3: "has a gap in its TKEEP"}
-# PYNQ's figure for a clock differs a little from Vivado's, whose crystal is 33.333 MHz.
-_CLOCK_TOLERANCE = 1.001
-_READY = b"\x5a"
-_BREAK_S = 0.05
-"""Long enough for the USB bridge to hand over what it still holds."""
-_FRAME_BITS = 10
-
-
-class CoreError(RuntimeError):
-    """The board cannot be used, or the core did not give a proper answer."""
 
 
 class Result(NamedTuple):
@@ -47,13 +46,6 @@ class Result(NamedTuple):
     returned: int | None
     cycles: int
     """The core's own, from ap_start to ap_done, without the transfers."""
-
-
-def _read_json(path: Path) -> Any:
-    content = json.loads(path.read_text(encoding="utf-8"))
-    if content.get("format") != 1:
-        raise CoreError(f"{path} is not of format 1. Use the driver that was exported with it.")
-    return content
 
 
 def _dtype(field: Mapping[str, Any]) -> np.dtype[Any]:
@@ -104,43 +96,17 @@ class _Dma:
         ]
 
     def _load(self) -> None:
-        """Programming the fabric also resets the DMA and the core."""
-        import pynq
-
-        overlay = pynq.Overlay(str(self._folder / "core.bit"))
-        built_mhz = _read_json(self._folder / "clock.json")["clock_mhz"]
-        if abs(pynq.Clocks.fclk0_mhz / built_mhz - 1) > _CLOCK_TOLERANCE - 1:
-            pynq.Clocks.fclk0_mhz = built_mhz
-        self.clock_mhz: float = pynq.Clocks.fclk0_mhz
-        if self.clock_mhz > built_mhz * _CLOCK_TOLERANCE:
-            raise CoreError(
-                f"the design meets {built_mhz:g} MHz, and the nearest clock here is {self.clock_mhz:g} MHz. "
-                "Run build.tcl again for a clock that it has."
-            )
-        self._overlay, self._dma = overlay, overlay.dma
-
-    def _wait(self, channel: Any, deadline: float, timeout_s: float) -> None:
-        """PYNQ's own wait has no time limit."""
-        while not (channel.idle or channel.error):
-            if time.monotonic() > deadline:
-                raise CoreError(f"no answer within {timeout_s:g} s. The overlay is loaded again.")
-        if channel.error:
-            # The DMA halts, and PYNQ would only say that it was never started.
-            raise CoreError(
-                "the DMA stopped with an error. Perhaps core.bit was built from another export, "
-                "whose answers are longer. The overlay is loaded again."
-            )
-        channel.wait()
+        self._overlay, self.clock_mhz = load_overlay(self._folder)
+        self._dma = self._overlay.dma
 
     def exchange(self, packet: bytearray, timeout_s: float) -> bytes:
         request, response = self._buffers
         try:
             request[:] = np.frombuffer(packet, np.uint8)
-            deadline = time.monotonic() + timeout_s
             self._dma.recvchannel.transfer(response)
             self._dma.sendchannel.transfer(request)
-            self._wait(self._dma.sendchannel, deadline, timeout_s)
-            self._wait(self._dma.recvchannel, deadline, timeout_s)
+            wait_for_dma(self._dma.sendchannel, timeout_s)
+            wait_for_dma(self._dma.recvchannel, timeout_s)
             return bytes(response.tobytes()[: self._dma.recvchannel.transferred])
         except BaseException:
             # A call that was abandoned would hand its answer to the next caller.
@@ -156,51 +122,28 @@ class _Dma:
             self._buffers.pop().freebuffer()
 
 
-class _Serial:
-    """The link to a core behind a serial port. The board says READY after a reset, and after a response."""
-
-    remedy = "Load the core.bit that is beside it."
+class _Serial(SerialLine):
+    """The link to a core behind a serial port. The board says READY after each response too."""
 
     def __init__(self, folder: Path, interface: Mapping[str, Any], port: str) -> None:
-        try:
-            import serial
-        except ImportError:
-            raise CoreError("pyserial is missing. Install it with: pip install pyserial") from None
-        link = _read_json(folder / "serial.json")
-        self.clock_mhz: float = link["clock_mhz"]
+        super().__init__(folder, port)
         self._response_bytes: int = interface["response"]["bytes"]
-        self._port = serial.Serial(port, link["baud"], exclusive=True)
         self._is_ready = False
-
-    def _reset(self, timeout_s: float) -> None:
-        self._port.reset_output_buffer()
-        self._port.break_condition = True
-        time.sleep(_BREAK_S)
-        self._port.reset_input_buffer()
-        self._port.break_condition = False
-        self._port.timeout = timeout_s
-        if self._port.read(1) != _READY:
-            raise CoreError(f"no board answers on {self._port.port}. Check the port, and load core.bit.")
 
     def exchange(self, packet: bytearray, timeout_s: float) -> bytes:
         # A call that was abandoned would hand its answer to the next caller.
         was_ready, self._is_ready = self._is_ready, False
         if not was_ready:
-            self._reset(timeout_s)
+            self.reset(timeout_s)
         size = self._response_bytes
-        self._port.timeout = timeout_s + (len(packet) + size + 1) * _FRAME_BITS / self._port.baudrate
-        self._port.write(packet)
-        response: bytes = self._port.read(size + 1)
+        response = self.ask(packet, size + 1, timeout_s)
         if len(response) < _BEAT_BYTES:
             raise CoreError(
                 f"no answer within {timeout_s:g} s. Perhaps the board holds another export's core."
             )
-        self._is_ready = response[size:] == _READY
+        self._is_ready = response[size:] == READY
         # Without READY in its place a byte was lost or added, so only the status and signature are of use.
         return response[: size if self._is_ready else _BEAT_BYTES]
-
-    def close(self) -> None:
-        self._port.close()
 
 
 class Core:
@@ -210,20 +153,11 @@ class Core:
         self, folder: str | Path = Path(__file__).parent, timeout_s: float = 10.0, port: str | None = None
     ) -> None:
         self._folder, self.timeout_s = Path(folder).resolve(), timeout_s
-        is_serial = (self._folder / "serial.json").is_file()
-        for name in () if is_serial else ("core.bit", "core.hwh", "clock.json"):
-            if not (self._folder / name).is_file():
-                raise CoreError(
-                    f"{self._folder / name} is missing. Run build.tcl in Vivado, and copy overlay/."
-                )
-        if is_serial and not port:
-            raise CoreError("name the board's serial port, such as /dev/ttyUSB0.")
-        self.interface = _read_json(self._folder / "interface.json")
+        port = serial_port(self._folder, port)
+        self.interface = read_json(self._folder / "interface.json")
         self._lock, self._is_closed = threading.Lock(), False
         self._link = (
-            _Serial(self._folder, self.interface, port)
-            if is_serial and port
-            else _Dma(self._folder, self.interface)
+            _Serial(self._folder, self.interface, port) if port else _Dma(self._folder, self.interface)
         )
 
     @property
@@ -267,7 +201,7 @@ class Core:
         """Each known answer's name and cycles. A wrong answer raises `CoreError`."""
         offsets = {field["name"]: field["offset"] for field in self.interface["response"]["fields"]}
         passed = []
-        for case in _read_json(self._folder / "known_answers.json")["cases"]:
+        for case in read_json(self._folder / "known_answers.json")["cases"]:
             response = self._call({name: bytes.fromhex(value) for name, value in case["inputs"].items()})
             for name, value in case["expected"].items():
                 if not response.startswith(bytes.fromhex(value), offsets[name]):
@@ -290,17 +224,11 @@ class Core:
 
 
 def main(port: str | None = None) -> int:
-    try:
+    def self_test() -> tuple[list[tuple[str, int]], float]:
         with Core(port=port) as core:
-            for name, cycles in core.self_test():
-                print(
-                    f"{name}: {cycles} cycles, {cycles / core.clock_mhz:.2f} us at {core.clock_mhz:.1f} MHz"
-                )
-    except (RuntimeError, OSError) as error:
-        print(f"FAIL: {error}")
-        return 1
-    print("PASS")
-    return 0
+            return core.self_test(), core.clock_mhz
+
+    return report(self_test)
 
 
 if __name__ == "__main__":
