@@ -1,4 +1,4 @@
-"""The export of a core of commands, and both its drivers on its Verilog, under cocotbext-axi's random stalls."""
+"""An exported core of commands, and both its drivers on its Verilog, under cocotbext-axi's stalls."""
 
 import json
 import pickle

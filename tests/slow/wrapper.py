@@ -50,9 +50,7 @@ def test_best_streams_a_mebibyte_at_4_bytes_a_cycle(core):
     message = random.Random(1).randbytes(1 << 20)
     answer = core.ask(core.request("keygen"), core.request("mu_to_sign", message))[-1]
     assert (answer.status, answer.response) == (Status.OK, core.mu(core.keys(0)[1], message))
-    print(
-        f"\n{len(message) / answer.cycles:.3f} bytes a cycle, and the core alone {len(message) / answer.core_cycles:.3f}"
-    )
+    print(f"\n{len(message) / answer.cycles:.3f} bytes a cycle")
     assert len(message) >= 4 * answer.cycles
 
 

@@ -12,7 +12,8 @@ from dse.kernel import Case, Kernel
 from dse.service import Command, Level, Service, Status
 from dse.verify.oracles.base import Oracle
 from dse.verify.oracles.nist import NistOracle
-from dse.verify.oracles.served import ServedLevel, ServedOracle
+from dse.verify.oracles.served import ServedOracle
+from dse.verify.oracles.served_level import ServedLevel
 from dse.verify.vector_files import HASH_ARC, PREHASHES, digest_of
 from dse.wrapper.session import Request, session
 

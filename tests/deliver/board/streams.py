@@ -1,4 +1,4 @@
-"""Inside the simulator: the clock, the reset, both streams and any registers of a wrapper, with random stalls."""
+"""Inside the simulator: a wrapper's clock, reset, streams and any registers, with random stalls."""
 
 import logging
 import random

@@ -1,4 +1,4 @@
-"""cocotb tests of both exported drivers, on cocotbext-axi. EXPORT names the folder, which has record.pickle."""
+"""cocotb tests of both exported drivers. EXPORT names the folder, which has record.pickle."""
 
 import os
 import pickle

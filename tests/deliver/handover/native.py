@@ -1,4 +1,4 @@
-"""A quick bus: the registers are Python, and the core is its C, compiled natively. And PYNQ's DMA on any bus."""
+"""A quick bus, whose registers are Python and whose core is native C, and PYNQ's DMA on any bus."""
 
 import ctypes
 import subprocess

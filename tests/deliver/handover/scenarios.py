@@ -2,6 +2,7 @@
 
 import hashlib
 from contextlib import contextmanager
+from itertools import pairwise
 
 import pytest
 from dilithium_py.ml_dsa import ML_DSA_44
@@ -69,7 +70,7 @@ def message_in_pieces(core, record):
     """Of ML-DSA-44. The pieces end inside beats, and the message is longer than two of the core's parts."""
     message = hashlib.shake_128(b"message").digest(4200)
     ends = (0, 0, 1, 3, 8, 16, 33, 2050, 4199, 4200)
-    pieces = [message[start:end] for start, end in zip(ends, ends[1:], strict=False)]
+    pieces = [message[start:end] for start, end in pairwise(ends)]
     sig = ML_DSA_44.sign(record["sk"], message, b"context", deterministic=True)
     core.load_public_key(record["pk"])
     core.verify(sig, iter(pieces), b"context")
