@@ -67,6 +67,7 @@ check-report: .venv/installed-browser-checks
 ## dilithium-cases: Choose the signing workloads and rare cases again, and compare them with those kept.
 ## slh-dsa: Check SLH-DSA against an outside library and every published vector, and simulate its switches.
 ## axis: Simulate Kyber768 encapsulation through AXI-Stream.
+## check-core: Export cores of commands, and run their drivers and every published case on their Verilog.
 ## route: Place and route small designs for the ECP5, and drive a simulated ULX3S.
 ## area-estimate: Compare the area estimate with the mapped netlist, on random variants.
 ## fit-area: Fit the area estimate's LUT prices to Yosys.
@@ -81,6 +82,9 @@ check-real-c: .venv/installed-test
 
 fuzz-reports: .venv/installed-test
 	$(BIN)/python -m tests.slow.fuzz_reports $(REPORTS)
+
+check-core: .venv/installed-test
+	$(BIN)/python -m pytest -n 2 --dist loadfile tests/slow/acvp_core.py tests/slow/handover.py tests/slow/wrapper.py
 
 route: .venv/installed-test
 	$(BIN)/python -m pytest tests/slow/route.py tests/slow/ulx3s.py

@@ -1,4 +1,4 @@
-"""Both drivers on the core's C. `make axis` and `make check-core` run them on its Verilog."""
+"""Both drivers on the core's C. `make check-core` runs them on its Verilog."""
 
 import io
 import json

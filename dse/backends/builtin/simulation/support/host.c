@@ -129,6 +129,7 @@ int main(void) {
     for (char kind; fscanf(script, " %c", &kind) == 1;) {
         uint64_t value = step(kind);
         fprintf(events, "step %" PRIu64 " %" PRIu64 "\n", now, value);
+        fflush(events); /* Both files may be pipes. */
     }
     return fclose(events) != 0;
 }
