@@ -97,7 +97,7 @@ clusters: .venv/installed-test
 ## benchmark-netlist: Time the stage netlist of one variant.
 ## benchmark-variants: Measure the CPU time that one variant costs.
 ## benchmark-scaling: Measure how a sweep scales. PARTS picks from workers, slots, orchestration and load.
-## benchmark-hardware: Build the presets best and paper of every scheme to the stage netlist.
+## benchmark-hardware: Set the cores of commands beside the records in RTL, and best beside paper.
 ## benchmark-routed: Compare the ECP5's estimates with nextpnr. OPTIONS may be --calibrate or --seeds.
 ## benchmark-samplers: Replay the samplers on benchmarks/tables. OPTIONS=--imported takes imported designs.
 ## benchmark-import: Import and sweep seven schemes of PQClean. Needs cargo. OPTIONS may name some.
@@ -115,6 +115,7 @@ benchmark-scaling: .venv/installed-test
 	$(BIN)/python -m benchmarks.scaling $(PARTS)
 
 benchmark-hardware: .venv/installed
+	$(BIN)/python -m benchmarks.records
 	$(BIN)/python -m benchmarks.hardware
 
 benchmark-routed: .venv/installed-test

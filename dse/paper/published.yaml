@@ -138,6 +138,17 @@ rtl_records:
     ff: 4644
     dsp: 2
     bram_36k: 3
+  # Its figures are those that franos-cm/dilithium-comparison quotes from the paper. Signing's are a mean.
+  - about: dilithium dilithium3
+    authors: Beckwith, Nguyen and Gaj
+    work: '"High-Performance Hardware Implementation of CRYSTALS-Dilithium" (FPT 2021)'
+    device: an Artix-7
+    cycles: {keygen: 8291, sign: 49437, verify: 9724}
+    mhz: 116
+    lut: 53187
+    ff: 28318
+    dsp: 16
+    bram_36k: 29
   - about: saber saber
     authors: Roy and Basso
     work: >-
