@@ -28,7 +28,7 @@ PAPERS = [(name, None, operation) for name, operation in OPERATIONS] + [
     for name in UNITS
     for config in [load_config(name)]
     for param_set in config.design.param_sets
-    if param_set != config.param_set
+    if param_set != config.param_set and not param_set.endswith("-any")
 ]
 
 

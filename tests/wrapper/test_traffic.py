@@ -1,6 +1,7 @@
 import re
 from dataclasses import replace
 from itertools import pairwise
+from statistics import fmean
 
 import pytest
 
@@ -40,6 +41,6 @@ def test_a_round_has_the_transfers_of_all_its_commands():
 def test_a_message_has_the_length_of_the_workload_and_not_of_its_array():
     config = load_config("dilithium")
     kernel = config.kernel(config.variant("verify"))
-    (length,) = {len(case.inputs["m"]) for case in kernel.workload}
+    length = fmean(len(case.inputs["m"]) for case in kernel.workload)
     assert traffic_of(kernel).message_bytes == length < kernel.arguments[1].length
     assert traffic_of(kernels.running_sum()).message_bytes is None

@@ -131,7 +131,8 @@ def test_a_wipe_that_holds_shows_in_the_row_in_verify_and_in_the_export(design, 
 def test_only_a_claim_changes_the_hash_of_a_kernel(design):
     plain, claiming = kernel_of(design, "unclaimed"), kernel_of(design, "all")
     released = {each.name: getattr(plain, each.name) for each in fields(plain)}
-    del released["secrets"], released["wipes"]
+    for later in ("secrets", "wipes", "service", "extra_seconds", "header_lines"):
+        del released[later]
     assert plain == replace(claiming, wipes=())
     assert source_hash(plain) == content_key(released)[:16] != source_hash(claiming)
 
