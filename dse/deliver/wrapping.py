@@ -172,8 +172,6 @@ def wrap(
         wrapper = around(config, variant, job, verilog, cycles)
     except (WrapperFails, ModelError) as error:
         raise refusal(variant, f"behind its AXI-Stream wrapper it fails in simulation: {error}") from error
-    if wrapper.product and not wrapper.product.has_nist_api:
-        notify("the drivers offer this core's commands, but not NIST's API.")
     texts, hosted, core_files = dict(wrapper.files), wrapper.hosted, _core_files(verilog)
     files = dict(core_files)
     description: dict[str, object] = {

@@ -1,4 +1,4 @@
-"""The C driver: a function for each command, and NIST's API where the family has a template for it."""
+"""The C driver: a function for each command, and NIST's API."""
 
 from __future__ import annotations
 
@@ -120,7 +120,9 @@ def _function(product: Product, command: Command) -> _Function:
 def c_driver_files(product: Product) -> dict[str, str]:
     service, name, requests = product.service, product.name, product.known_answers
     functions = [_function(product, command) for command in service.commands.values()]
-    fields = (field for each in functions for field in (*each.gives, *each.takes))
+    sizes = [field.size for each in functions for field in (*each.gives, *each.takes) if field.size]
+    if service.measured_level.pieces:
+        sizes.append(_Size(f"{name}_sig".upper(), {each.number: each.size("sig") for each in service.levels}))
     packets = dict.fromkeys(
         filter(None, (packet for each in requests for packet in (each.packet, each.response)))
     )
@@ -138,13 +140,12 @@ def c_driver_files(product: Product) -> dict[str, str]:
         "commands": service.commands,
         "functions": functions,
         "varying": VARYING,
-        "sizes": {each.size.stem: each.size for each in fields if each.size}.values(),
-        "has_nist_api": product.has_nist_api,
+        "sizes": {each.stem: each for each in sizes}.values(),
+        "operations": service.operations,
         "requests": requests,
         "packets": {content: number for number, content in enumerate(packets)},
     }
-    files = {"pqc_core.h": "pqc_core.h", "pqc_core.c": "pqc_core.c"}
+    names["family"] = _render("kem" if service.family == "kem" else "signature").make_module(names)
+    files = {each: each for each in ("pqc_core.h", "pqc_core.c", "api.h")}
     files |= {f"{name}.h": "core.h", f"{name}.c": "core.c", f"{name}_self_test.c": "self_test.c"}
-    if product.has_nist_api:
-        names["family"], files["api.h"] = _render(service.family).make_module(names), "api.h"
     return {path: _render(source).render(names) for path, source in files.items()}

@@ -44,11 +44,6 @@ class Product:
     def name(self) -> str:
         return identifier(self.param_set)
 
-    @property
-    def has_nist_api(self) -> bool:
-        """A family gets it from a template of its name, and from a class of the Python driver."""
-        return (SUPPORT / f"{self.service.family}.j2").is_file()
-
     def draws(self, level: Level, command: Command) -> dict[str, list[int]]:
         """For a random field, the bytes of each call of randombytes."""
         oracle = self.oracle.levels[self.service.levels.index(level)].oracle

@@ -32,7 +32,7 @@ def _layout(product: Product, level: Level) -> dict[str, object]:
     }
     fields = {name for sizes in level.sizes.values() for name in sizes}
     sizes = {name: level.size(name) for name in ("pk", "sk", "ct", "ss", "sig") if name in fields}
-    return {"param_set": level.param_set, "sizes": sizes, "commands": commands}
+    return {"param_set": level.param_set, "sizes": sizes, "pieces": level.pieces, "commands": commands}
 
 
 def python_driver_files(product: Product) -> dict[str, str]:

@@ -5,19 +5,18 @@ import json
 import shutil
 import sys
 from ctypes import byref, c_size_t, create_string_buffer
-from dataclasses import replace
 from functools import cache
 from types import SimpleNamespace
 
 import pytest
 
-from dse.service import FAMILIES
 from tests.deliver.handover import scenarios
 from tests.deliver.handover.drivers import CDriver, build_c_driver, python_driver
 from tests.deliver.handover.native import NativeBus, build_core, dma_on
 from tests.deliver.handover.products import product_of, write_drivers
 from tests.deliver.handover.scenarios import refused
 from tests.support.doubles import pynq
+from tests.templates.test_slh_dsa import TINY
 
 # Saber draws its coins in three calls, and Dilithium has neither a context nor rnd.
 CORES = {
@@ -25,6 +24,7 @@ CORES = {
     "client": ("ml-kem", "ml-kem-any", {"serves_keygen": 0, "serves_dec": 0}),
     "ml-dsa": ("ml-dsa", "ml-dsa-44", {}),
     "dilithium": ("dilithium", "dilithium2", {}),
+    "slh-dsa": (TINY, "tiny-16", {}),
 }
 both = pytest.mark.parametrize("language", ["c", "python"])
 
@@ -68,6 +68,8 @@ def opened(built, monkeypatch):
         ("ml-dsa", scenarios.nist_signature),
         ("ml-dsa", scenarios.forgeries),
         ("ml-dsa", scenarios.interfaces),
+        ("slh-dsa", scenarios.nist_signature),
+        ("slh-dsa", scenarios.forgeries),
     ],
 )
 def test_a_scenario(opened, language, name, scenario):
@@ -241,22 +243,6 @@ def test_in_python_bad_arguments_cost_no_key(opened):
     assert not pynq.buffers[-1].any() and pynq.buffers[-1].is_freed
     with pytest.raises(RuntimeError, match="closed"):
         core.erase()
-
-
-def test_another_family_gets_its_commands_without_nists_api(built, opened, monkeypatch, tmp_path):
-    product = built("saber").product
-    monkeypatch.setitem(FAMILIES, "other", FAMILIES["kem"])
-    write_drivers(replace(product, service=replace(product.service, family="other")), tmp_path)
-    assert not (tmp_path / "api.h").exists() and "nist" not in (tmp_path / "lightsaber.h").read_text()
-    core, _, record = opened("saber", "c", tmp_path)
-    core.self_test()
-    core.load_secret_key(record["sk"])
-    assert core.dec(record["ct"]) == record["ss"]
-    core, _, _ = opened("saber", "python", tmp_path)
-    core.load_secret_key(record["sk"])
-    assert core.command("dec", ct=record["ct"]) == {"ss": record["ss"]} and not hasattr(
-        core, "crypto_kem_dec"
-    )
 
 
 def test_two_cores_share_one_program(built, tmp_path):

@@ -199,7 +199,8 @@ class Core:
 
     def __new__(cls, folder: str | Path = Path(__file__).parent, *_: Any, **__: Any) -> Any:
         family = read_json(Path(folder, "core.json"))["family"]
-        return super().__new__({"kem": KemCore, "signature": SignatureCore}.get(family, cls))
+        kinds = {"kem": KemCore, "signature": SignatureCore, "signature_in_pieces": PiecewiseCore}
+        return super().__new__(kinds[family])
 
     def __init__(
         self,
@@ -493,7 +494,10 @@ class SignatureCore(Core):
     ) -> bytes:
         formatted = self._formatted(message, context, prehash, internal)
         with self._lock:
-            return self.sign_mu(self.command("mu_to_sign", message=formatted)["mu"], rnd)
+            return self._sign(formatted, rnd)
+
+    def _sign(self, formatted: Iterable[bytes], rnd: bytes | None) -> bytes:
+        return self.sign_mu(self.command("mu_to_sign", message=formatted)["mu"], rnd)
 
     def verify(
         self,
@@ -506,7 +510,10 @@ class SignatureCore(Core):
     ) -> None:
         formatted = self._formatted(message, context, prehash, internal)
         with self._lock:
-            self.verify_mu(sig, self.command("mu_to_verify", message=formatted)["mu"])
+            self._verify(sig, formatted)
+
+    def _verify(self, sig: bytes, formatted: Iterable[bytes]) -> None:
+        self.verify_mu(sig, self.command("mu_to_verify", message=formatted)["mu"])
 
     def crypto_sign_keypair(self) -> tuple[bytes, bytes]:
         return self._keypair()
@@ -530,6 +537,29 @@ class SignatureCore(Core):
         signed, size = _bytes(signed), self._layout["sizes"]["sig"]
         self.crypto_sign_verify(signed[:size], signed[size:], pk, context)
         return signed[size:]
+
+
+class PiecewiseCore(SignatureCore):
+    """Of SLH-DSA, which has no mu. PK.seed as `rnd` gives the deterministic signature."""
+
+    def _sign(self, formatted: Iterable[bytes], rnd: bytes | None) -> bytes:
+        message = b"".join(formatted)  # The core reads it twice.
+        self.command("begin_signing", rnd=rnd)
+        self.command("randomize", message=message)
+        randomizer = self.command("digest_to_sign", message=message)["randomizer"]
+        return b"".join([randomizer, *(self.command("sign_piece")["piece"] for _ in self._layout["pieces"])])
+
+    def _verify(self, sig: bytes, formatted: Iterable[bytes]) -> None:
+        sig, sizes = _bytes(sig), self._layout["pieces"]
+        if len(sig) != self._layout["sizes"]["sig"]:
+            raise Refused("verify", "BAD_LENGTH")
+        at = len(sig) - sum(sizes)
+        self.command("begin_verifying", randomizer=sig[:at])
+        self.command("digest_to_verify", message=formatted)
+        for size in sizes:
+            self.command("verify_piece", piece=sig[at : at + size])
+            at += size
+        self.command("verify")
 
 
 def main(port: str | None = None) -> int:
