@@ -61,10 +61,10 @@ def describe_limit(measure: str, limit: float, part: str) -> str:
     return f"{'at least ' * (sense(measure) < 0)}{limit:,.12g} {limit_units(part)[measure]}"
 
 
-def describe_messages(lengths: Iterable[float | None]) -> str:
+def describe_messages(operation: str, lengths: Iterable[float | None]) -> str:
     """From the column `message_bytes`. Empty for an operation that takes no message."""
     known = " or ".join(map(readable, sorted({each for each in lengths if each is not None})))
-    return f"The cycles are for messages of {known} bytes." * bool(known)
+    return f"The cycles of {operation} are for messages of {known} bytes on average." * bool(known)
 
 
 def describe_limits(cells: Iterable[object], part: str) -> str:
@@ -118,7 +118,7 @@ def describe_conditions(comparison: Comparison, *, is_limited: bool = True) -> l
     sizes = describe_settings(comparison.rows["settings"].unique())
     sentences = (
         f"Settings: {sizes}." * bool(sizes),
-        describe_messages(comparison.rows["message_bytes"].dropna().unique()),
+        describe_messages(basis.operation, comparison.rows["message_bytes"].dropna().unique()),
         f"Limits: {budget}." * bool(budget and is_limited),
         "The delays are another part's." * borrows_delays(basis.backend, basis.stage, basis.part),
     )

@@ -75,7 +75,7 @@ def print_run(out: Console, design: Design, rows: Sequence[Row]) -> None:
             f"Throughput is {readable(last['throughput'])} operations a second, "
             f"with {readable(last['transfer_cycles'])} more cycles for transfers."
         )
-    if messages := describe_messages([last["message_bytes"]]):
+    if messages := describe_messages(last["operation"], [last["message_bytes"]]):
         out.print(messages)
     out.print(describe_stage(last["stage"]))
     for row in rows:
