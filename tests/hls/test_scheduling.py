@@ -26,6 +26,11 @@ def test_a_window_at_a_run_time_offset_takes_one_cycle_from_a_cyclic_split(split
     assert (loop["ii"], loop["ii_reason"]) == (1, None)
 
 
+@pytest.mark.parametrize(("kind", "ii"), [("ram_1p", 8), ("ram_s2p", 8), ("ram_t2p", 4)])
+def test_an_interface_gives_an_argument_the_ports_of_its_storage_type(kind, ii):
+    assert only_loop(window_sum(pragmas(f"INTERFACE ap_memory port=a storage_type={kind}")))["ii"] == ii
+
+
 def test_a_block_partition_does_not_help_a_window():
     assert only_loop(window_sum(pragmas("ARRAY_PARTITION variable=a block factor=8")))["ii"] == 4
 
