@@ -35,6 +35,8 @@ LEVEL = Field("LEVEL", 8, 8, "NIST's security category.")
 HAS_PACKET = Field("HAS_PACKET", 16, 1, "A packet follows. Without one, the request's length is 0.")
 BUSY = Field("BUSY", 0, 1, "A request, or the wipe after a reset, has not ended.")
 ANSWERED = Field("ANSWERED", 1, 1, "The last request has its status, and its response may be taken.")
+RECEIVING = Field("RECEIVING", 2, 1, "The request's packet has not ended.")
+SENDING = Field("SENDING", 3, 1, "The response has not all been taken.")
 RESULT = Field("RESULT", 8, 8, "The last request's status.")
 HELD = Field("HELD", 16, 8, "The keys that the core holds.")
 INTERRUPT = Field("INTERRUPT", 0, 1, "The interrupt for an answered request.")
@@ -47,7 +49,9 @@ COMMAND = Register(
     "Starts a request. While BUSY, the write gets SLVERR and does nothing.",
     (CODE, LEVEL, HAS_PACKET),
 )
-STATUS = Register("STATUS", 0x08, "read", "The state of the core.", (BUSY, ANSWERED, RESULT, HELD))
+STATUS = Register(
+    "STATUS", 0x08, "read", "The state of the core.", (BUSY, ANSWERED, RECEIVING, SENDING, RESULT, HELD)
+)
 RESPONSE_BYTES = Register("RESPONSE_BYTES", 0x0C, "read", "The length of the last request's response.")
 CYCLES = Register("CYCLES", 0x10, "read", "The core's cycles for the last request, all its parts together.")
 INTERRUPT_ENABLE = Register(

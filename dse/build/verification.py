@@ -119,8 +119,8 @@ def verify(
             notify(f"{given.path} has no case of {untested}.")
         if given.skipped:
             notify(
-                f"{given.skipped} entries of {given.path} are for another parameter set or interface, "
-                "or have a key or signature of another length."
+                f"{given.skipped} entries of {given.path} are for another parameter set, operation or "
+                "interface, or have a key or signature of another length."
             )
         if given.unread:
             keys = ", ".join(key[:40] for key in given.unread[:10])

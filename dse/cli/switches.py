@@ -3,10 +3,10 @@ from __future__ import annotations
 from dse.cli import _options as shared
 from dse.options import OVERRIDES, Options
 
-EXAMPLES = ("pqc-dse switches ntru", "pqc-dse switches configs/ntru.yaml --json")
+EXAMPLES = ("pqc-dse switches ntru", "pqc-dse switches ml-kem --operation all --json")
 
 
-@shared.taking(*OVERRIDES)
+@shared.taking("operations", *OVERRIDES)
 def command(
     config: shared.Config,
     as_json: shared.Json = False,

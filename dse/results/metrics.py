@@ -218,7 +218,7 @@ def _row(build: Build, result: StageResult, context: Context) -> Row:
     if scored and over:
         row["status"] = "infeasible"
         row["reason"] = "; ".join(
-            f"{name} {row[name]} is {'over' if sense(name) > 0 else 'under'} the limit of {limits[name]}"
+            f"{name} {int(row[name])} is {'over' if sense(name) > 0 else 'under'} the limit of {limits[name]}"
             for name in over
         )
     return row

@@ -106,6 +106,12 @@ def test_switches_lists_them(lab):
     assert "lanes = 1* | 2 | 4 | 8" in lab("switches", "config.yaml").out
 
 
+def test_switches_gives_a_core_only_its_own(lab):
+    shown = lab("switches", "ml-kem", "--operation", "all").out
+    assert all(word in shown for word in ("butterflies =", "best:", "serves_enc = 1"))
+    assert not any(word in shown for word in ("ntt_loops", "architecture = ", "paper:", "reference's loops"))
+
+
 def test_verify_checks_c_and_rtl_whatever_the_budget(lab):
     lab.configure(cosim_budget=0)
     result = lab("verify", "config.yaml", "--rtl", "--json")

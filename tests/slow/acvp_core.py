@@ -13,13 +13,13 @@ from dse.backends.builtin.wrapped import wrapped_design
 from dse.backends.contract import Job
 from dse.config import load_config
 from dse.deliver.handover.product import Product
-from dse.verify.kernels import oracle_for
+from dse.verify.kernels import oracle_for, oracle_of
 from dse.verify.values import flipped
 from dse.verify.vector_files import digest_of
 from dse.verify.vector_syntax import parse_json
 from tests.deliver.handover.drivers import CDriver
 from tests.deliver.handover.products import write_drivers
-from tests.deliver.handover.scenarios import refused
+from tests.deliver.handover.scenarios import RECOVERIES, refused
 
 LEVELS = {"512": 1, "768": 3, "1024": 5, "44": 2, "65": 3, "87": 5}
 
@@ -120,6 +120,14 @@ def test_ml_kem(kem, shared, size):
             judged(entry, kem.load_public_key, entry.hex("ek"))
         else:
             judged(entry, kem.load_secret_key, entry.hex("dk"))
+
+
+@pytest.mark.parametrize("scenario", RECOVERIES)
+def test_the_driver_recovers(kem, scenario):
+    kem.level = 3
+    kem.erase()
+    scenario(kem, oracle_of(load_config("ml-kem").instance).records()[0])
+    kem.erase()
 
 
 def message_of(entry):

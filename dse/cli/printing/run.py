@@ -74,6 +74,8 @@ def print_run(out: Console, design: Design, rows: Sequence[Row]) -> None:
         out.print(
             f"Throughput is {readable(last['throughput'])} operations a second, "
             f"with {readable(last['transfer_cycles'])} more cycles for transfers."
+            + " It is a mean: the cycles are for one of each operation."
+            * (last["operation"] == "all")
         )
     if messages := describe_messages(last["operation"], [last["message_bytes"]]):
         out.print(messages)

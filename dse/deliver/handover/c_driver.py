@@ -131,6 +131,7 @@ def c_driver_files(product: Product) -> dict[str, str]:
         "NAME": name.upper(),
         "id": signature(product.kernel),
         "beat_bytes": stream_bytes(product.kernel),
+        "longest": service.data_bytes,
         "registers": REGISTERS,
         "statuses": list(Status),
         "digests": {identifier(each).upper(): size for each, size in DIGEST_BYTES.items()},

@@ -63,6 +63,8 @@ class NativeBus:
         fields = {
             registers.BUSY: self._state != "idle",
             registers.ANSWERED: self._is_answered,
+            registers.RECEIVING: self._state == "receiving",
+            registers.SENDING: self._state == "sending",
             registers.RESULT: self._result * self._is_answered,
             registers.HELD: self._held,
         }

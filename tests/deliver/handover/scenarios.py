@@ -2,6 +2,7 @@
 
 import hashlib
 from contextlib import contextmanager
+from ctypes import byref, c_size_t
 from itertools import pairwise
 
 import pytest
@@ -99,3 +100,57 @@ def interfaces(core, record):
     sig = core.sign_mu(mu)
     assert ML_DSA_44.verify(record["pk"], b"message", sig)
     core.verify_mu(sig, mu)
+
+
+@contextmanager
+def impatient(core, packets):
+    """The C driver's `wait` gives up, once so many packets have been sent."""
+    send, patience, sent = core.bus.send, core.patience, []
+
+    def counted(packet):
+        send(packet)
+        sent.append(packet)
+        core.patience = 1 if len(sent) > packets else patience
+
+    core.bus.send = counted
+    with refused("TIMEOUT"):
+        yield
+    core.bus.send, core.patience = send, patience
+
+
+def timeout_in_nists_api(core, record):
+    with impatient(core, 1):
+        core.crypto_kem_dec(record["ct"], record["sk"])
+    with refused("NO_KEY"):
+        core.dec(record["ct"])
+    with impatient(core, 0):
+        core.crypto_kem_keypair()
+    assert core.crypto_kem_dec(record["ct"], record["sk"]) == record["ss"]
+
+
+def abandoned_request(core, record):
+    coins = record["keygen_coins"]
+    core.keygen(coins, sealed=True)
+    for sent in (len(coins), len(coins) - 1, len(coins) - 64):
+        core.call("pqc_begin", 2, core.level)
+        core.call("pqc_send", bytes(sent), c_size_t(sent))
+        assert core.dec(record["ct"]) == record["ss"]
+
+
+def another_program_opens(core, record):
+    """After one that stopped before a response, inside a packet, or after a call of NIST's API."""
+    with impatient(core, 0):
+        core.keygen(record["keygen_coins"], sealed=True)
+    core.call("open", byref(core.port))
+    assert core.dec(record["ct"]) == record["ss"]
+    core.call("pqc_begin", 2, core.level)
+    core.call("pqc_send", bytes(16), c_size_t(16))
+    core.call("open", byref(core.port))
+    assert core.dec(record["ct"]) == record["ss"]
+    core.crypto_kem_enc(record["pk"])
+    core.call("open", byref(core.port))
+    with refused("NO_KEY"):
+        core.enc()
+
+
+RECOVERIES = timeout_in_nists_api, abandoned_request, another_program_opens

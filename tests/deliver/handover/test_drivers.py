@@ -174,6 +174,12 @@ def test_in_c_a_late_answer_is_dropped_and_the_sealed_key_stays(opened):
     assert core.dec(record["ct"]) == record["ss"]
 
 
+@pytest.mark.parametrize("scenario", scenarios.RECOVERIES)
+def test_in_c_a_mishap_neither_costs_nor_leaves_a_key(opened, scenario):
+    core, _, record = opened("saber", "c")
+    scenario(core, record)
+
+
 def test_in_c_a_failing_port_gives_a_status(opened):
     def fail(*_):
         raise OSError
