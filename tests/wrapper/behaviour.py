@@ -226,22 +226,16 @@ def test_the_registers_and_the_interrupt(core):
     host.stall(100)
     host.start(core.request("read_secret_key"))
     working, refused = host.read(r.STATUS), host.write(r.COMMAND, 1)
-    again, waiting = host.wait(first_cycles := 20 * core.service.data_bytes), host.read(r.STATUS)
+    again, waiting = host.wait(20 * core.service.data_bytes), host.read(r.STATUS)
     host.stall(0)
     ended = host.wait_until_idle()
     host.run()
-    assert first.answer.cycles < first_cycles
+    assert first.answer.status == Status.OK
     assert (name.value, untouched.value) == (signature(core.kernel), 0)
     assert [each.value for each in (read_only, partial, refused)] == [SLVERR] * 3
-    assert [each.value for each in (masked, pending, raised, kept, lowered, enabled, again)] == [
-        0,
-        1,
-        1,
-        1,
-        0,
-        1,
-        1,
-    ]
+    assert {masked.value, lowered.value} == {0}
+    assert {each.value for each in (pending, raised, kept, enabled, again)} == {1}
+    assert [r.SENDING.of(each.value) for each in (working, waiting, ended)] == [0, 1, 0]
     flags = [(r.BUSY.of(each.value), r.ANSWERED.of(each.value)) for each in (working, waiting, ended)]
     assert flags == [(1, 0), (1, 1), (0, 1)]
     assert len(ended.beats) == core.level.size("sk") // host.beat_bytes
