@@ -20,7 +20,7 @@ class Contest(NamedTuple):
     part: str
     clock_ns: float
     cores: tuple[tuple[str, str], ...]
-    """Each parameter set and preset. The records for Kyber and Dilithium serve all levels, as `any` does."""
+    """Each parameter set and preset. `any` is the like of a record that serves all levels."""
 
     def configs(self) -> Iterator[tuple[Config, str]]:
         for param_set, preset in self.cores:
