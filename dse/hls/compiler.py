@@ -80,7 +80,7 @@ def compile_c(
         memo = ModuleMemo() if observer else _MEMO
         program, modules = None, []
         try:
-            program = Program(linked, top, blackboxes)
+            program = Program(linked, top, blackboxes, target.technology.deepest_lut_ram)
             refusals += map(str, program.errors)
             compiler = _Compiler(
                 program, Fingerprints(program, top), target, tuple(outputs), dict(sizes or {}), memo, observer

@@ -36,6 +36,8 @@ class Technology:
     """Yosys moves a multiplier's stages into it."""
     lut_rams: tuple[LutRam, ...]
     """The shallowest first."""
+    deepest_lut_ram: int | None
+    """A deeper bank goes to block RAM, whatever it is bound to. Where Vitis HLS obeys the pragma, None."""
     has_ultra_ram: bool
     """Without it, an array that is bound to UltraRAM goes to block RAM."""
     small_arguments: bool
@@ -71,6 +73,7 @@ ULTRASCALE_PLUS = Technology(
     dsp_width=27,
     dsp_holds_registers=False,
     lut_rams=(LutRam(32, 14, 8), LutRam(64, 7, 8)),
+    deepest_lut_ram=None,
     has_ultra_ram=True,
     small_arguments=True,
     reads_old_word=True,
@@ -104,6 +107,7 @@ ECP5 = Technology(
     dsp_width=18,
     dsp_holds_registers=False,
     lut_rams=(LutRam(16, 4, 6),),
+    deepest_lut_ram=32,
     has_ultra_ram=False,
     small_arguments=False,
     reads_old_word=False,

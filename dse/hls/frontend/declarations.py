@@ -212,6 +212,8 @@ class Declarations:
             memory.stored = Facts.union(Facts(value, value, value) for value in set(contents))
             if in_registers:
                 memory.layout, memory.style = (WHOLE,) * len(leaf.dims), "logic"
+        elif layout.style == "distributed" and memory.depth > (self.program.deepest_lut_ram or math.inf):
+            memory.style = "block"
         self.module.memories.append(memory)
         return memory
 

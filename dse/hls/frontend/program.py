@@ -29,8 +29,14 @@ _PASSED_OVER = (
 
 
 class Program:
-    def __init__(self, linked: Linked, top: str, blackboxes: Sequence[Blackbox] = ()) -> None:
-        self.linked = linked
+    def __init__(
+        self,
+        linked: Linked,
+        top: str,
+        blackboxes: Sequence[Blackbox] = (),
+        deepest_lut_ram: int | None = None,
+    ) -> None:
+        self.linked, self.deepest_lut_ram = linked, deepest_lut_ram
         self.blackboxes = {each.function: each for each in blackboxes}
         self.functions: dict[str, Ast] = {}
         self.globals: dict[str, Ast] = {}

@@ -64,6 +64,17 @@ def test_a_design_is_simulated_and_mapped_to_its_cells():
     assert hls.resources.lut == pytest.approx(netlist.resources.lut, rel=0.3)
 
 
+@pytest.mark.parametrize(
+    ("target", "depth", "blocks"), [(TARGET, 32, 0), (TARGET, 64, 1), (Target(8), 64, 0)]
+)
+def test_only_the_ecp5_takes_a_deep_lut_ram_for_block_ram(target, depth, blocks):
+    source = f"""int top(const int a[{depth}], int n) {{
+        int held[{depth}]; {pragmas("BIND_STORAGE variable=held type=ram_s2p impl=lutram")}
+        for (int i = 0; i < {depth}; i++) held[i] = a[i];
+        return held[n & {depth - 1}]; }}"""
+    assert compiled(source, target)["resources"]["bram_18k"] == blocks
+
+
 def test_a_schedule_that_needs_the_old_word_of_a_block_ram_fails_in_simulation(monkeypatch):
     monkeypatch.setattr(Dependences, "_gap", lambda _, earlier: int(earlier.op == "store"))
     rtl = compile_c(KERNEL.sources, "top", replace(TARGET, clock_ns=8.001)).rtl()
