@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from dse.csource.lexer import masked
-from dse.csource.outline import Function, find_calls, find_functions
-from dse.csource.pragmas import find_pragmas
+from dse.csource.outline import find_functions
+from dse.csource.splits import Split, find_splits
 from dse.deliver.board.core import Core, InMemory, InRegisters, Layout, MemoryPort, Port, cannot_wrap, unused
 from dse.kernel import Argument, Kernel
 
@@ -31,14 +31,6 @@ class _Signal:
     is_valid_bit: bool
 
 
-@dataclass(frozen=True)
-class _Split:
-    reshaped: bool
-    kind: str
-    factor: int | None
-    """None if it is not written as a number."""
-
-
 def _declared(verilog: str, top: str) -> dict[str, tuple[Port, bool]]:
     code = re.sub(r"(?s)\b(function|task)\b.*?\bend\1\b", "", masked(verilog))
     module = re.search(rf"(?s)\bmodule\s+{re.escape(top)}\b(.*?)\bendmodule\b", code)
@@ -50,29 +42,7 @@ def _declared(verilog: str, top: str) -> dict[str, tuple[Port, bool]]:
     }
 
 
-def _splits(functions: Sequence[Function], owner: Function, name: str, depth: int = 0) -> Iterator[_Split]:
-    """Those on a parameter, and on the parameters that it is passed to."""
-    for pragma in find_pragmas(owner.body, "ARRAY_PARTITION", "ARRAY_RESHAPE"):
-        if re.match(rf"{name}\b", pragma.values.get("variable", "")):
-            kind, factor = (
-                min(pragma.words & {"cyclic", "block"}, default="complete"),
-                pragma.values.get("factor", ""),
-            )
-            yield _Split(pragma.name == "ARRAY_RESHAPE", kind, int(factor) if factor.isdecimal() else None)
-    calls = list(find_calls(owner.body))
-    for callee in functions if depth < len(functions) else ():
-        passed = {
-            at
-            for called, given in calls
-            if called == callee.name
-            for at, each in enumerate(given)
-            if each == name
-        }
-        for at in passed & set(range(len(callee.parameters))):
-            yield from _splits(functions, callee, callee.parameter_names[at], depth + 1)
-
-
-def _layout(argument: Argument, banks: int, lanes: int, splits: set[_Split]) -> Layout:
+def _layout(argument: Argument, banks: int, lanes: int, splits: set[Split]) -> Layout:
     """`banks` is 0 where the ports bear no bank's number."""
     name, length = argument.name, argument.length or 1
     if not banks and lanes == 1:
@@ -94,7 +64,7 @@ def _layout(argument: Argument, banks: int, lanes: int, splits: set[_Split]) -> 
     return Layout(-(-length // parts), parts, split.kind != "block", split.reshaped)
 
 
-def _in_memory(argument: Argument, signals: Sequence[_Signal], splits: set[_Split]) -> InMemory:
+def _in_memory(argument: Argument, signals: Sequence[_Signal], splits: set[Split]) -> InMemory:
     name, bits = argument.name, 8 * argument.element_bytes
     widths = {each.port.width for each in signals if each.role in ("d", "q")} or {bits}
     word = max(widths)
@@ -175,6 +145,8 @@ def vitis_core(verilog: str, top: str, kernel: Kernel) -> Core:
             return unused(argument)
         if not any(each.role for each in signals[name]):
             return _in_registers(argument, signals[name])
-        return _in_memory(argument, signals[name], set(_splits(functions, owner, name)) if owner else set())
+        return _in_memory(
+            argument, signals[name], set(find_splits(functions, owner, name)) if owner else set()
+        )
 
     return Core(top, tuple(map(connected, kernel.arguments, names)), result[0] if result else None)
