@@ -54,7 +54,7 @@ def test_a_limit_is_its_least():
     }
     assert shared_limits(["throughput=2;lut=2", "throughput=3;lut=3"]) == {"throughput": 2, "lut": 3}
     limited = table(limits={"throughput": 450_000})
-    assert limited.reason.iloc[0] == "throughput 250000.0 is under the limit of 450000"
+    assert limited.reason.iloc[0] == "throughput 250000 is under the limit of 450000"
     assert dse.front(limited, limits={"throughput": 1}).variant.tolist() == ["middle"]
     rows = limited.to_dict("records")
     assert [judged(row, {"throughput": 450_000})[1]["throughput"] > 0 for row in rows[:3]] == [
