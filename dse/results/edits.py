@@ -81,12 +81,16 @@ def _todays_code_hash(config: Config, variant: Variant, design: str) -> str:
     return rendered
 
 
+def _key(build: Build) -> _Key:
+    return build.operation, build.variant, build.source_hash
+
+
 def _rendered_otherwise(builds: Iterable[Build], config: Config) -> dict[_Key, str | None]:
     """For each variant that can be told, why it is stale or else None."""
     design, space_of = design_hash(config), functools.cache(config.space)
     reasons: dict[_Key, str | None] = {}
     for build in builds:
-        key = build.operation, build.variant, build.source_hash
+        key = _key(build)
         if key in reasons or not build.code_hash:
             continue
         if design and build.design_hash == design:
@@ -102,17 +106,23 @@ def _rendered_otherwise(builds: Iterable[Build], config: Config) -> dict[_Key, s
     return reasons
 
 
+def _samples_render_alike(builds: Iterable[Build], config: Config) -> bool:
+    """With a bundled design's files unchanged, only our own code can have changed its C. A variant can take
+    seconds to render, so each operation's last one stands for the rest."""
+    last = {build.operation: build for build in builds if build.code_hash}
+    return bool(last and design_hash(config)) and not any(_rendered_otherwise(last.values(), config).values())
+
+
 def _review_sources(folder: Path) -> tuple[list[str], dict[_Key, str | None]]:
     """The files that have changed, and the verdict on each variant that can be given one."""
     with read_record(folder) as record:
         changed, config = _changed_files(record, folder), origin.trusted_config(record, folder)
-        builds = [build for build in record.builds() if not build.stale]
-    reasons: dict[_Key, str | None] = {
-        (build.operation, build.variant, build.source_hash): _UNKNOWN for build in builds if changed
-    }
+        builds = [each for each in record.builds() if not (each.stale or newer_version(each.backend_version))]
+    reasons: dict[_Key, str | None] = {_key(build): _UNKNOWN for build in builds if changed}
     if config:
         with contextlib.suppress(InputError):
-            reasons |= _rendered_otherwise(builds, config)
+            is_alike = not changed and _samples_render_alike(builds, config)
+            reasons |= dict.fromkeys(map(_key, builds)) if is_alike else _rendered_otherwise(builds, config)
     return changed, reasons
 
 

@@ -70,7 +70,7 @@ class _Generator:
             odd += [
                 f"bump(a + {names[-1]}, t);",
                 f"t = peek(a + {names[0]});",
-                f"{{ uint16_t t = {value}; s += t; }}",
+                f"{{ uint16_t u = {value}; uint16_t t = u; s += t; }}",
             ]
             return pick([*odd, f"*p++ += {value}; p -= p > a + 9;", f"if (t == {value}) break;"])
         return store
