@@ -109,7 +109,7 @@ def read_csv(path: Path) -> pd.DataFrame:
         table = table if "settings" in table else table.assign(settings=None)
         table = table if "stale" in table else table.assign(stale=None)
         table = table if "wipe_verified" in table else table.assign(wipe_verified=False)
-        table = table.assign(**{name: None for name in metrics.TRAFFIC_COLUMNS if name not in table})
+        table = table.copy().assign(**{name: None for name in metrics.TRAFFIC_COLUMNS if name not in table})
         if "rtl_simulated" not in table:
             stages = table.groupby(
                 ["design", "param_set", "operation", "backend", "variant", "target_clock_ns"]
