@@ -158,7 +158,8 @@ def the_keyboard_is_never_trapped(user: Designer) -> None:
     assert user.texts(".points [aria-sort]") == user.texts(":focus") == ["Cycles"]
     user.window.press("Tab")
     assert user.texts(":focus") == ["Clock ns"]
-    user.window.press(*["Tab"] * 9, "Enter", "Tab")
+    headings = user.texts(".points th button")
+    user.window.press(*["Tab"] * (len(headings) - headings.index("Clock ns")), "Enter", "Tab")
     first, second = user.texts(".points tbody tr")[:2]
     assert (user.texts(".points .chosen"), user.texts(":focus")) == ([first], [second])
 
