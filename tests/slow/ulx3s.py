@@ -1,6 +1,5 @@
 """An export for the ULX3S: its bitstream, and its driver, unchanged, against the simulated top level."""
 
-import importlib.util
 import json
 import shutil
 import subprocess
@@ -9,6 +8,7 @@ import sys
 import pytest
 
 from tests.deliver.board.harness import need, verilog_of
+from tests.deliver.handover.drivers import python_driver
 from tests.support.doubles.serial import Board
 from tests.support.paths import ROOT
 
@@ -35,10 +35,7 @@ def board(exported, tmp_path, monkeypatch):
 
 @pytest.fixture
 def driver(exported):
-    spec = importlib.util.spec_from_file_location("driver", exported / "board/driver.py")
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+    return python_driver(exported / "board")
 
 
 def test_it_has_a_bitstream_that_meets_the_boards_clock(exported):

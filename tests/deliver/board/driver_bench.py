@@ -1,7 +1,6 @@
 """cocotb tests of an exported driver, unchanged, on the double of PYNQ. OVERLAY names its folder."""
 
 import contextlib
-import importlib.util
 import io
 import json
 import os
@@ -15,13 +14,12 @@ import pytest
 from cocotb.task import bridge
 
 from tests.deliver.board.streams import Streams
+from tests.deliver.handover.drivers import python_driver
 from tests.support.doubles import pynq
 
 OVERLAY = Path(os.environ["OVERLAY"])
 sys.modules["pynq"] = pynq
-spec = importlib.util.spec_from_file_location("driver", OVERLAY / "driver.py")
-driver = importlib.util.module_from_spec(spec)
-spec.loader.exec_module(driver)
+driver = python_driver(OVERLAY)
 driver.time = pynq.SimulatedTime
 
 GOOD = {"total": [-5, 7, 30000], "text": b"hello", "count": 5, "key": 2**64 - 1}

@@ -192,7 +192,7 @@ class _Serial(SerialLine):
 
 
 class Core:
-    """A `KemCore` or a `SignatureCore`, as core.json says. Threads take turns, and share its `level`.
+    """It becomes the subclass that core.json asks for. Threads take turns, and share its `level`.
 
     After a timeout, a fault of the link or Ctrl-C, the next request resets the core, which erases its keys.
     """
