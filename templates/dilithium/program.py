@@ -4,7 +4,7 @@ from dse.programs import REJECTED, SHAKE128, SHAKE256, Coding, Ending, Message, 
 
 _T1, _T0 = 320, 416
 _UNIFORM = Coding(
-    "UNIFORM", 24, "field & 0x7FFFFF", keeps="(field & 0x7FFFFF) < PRIME", share_kept=8380417 / 2**23
+    "UNIFORM", 24, "field & 0x7FFFFF", keeps="is_below_prime(field & 0x7FFFFF)", share_kept=8380417 / 2**23
 )
 
 

@@ -140,9 +140,23 @@ def test_a_value_may_be_declared_public(body):
     assert build(body.replace("PUBLIC=", "//")).status == "wrong"
 
 
+def test_a_declared_decision_that_no_case_makes_does_not_mix_up_the_rows_of_a_table():
+    body = """static const uint8_t IS_OPEN[4] = {0, 1, 1, 1};
+        for (int step = 0; step < 3;) {
+            const uint16_t value = IS_OPEN[step] ? open[step] : key[step];
+            spin(r, IS_OPEN[step] ? value & 3 : 1);
+            const int is_kept = open[step] != 0xBEEF;
+            PUBLIC=is_kept
+            step += is_kept ? 1 : 2;
+        }"""
+    assert build(declaring(body)).status == "ok"
+    assert "that no case meets" in build(body.replace("PUBLIC=", "//")).reason
+
+
 @pytest.mark.parametrize(
     "body",
     [
+        "const int rare = open[0] == 0xBEEF;\nPUBLIC=rare\nif (rare) spin(r, key[0] & 3);",
         "uint16_t s[16];\nPUBLIC=s first=2 count=2\nmemcpy(s, key, 32); spin(r, s[4] & 7);",
         "uint16_t t[16];\nPUBLIC=t\nmemcpy(t, open, 32); spin(r, t[key[0] & 7] & 7);",
         "const int large = key[0] > 999;\nPUBLIC=large\nif (large) spin(r, key[0] & 3);",

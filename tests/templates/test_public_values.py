@@ -51,3 +51,7 @@ def test_cycles_that_vary_with_a_public_value_are_averaged_over_more_records():
     config = load_config("ml-kem")
     sizes = [len(config.kernel(config.space(each).variant()).workload) for each in ("keygen", "enc")]
     assert sizes == [8, 3]
+
+
+def test_a_sampler_that_rejects_nothing_of_the_matrix_in_the_cases_is_no_leak():
+    assert schedule(kernel_of("ml-dsa", "keygen", "fast")).status == "ok"

@@ -54,7 +54,8 @@ static inline void put(word to, word value, word secret, uint32_t kind, uint32_t
     if (supposing && target->saved_in != supposing) save(to);
     target->value = value;
     target->secret = target->is_public ? 0 : secret;
-    target->kind = kind;
+    /* A decision that is declared public counts as taken both ways, as it does when a secret makes it. */
+    target->kind = target->is_public && kind == RARE ? SAMPLED : kind;
     target->decided = target->secret ? decided : 0;
 }
 
