@@ -101,7 +101,7 @@ clusters: .venv/installed-test
 ## benchmark-routed: Compare the ECP5's estimates with nextpnr. OPTIONS may be --calibrate or --seeds.
 ## benchmark-samplers: Replay the samplers on benchmarks/tables. OPTIONS=--imported takes imported designs.
 ## benchmark-import: Import and sweep seven schemes of PQClean. Needs cargo. OPTIONS may name some.
-## benchmark-rediscovery: Measure how near a sweep comes to the preset best. OPTIONS holds its flags.
+## benchmark-rediscovery: Measure how near a sweep comes to best, small and fast. OPTIONS holds its flags.
 ## switch-effects: Measure what each value of each switch does to the preset paper.
 ## related: Build the designs of the related papers.
 

@@ -1,9 +1,7 @@
-"""How near a sweep of a whole space comes to the preset `best`, with `best` and `directives` withheld."""
+"""How near a sweep comes to `best`, `small` and `fast`, given only `baseline` and `paper`."""
 
 import argparse
-import math
 import os
-import statistics
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
@@ -13,6 +11,8 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from dataclasses import replace
 
+import pandas as pd
+
 import dse
 from dse.config import configure, load_config
 from dse.config.restriction import seeded_with
@@ -21,14 +21,14 @@ from dse.options import SweepOptions
 from dse.present.progress import SweepProgress
 from dse.sweeps.loop import run_sweep
 
-SCHEMES = ("ntru:enc", "saber:enc", "kyber:enc", "dilithium:verify")
-NEAR = 1.2
-"""A LAP within this factor of `best`'s counts as near it."""
+SCHEMES = ("ml-kem:keygen", "ml-kem:enc", "ml-kem:dec", "ml-dsa:verify", "saber:enc", "ntru:enc")
+NEAR = 1.1
+_MEASURES = {"best": "lap", "small": "area", "fast": "wall_us"}
 _HANDED_PRESETS = ("baseline", "paper")
 
 
-def laps(scheme: str, seed: int, options: argparse.Namespace) -> list[float]:
-    """In the order built, and infinite where a variant is not feasible. One job lets the seed fix them."""
+def searched(scheme: str, seed: int, options: argparse.Namespace) -> pd.DataFrame:
+    """The feasible variants, numbered from 1 among all as they were built. One job lets the seed fix them."""
     name, _, operation = scheme.rpartition(":")
     sweep = SweepOptions(
         operations=operation,
@@ -48,25 +48,27 @@ def laps(scheme: str, seed: int, options: argparse.Namespace) -> list[float]:
     )
     with SweepProgress(quiet=True) as progress:
         rows = run_sweep(config, sweep, progress).own_rows().head(options.trials)
-    return list(rows["lap"].astype(float).where(rows["status"] == "ok", math.inf))
+    rows = rows.set_axis(range(1, len(rows) + 1))
+    return rows.loc[rows["status"] == "ok", list(_MEASURES.values())].astype(float)
 
 
 def measure(scheme: str, pool: ProcessPoolExecutor, options: argparse.Namespace) -> None:
     name, _, operation = scheme.rpartition(":")
-    best = dse.run(name, operation, variant="best", backend="builtin")
-    if best["status"] != "ok":
-        sys.exit(f"{scheme}: best is {best['status']}: {best['reason']}")
-    count = load_config(name).space(operation, vitis=False).count()
-    print(f"\n{best['param_set']} {operation}: {count:,} variants; best's LAP is {best['lap']:,.0f}")
-    ratios = []
-    for seed, sweep in enumerate([pool.submit(laps, scheme, seed, options) for seed in range(options.seeds)]):
-        found = [lap / best["lap"] for lap in sweep.result()]
-        ratios.append(min(found))
-        near = [f", within {NEAR} after {at}" for at, ratio in enumerate(found, 1) if ratio <= NEAR]
-        print(
-            f"  seed {seed}: {ratios[-1]:.3f} of that in {len(found)} variants{''.join(near[:1])}", flush=True
-        )
-    print(f"  median: {statistics.median(ratios):.3f}", flush=True)
+    config, goals = load_config(name), {}
+    for preset in filter(config.design.presets.__contains__, _MEASURES):
+        row = dse.run(name, operation, variant=preset, backend="builtin")
+        if row["status"] != "ok":
+            sys.exit(f"{scheme}: {preset} is {row['status']}: {row['reason']}")
+        goals[preset] = row[_MEASURES[preset]]
+    print(f"\n{config.param_set} {operation}: {config.space(operation, vitis=False).count():,} variants")
+    sweeps = [pool.submit(searched, scheme, seed, options) for seed in range(options.seeds)]
+    for seed, sweep in enumerate(sweeps):
+        found = []
+        for preset, goal in goals.items():
+            ratios = sweep.result()[_MEASURES[preset]] / goal
+            near = f" (within {NEAR} after {(ratios <= NEAR).idxmax()})" if ratios.min() <= NEAR else ""
+            found.append(f"{preset} {ratios.min():.3f}{near}")
+        print(f"  seed {seed}: {', '.join(found)}", flush=True)
 
 
 def main() -> None:
@@ -78,7 +80,7 @@ def main() -> None:
         metavar="CONFIG:OPERATION",
         help=f"default: {' '.join(SCHEMES)}",
     )
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--trials", type=int, default=100)
     parser.add_argument("--sampler", help="default: the sweep's own")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="sweeps at once")
@@ -88,7 +90,7 @@ def main() -> None:
         parser.error(f"'{bare[0]}' names no operation. Write it like {SCHEMES[0]}.")
     if min(options.seeds, options.trials, options.jobs) < 1:
         parser.error("--seeds, --trials and --jobs must be at least 1.")
-    print("The lowest LAP on the builtin backend at hls, over that of the withheld preset best")
+    print("On the builtin backend at hls: the least LAP over best's, area over small's and time over fast's")
     with tempfile.TemporaryDirectory(prefix="pqc-dse-benchmark-") as scratch:
         options.folder = options.folder or Path(scratch)
         with ProcessPoolExecutor(options.jobs) as pool:
