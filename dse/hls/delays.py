@@ -24,6 +24,8 @@ class Delays:
     lut_ram: float
     block_ram_setup: float | None = None
     """Before its clock edge. None is as long as `block_ram` after it, which is Vitis HLS's rule."""
+    net_per_doubling: float = 0.0
+    """On a select's condition, each time the bits that it steers double. Vitis HLS has no such term."""
 
     def add(self, width: int) -> float:
         """An adder or a comparator."""
@@ -68,7 +70,7 @@ class FabricDelays:
         """From an operand's lowest bit to the sum's highest."""
         return self.carry_entry + max(width / 2 - 2, 0) * self.carry_two_bits + self.carry_exit
 
-    def operators(self, net: float) -> Delays:
+    def operators(self, net: float, net_per_doubling: float) -> Delays:
         """With that net before each. The clock's uncertainty is left for multiplexers and longer nets."""
         multiply = self.multiply + 2 * net
         return Delays(
@@ -81,6 +83,7 @@ class FabricDelays:
             block_ram=self.block_ram_out + net,
             lut_ram=net + self.lut,
             block_ram_setup=self.block_ram_setup + net,
+            net_per_doubling=net_per_doubling,
         )
 
 
@@ -96,7 +99,8 @@ ECP5_FABRICS = {
     timing: FabricDelays(*cells, *(wires * each for each in ECP5_NETS))
     for timing, (cells, wires) in _ECP5_CELLS.items()
 }
-# The scheduler's net is not a fitted one, so that a new fit changes no Verilog.
+# The scheduler's nets are written out, so that a new fit changes no Verilog.
 ECP5_DELAYS = {
-    timing: ECP5_FABRICS[timing].operators(0.7 * wires) for timing, (_, wires) in _ECP5_CELLS.items()
+    timing: ECP5_FABRICS[timing].operators(0.7 * wires, 0.2 * wires)
+    for timing, (_, wires) in _ECP5_CELLS.items()
 }

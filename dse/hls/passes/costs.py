@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from dse.hls.ir.products import DSP_LATENCY, multiplier_operands, partial_products
@@ -54,3 +57,13 @@ def operation_cost(node: Node, target: Target, shared_multipliers: bool) -> Cost
     if op in ("and", "or", "xor", "select"):
         return Cost(0, delays.logic, merges=True)
     return Cost()
+
+
+def condition_delays(nodes: Sequence[Node], target: Target) -> dict[Node, float]:
+    """For each select, the time that its condition takes to reach all the bits that it steers."""
+    if not (per_doubling := target.delays.net_per_doubling):
+        return {}
+    selects, steered = [node for node in nodes if node.op == "select"], Counter[Node]()
+    for select in selects:
+        steered[select.args[0]] += select.live.bit_count()
+    return {select: per_doubling * math.log2(steered[select.args[0]]) for select in selects}

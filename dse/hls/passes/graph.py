@@ -8,7 +8,7 @@ from dse.hls.ir.builder import BOOLEAN
 from dse.hls.ir.regions import Block, Loop
 from dse.hls.ir.storage import Memory
 from dse.hls.ir.values import Node, Variable, cone
-from dse.hls.passes.costs import Cost, operation_cost
+from dse.hls.passes.costs import Cost, condition_delays, operation_cost
 from dse.hls.passes.dependences import Dependences
 from dse.hls.target import Target
 
@@ -41,6 +41,7 @@ class Graph:
             else operation_cost(node, target, multiplier_limit is not None)
             for node in self.order
         }
+        self.condition_ns = condition_delays(self.order, target)
         self.reads: dict[Variable, Node] = {node.attr: node for node in self.order if node.op == "read"}
         accesses = [node for node in self.order if node.op in ("load", "store")]
         self.dependences = Dependences(block, accesses, loop, target.technology.reads_old_word)

@@ -102,10 +102,13 @@ class Placement:
             if floor > cycle:
                 cycle, ns = floor, 0.0
             finish, lut = self._merged(inputs, cycle, ns, cost) if cost.merges else (ns + cost.before, None)
+            steered = cost.before + graph.condition_ns.get(node, 0.0)
+            if node in graph.condition_ns and (condition := arrivals.get(node.args[0])):
+                finish = max(finish, steered + (condition.ns if condition.cycle == cycle else 0.0))
             start = cycle + 1 if finish > graph.target.budget_ns and finish > ns > 0 else cycle
             start = self._reserve(node, start)
             if start > cycle:
-                finish, lut = cost.before, frozenset(inputs) if cost.merges else None
+                finish, lut = steered, frozenset(inputs) if cost.merges else None
             self.times[node] = start
             result = (
                 Arrival(start + cost.latency, cost.after) if cost.latency else Arrival(start, finish, lut)
