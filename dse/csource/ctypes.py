@@ -51,6 +51,13 @@ class ArrayType:
     length: int | None
 
 
+class Padding(NamedTuple):
+    """The same for all structs that a copy may walk side by side."""
+
+    size: int
+    gaps: tuple[range, ...]
+
+
 @dataclass(frozen=True)
 class StructType:
     fields: tuple[tuple[str, CType], ...]
@@ -59,11 +66,17 @@ class StructType:
     overlays: tuple[tuple[str, CType], ...] = ()
     """A union's members. Its one field is the storage that they share."""
     declared: tuple[tuple[str, CType], ...] = ()
-    """The members of a struct with bit-fields. Its fields have bytes in the place of those."""
+    """The members of a struct whose fields have bytes in the place of bit-fields, or of padding."""
 
     @property
     def members(self) -> tuple[tuple[str, CType], ...]:
         return self.overlays or self.declared or self.fields
+
+    @property
+    def padding(self) -> Padding:
+        spans = zip(self.offsets, (size_of(member) for _, member in self.fields), strict=True)
+        starts = [0, *(offset + size for offset, size in spans)]
+        return Padding(self.size, tuple(filter(None, map(range, starts, (*self.offsets, self.size)))))
 
 
 @dataclass(frozen=True)

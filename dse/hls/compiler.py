@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
+from dse.csource.ctypes import Padding
 from dse.csource.editing.document import documents
 from dse.csource.errors import CompileError
 from dse.csource.interpreter import room_to_work
@@ -20,6 +21,7 @@ from dse.hls.design import Design
 from dse.hls.frontend.fingerprints import Fingerprints
 from dse.hls.frontend.loops import Decisions
 from dse.hls.frontend.lower import lower, refusals_in_callees
+from dse.hls.frontend.padding import padding_to_store
 from dse.hls.frontend.program import Program
 from dse.hls.ir.regions import Module
 from dse.hls.ir.signature import Signature
@@ -74,10 +76,12 @@ def compile_c(
     `sizes` gives the top's pointer arguments their numbers of elements.
     Raises `CompileError` for anything outside the subset.
     """
-    with room_to_work():
-        linked, refusals = _read(sources, [top, *(each.function for each in blackboxes)], search or Search())
-        # An observer must see every pass run.
-        memo = ModuleMemo() if observer else _MEMO
+
+    def compiled(stored_padding: frozenset[Padding]) -> Design:
+        tops = [top, *(each.function for each in blackboxes)]
+        linked, refusals = _read(sources, tops, search or Search(), stored_padding)
+        # An observer must see every pass run, and a fingerprint does not tell of padding.
+        memo = ModuleMemo() if observer or stored_padding else _MEMO
         program, modules = None, []
         try:
             program = Program(linked, top, blackboxes, target.technology.deepest_lut_ram)
@@ -86,6 +90,7 @@ def compile_c(
                 program, Fingerprints(program, top), target, tuple(outputs), dict(sizes or {}), memo, observer
             )
             modules = _callees_first(compiler.module(top, None), {})
+            lost = padding_to_store(modules)
         except CompileError as error:
             refusals += str(error).split("\n")
             if program:
@@ -95,20 +100,27 @@ def compile_c(
             raise CompileError(
                 None, "\n".join(_one_for_each_line(map(linked.source_map.message, dict.fromkeys(refusals))))
             )
+        if lost:
+            return compiled(stored_padding | lost)
         memo.keep(modules)
         return Design(modules, target, program.warnings, linked.source_map, find_job_tables(sources.values()))
 
+    with room_to_work():
+        return compiled(frozenset())
 
-def _read(sources: Mapping[str, str], tops: list[str], search: Search) -> tuple[Linked, list[str]]:
+
+def _read(
+    sources: Mapping[str, str], tops: list[str], search: Search, stored_padding: frozenset[Padding]
+) -> tuple[Linked, list[str]]:
     """The program after any rewrites, and what those refused. All tops but the first are blackboxes."""
-    linked = read_program(sources, tops[:1], search)
+    linked = read_program(sources, tops[:1], search, stored_padding)
     if not needs_rewriting(linked):
         return linked, []
     result, refusals = rewritten(
         documents(sources, search), [each for each in tops if each in linked.definitions], search
     )
     sources = {name: each.marked() for name, each in result.items()}
-    return read_program(sources, tops[:1], search), [
+    return read_program(sources, tops[:1], search, stored_padding), [
         f"{where}: {reason}" for where, reason in refusals.items()
     ]
 

@@ -30,6 +30,20 @@ PROGRAMS = {
             "s[n % 3].d", "x >> 24", "u.w", "*(int16_t *)((char *)(a + 9) - n % 30)", "(char *)p - (char *)r"
         ),
     ),
+    "bytes in a struct's padding": (
+        "typedef struct { uint8_t a; uint32_t b; } inner; typedef struct { inner s[2]; uint16_t t; } outer;"
+        "typedef struct { uint32_t a : 3, b : 9; } bits; static const inner T[2] = {{1, 2}, {.b = 7}};"
+        "static void copy(inner *to, const inner *from) {"
+        + pragmas("INLINE off")
+        + "memcpy(to, from, sizeof *to); }",
+        "outer o; inner x, y = {n, 5}; bits w; memcpy(&o, a, sizeof o); copy(&x, &o.s[1]);"
+        "memcpy(r + 10, &x, 8); memcpy(r + 20, &o, sizeof o); memset(&w, n, 4); memcpy(r + 30, &w, 4);"
+        + results("y.a + y.b", "T[n & 1].b", "memcmp(&x, a + 2, 8) == 0"),
+    ),
+    "a function's name in its copies, and the network's byte order": (
+        "#include <arpa/inet.h>\nstatic int f(int n) { return n ? f(n - 1) + sizeof __func__ : 0; }",
+        results("f(3)", "htonl(a[0])", "ntohs(n)"),
+    ),
     "views given to modules": (
         "typedef struct { uint8_t a, b; uint16_t c[3]; } record;"
         "static void add(uint16_t *p, const uint8_t *q) {"
@@ -193,6 +207,9 @@ REFUSED = {
     "larger than 's_x'": "struct s { int x, y; }; int top(struct s s[2]) {\nreturn ((struct s *)&s->x)->y; }",
     "byte 4 is outside": "int top(int n) {\nreturn ((char *)&n)[4]; }",
     "seen as bytes": "int top(int a[2]) { struct { int *p; } s = {a};\nreturn *(char *)&s; }",
+    "a byte over a _Bool": "int top(int n) { _Bool b[4];\n*(char *)b = n; return *(char *)b; }",
+    "cannot become an integer": "int top(int a[2]) {\nreturn (long)a & 3; }",
+    "--size p=32": "int top(\nvoid *p) { return *(char *)p; }",
     "cannot exit": "int top(int n) {\nif (n) exit(0); return 0; }",
     "assembly": 'int top(int n) {\n__asm__("" : "=r"(n) : "0"(5)); return n; }',
     "range of cases": "int top(void) { switch (2) {\ncase 1 ... 3: return 1; } return 0; }",
@@ -208,6 +225,12 @@ REFUSED = {
 def test_what_could_not_be_right_is_refused(reason, source):
     with pytest.raises(CompileError, match=rf"^k\.c:5: .*{reason}"):
         compiled(f"#include <stdlib.h>\n{source}")
+
+
+def test_padding_that_is_only_cleared_or_only_written_gets_no_storage():
+    source = "int top(const char a[64], int n) { struct { char a; long b; } s[4]; BODY return s[n & 3].b; }"
+    for body in ("memcpy(s, a, 64);", "memset(s, 0, 64); s[1].b = n; n += ((char *)s)[n & 63];"):
+        assert not any("Gap" in each.name for each in compiled(source.replace("BODY", body)).top.memories)
 
 
 def test_a_partitioned_static_costs_what_a_local_does():

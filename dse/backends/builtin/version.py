@@ -4,7 +4,7 @@ Raise a number with any change to what it covers, and only then: tests/backends/
 fails where the output has changed and the number has not.
 """
 
-SCHEDULE_VERSION = 4
+SCHEDULE_VERSION = 5
 """Covers the Verilog, its cycles, and what the compiler refuses, warns of or finds wrong."""
 ESTIMATE_VERSION = 2
 """Covers the resources and the clock of the stages `hls` and `netlist`."""

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from dse.csource import syntax
+from dse.csource.ctypes import Padding
 from dse.csource.errors import CompileError, Location
 from dse.csource.reader.libclang import Cursor, Kind, clang
 from dse.csource.reader.pieces import Line, SourceMap
@@ -37,22 +38,36 @@ class Linked:
     warnings: list[str] = field(default_factory=list)
 
 
-def read_program(sources: Mapping[str, str], tops: Sequence[str], search: Search) -> Linked:
+def read_program(
+    sources: Mapping[str, str],
+    tops: Sequence[str],
+    search: Search,
+    stored_padding: frozenset[Padding] = frozenset(),
+) -> Linked:
+    """Structs with any of `stored_padding` get fields for it."""
     for name in sources:
         if name.endswith(_CPP_SUFFIXES):
             raise CompileError(Location(name, 1), IS_CPP)
     with ExitStack() as resources:
-        return Linker(resources, [lines for lines in preprocess(sources, search) if lines]).reach(tops)
+        files = [lines for lines in preprocess(sources, search) if lines]
+        return Linker(resources, files, stored_padding=stored_padding).reach(tops)
 
 
 class Linker:
-    def __init__(self, resources: ExitStack, files: list[list[Line]], keeps_cursors: bool = False) -> None:
+    def __init__(
+        self,
+        resources: ExitStack,
+        files: list[list[Line]],
+        keeps_cursors: bool = False,
+        stored_padding: frozenset[Padding] = frozenset(),
+    ) -> None:
         self._resources, self._linked = resources, Linked()
         self._defined: dict[str, tuple[TranslationUnit, Cursor]] = {}
         self._library: TranslationUnit | None = None
-        self._trees = OrderedDict() if keeps_cursors else _TREES
+        self._trees = OrderedDict() if keeps_cursors or stored_padding else _TREES
         self.units = [
-            TranslationUnit(lines, self._linked.source_map, resources, keeps_cursors) for lines in files
+            TranslationUnit(lines, self._linked.source_map, resources, keeps_cursors, stored_padding)
+            for lines in files
         ]
         self._link(self.units)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Set
 
 from dse.csource.ctypes import (
     BOOL,
@@ -15,6 +16,7 @@ from dse.csource.ctypes import (
     BitField,
     CType,
     IntType,
+    Padding,
     PointerType,
     RefusedType,
     StructType,
@@ -54,7 +56,8 @@ def _fills(ctype: CType, size: int) -> bool:
 class TypeReader:
     """For one translation unit."""
 
-    def __init__(self) -> None:
+    def __init__(self, stored_padding: Set[Padding]) -> None:
+        self._stored_padding = stored_padding
         self._known: dict[int, CType] = {}
 
     def of(self, cursor: Cursor) -> CType:
@@ -127,7 +130,12 @@ class TypeReader:
                 stored |= {(byte, BYTE): (member.first + at) // 8 for byte, _, at, _ in member.pieces}
             else:
                 stored[name, member] = clang.Cursor_getOffsetOfField(cursor) // 8
-        return StructType(tuple(stored), tuple(stored.values()), size, declared=members * has_bits)
+        struct = StructType(tuple(stored), tuple(stored.values()), size, declared=members * has_bits)
+        if struct.padding not in self._stored_padding:
+            return struct
+        stored |= {(f"_Gap{gap.start}", ArrayType(BYTE, len(gap))): gap.start for gap in struct.padding.gaps}
+        in_order = sorted(stored, key=stored.__getitem__)
+        return StructType(tuple(in_order), tuple(sorted(stored.values())), size, declared=members)
 
     def _member(self, cursor: Cursor) -> CType:
         ctype = self.of(cursor)

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
 
+from dse.csource.ctypes import Padding
 from dse.csource.errors import CompileError, Location
 from dse.csource.lexer import masked
 from dse.csource.outline import line_runs
@@ -29,7 +30,12 @@ _INTERNAL_LINKAGE = 2
 
 class TranslationUnit:
     def __init__(
-        self, lines: list[Line], source_map: SourceMap, resources: ExitStack, keeps_cursors: bool = False
+        self,
+        lines: list[Line],
+        source_map: SourceMap,
+        resources: ExitStack,
+        keeps_cursors: bool = False,
+        stored_padding: frozenset[Padding] = frozenset(),
     ) -> None:
         self.keeps_cursors = keeps_cursors
         self.cursors: dict[Ast, tuple[Cursor, Cursor]] = {}
@@ -40,7 +46,7 @@ class TranslationUnit:
         encoded = [self._for_clang(number, line) for number, line in enumerate(lines)]
         self._starts = [0, *itertools.accumulate(len(each) + 1 for each in encoded)]
         self.parsed = resources.enter_context(parsed(b"\n".join(encoded)))
-        self.types = TypeReader()
+        self.types = TypeReader(stored_padding)
         self._flawed = self._check()
         self.renamed: dict[str, str] = {}
         """Its `static` names that another unit has too."""

@@ -170,7 +170,7 @@ class _Numbering:
         ):
             self._refuse(
                 where,
-                "choosing this function changes something. Put the pointer in a variable first.",
+                "choosing this function takes a call or an assignment. Put the pointer in a variable first.",
             )
         chooser, arguments = (
             editor.source(file.span(parts[0])),

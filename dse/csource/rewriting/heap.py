@@ -132,8 +132,8 @@ class _Function:
         if not all(replaces(loop, variables - set(descendants(loop.stmt))) for loop in loops):
             self._refuse(
                 call,
-                "this block may be kept from one trip of a loop to the next, so the heap has no bound. "
-                "Allocate before the loop.",
+                "this block may be kept from one trip of a loop to the next, so one array cannot stand "
+                "for it. Allocate one block before the loop.",
             )
         outside = set(filter(holders.is_outside, held))
         if any(each.is_static for each in outside):

@@ -7,12 +7,13 @@ other function is copied only where a size must be exact.
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from dse.csource import syntax
-from dse.csource.editing.editor import Editor
+from dse.csource.editing.editor import Editor, File
 from dse.csource.editing.edits import Piece
-from dse.csource.reader.libclang import children, clang, spelling
+from dse.csource.reader.libclang import Cursor, children, clang, spelling
 from dse.csource.rewriting.call_graph import reach
 from dse.csource.rewriting.contexts import MAX_DEPTH, Context, Contexts
 from dse.csource.rewriting.dead_code import remove_unreached
@@ -31,6 +32,15 @@ class _Form:
     depth: int
     findings: Findings = field(default_factory=Findings)
     callees: dict[Ast, Context | None] = field(default_factory=dict)
+
+
+def _own_names(file: File, cursor: Cursor) -> Iterator[Cursor]:
+    """Each `__func__`, which in a copy would give the copy's name."""
+    words = file.words(cursor)
+    if words == ["__func__"]:
+        yield cursor
+    elif "__func__" in words:
+        yield from (each for child in children(cursor) for each in _own_names(file, child))
 
 
 class _Specializer:
@@ -90,6 +100,8 @@ class _Specializer:
         file, cursor, copies = editor.file(function), editor.cursor(function), list[str | list[Piece]]()
         for form in forms:
             with editor.draft():
+                for each in _own_names(file, cursor):
+                    editor.replace(file.span(each), f'"{spelling(cursor)}"')
                 self._edit(function, form)
                 editor.replace(file.name_span(cursor), form.name)
                 copies += ["\n\n", editor.copy(function)]

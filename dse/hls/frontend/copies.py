@@ -21,6 +21,7 @@ from dse.csource.ctypes import (
 )
 from dse.csource.syntax import Ast
 from dse.hls.frontend.objects import NULL, Integer, Place, Pointer
+from dse.hls.frontend.padding import paddings_in
 from dse.hls.frontend.windows import bytes_around, grain
 from dse.hls.ir.regions import Counter
 from dse.hls.ir.storage import Registers, register_variables
@@ -95,6 +96,8 @@ class Copies:
             self._each_in_run(name, places, count, self._copy_element)
         else:
             byte = self.flow.builder.wrap(self.expressions.as_integer(arguments[1]).node, 8, False)
+            for padding in paddings_in(places[0].ctype):
+                self.windows.note_padding(byte, padding)
             held = self.flow.declare("memset_byte", byte.facts, byte)
             self._each_in_run(
                 name, places, count, lambda each: self._fill_element(each[0], self.flow.get(held))

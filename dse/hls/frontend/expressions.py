@@ -119,6 +119,11 @@ class Expressions:
         return self.flow.builder.nonzero(self.as_integer(value).node)
 
     def as_integer(self, value: Value) -> Integer:
+        if isinstance(value, Pointer):
+            raise self.flow.error(
+                "a pointer cannot become an integer, since hardware has no addresses. "
+                "Compare or subtract pointers into one array."
+            )
         if not isinstance(value, Integer):
             raise self.flow.error("an integer is needed here")
         return value

@@ -39,7 +39,7 @@ def missing_body(name: str) -> str:
         return f"hardware cannot {name}. Return an error, or make the test an assert."
     if name in ("realloc", "aligned_alloc"):
         return f"{name} is not supported. Use malloc, with a size that is fixed at compile time."
-    return f"function '{name}' has no body here. Add the file that defines it."
+    return f"function '{name}' has no body here. Add the file that defines it, or write it in C."
 
 
 class Library:

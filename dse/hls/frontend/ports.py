@@ -216,6 +216,8 @@ class Ports:
             raise self.flow.error(
                 f"'{name}' holds a pointer, which no port can carry. Pass the array itself."
             )
+        if isinstance(whole, VoidType):
+            raise self.flow.error(f"'{name}' points at void. Give its bytes, as in --size {name}=32.")
         self.declarations.check_size(name, whole)
         layouts = LayoutReader(self.program, self.module).layouts(parameter, whole)
         references = []

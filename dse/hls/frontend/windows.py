@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from dse.csource.ctypes import (
+    BOOL,
     UNSIGNED_LONG,
     ArrayType,
     CType,
     IntType,
+    Padding,
     StructType,
     VoidType,
     holds_pointer,
@@ -20,6 +23,7 @@ from dse.csource.ctypes import (
     size_of,
 )
 from dse.hls.frontend.objects import Integer, Place, Pointer, Window
+from dse.hls.frontend.padding import UPPER_BITS
 from dse.hls.ir.regions import Module
 from dse.hls.ir.storage import Registers
 from dse.hls.ir.values import Facts, Node, low_mask
@@ -27,6 +31,9 @@ from dse.hls.ir.values import Facts, Node, low_mask
 if TYPE_CHECKING:
     from dse.hls.frontend.flow import Flow
     from dse.hls.frontend.places import Places
+
+Padded = Callable[[Padding], None]
+"""Told of each padding that an access may reach."""
 
 
 def base_of(place: Place) -> Place:
@@ -76,7 +83,10 @@ class Windows:
             return place
         storage = place.references[0].storage
         if holds_pointer(place.ctype) or holds_pointer(place.window.base):
-            raise self.flow.error("a pointer, or a struct that holds one, cannot be cast or seen as bytes")
+            raise self.flow.error(
+                "a pointer, or a struct that holds one, cannot be cast or seen as bytes. "
+                "Clear it with memset, and copy it with memcpy or an assignment."
+            )
         if isinstance(storage, Registers) and storage.unsized and size_of(place.ctype) > bytes_around(place):
             raise self.places.not_an_array(storage)
         if size_of(place.ctype) > bytes_around(place):
@@ -107,7 +117,7 @@ class Windows:
         builder, parts = self.flow.builder, []
         for start, bits, offset in self._chunks(place):
             chunk = self.flow.declare("chunk", Facts.of_type(bits, False), builder.false)
-            for condition, element, shift in self._true_elements(place, offset):
+            for condition, element, shift in self._true_elements(place, offset, self._note_read):
                 with self.flow.when(condition, needs_regions=False):
                     self.flow.set(
                         chunk, builder.wrap(builder.shrv(self.places.load(element).node, shift), bits, False)
@@ -120,7 +130,9 @@ class Windows:
         builder = self.flow.builder
         for start, bits, offset in self._chunks(place):
             chunk = builder.wrap(builder.shr(value, start), bits, False)
-            for condition, element, shift in self._true_elements(place, offset):
+            for condition, element, shift in self._true_elements(
+                place, offset, partial(self.note_padding, chunk)
+            ):
                 with self.flow.when(condition, needs_regions=False):
                     word, whole = builder.shlv(chunk, shift), 8 * size_of(element.ctype)
                     if bits < whole:
@@ -128,6 +140,13 @@ class Windows:
                         kept = builder.xor(mask, builder.const(low_mask(whole)))
                         word = builder.or_(builder.and_(self.places.load(element).node, kept), word)
                     self.places.assign(element, Integer(word, UNSIGNED_LONG))
+
+    def note_padding(self, written: Node, padding: Padding) -> None:
+        if written.facts.hi > (padding == UPPER_BITS):
+            self.module.padding_writes.setdefault(padding, self.flow.where)
+
+    def _note_read(self, padding: Padding) -> None:
+        self.module.padding_reads.setdefault(padding, self.flow.where)
 
     def _chunks(self, place: Place) -> Iterator[tuple[int, int, Node]]:
         """The first bit, the width and the byte offset of each piece that lies within one element."""
@@ -148,17 +167,19 @@ class Windows:
         for start in range(0, size, step):
             yield 8 * start, 8 * step, self.flow.builder.plus(offset, start)
 
-    def _true_elements(self, place: Place, offset: Node) -> Iterator[tuple[Node, Place, Node]]:
+    def _true_elements(
+        self, place: Place, offset: Node, padded: Padded
+    ) -> Iterator[tuple[Node, Place, Node]]:
         """A wipe through a volatile pointer stays one."""
         assert isinstance(place.ctype, IntType)
-        for condition, element, shift in self._elements(base_of(place), offset):
+        for condition, element, shift in self._elements(base_of(place), offset, padded):
             yield (
                 condition,
                 element._replace(ctype=qualified(element.ctype, False, place.ctype.volatile)),
                 shift,
             )
 
-    def _elements(self, place: Place, offset: Node) -> Iterator[tuple[Node, Place, Node]]:
+    def _elements(self, place: Place, offset: Node, padded: Padded) -> Iterator[tuple[Node, Place, Node]]:
         """Each integer that the byte may lie in, under its condition, with the bit that it starts at."""
         builder, size = self.flow.builder, size_of(place.ctype)
         if place.in_array:
@@ -176,8 +197,14 @@ class Windows:
                 )
             place = self.places.advance(Pointer(place), count).target
         if not isinstance(place.ctype, StructType):
+            if place.ctype == BOOL:
+                padded(UPPER_BITS)
             yield builder.true, place, builder.shl(offset, 3)
             return
+        if any(
+            offset.facts.lo < gap.stop and gap.start <= offset.facts.hi for gap in place.ctype.padding.gaps
+        ):
+            padded(place.ctype.padding)
         for (name, ctype), start in zip(place.ctype.fields, place.ctype.offsets, strict=True):
             end = start + size_of(ctype)
             is_within = builder.and_(
@@ -189,5 +216,5 @@ class Windows:
             while isinstance(part.ctype, ArrayType):
                 part = self.places.decay(part).target
             inner = builder.assume(builder.plus(offset, -start), Facts.of(0, end - start - 1))
-            for condition, element, shift in self._elements(part, inner):
+            for condition, element, shift in self._elements(part, inner, padded):
                 yield builder.and_(is_within, condition), element, shift

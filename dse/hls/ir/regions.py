@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from dse.csource.ctypes import Padding
 from dse.csource.errors import CompileError, Location
 from dse.hls.blackbox import Blackbox
 from dse.hls.ir.signature import Windows
@@ -260,6 +261,9 @@ class Module:
     callees: list[Module] = field(default_factory=list)
     instances: list[Instance] = field(default_factory=list)
     public_declarations: list[Location] = field(default_factory=list)
+    padding_reads: dict[Padding, Location] = field(default_factory=dict)
+    padding_writes: dict[Padding, Location] = field(default_factory=dict)
+    """Of anything but zeros."""
     warnings: list[str] = field(default_factory=list)
     blackbox: Blackbox | None = None
     """With one, the body is only a model of the values."""
