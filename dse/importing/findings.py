@@ -76,7 +76,8 @@ class Findings:
             if wanted in (each.function, short(each.function), each.place, each.place.partition(":")[0])
         ]
         if not found:
-            known = (each.place if ":" in wanted else short(each.function) for each in self.loops)
+            own = (each for each in self.loops if not each.function.startswith("pqc_dse_"))
+            known = (each.place if ":" in wanted else short(each.function) for each in own)
             raise unknown_choice("place with a loop", wanted, dict.fromkeys(known), "--explain")
         return found
 

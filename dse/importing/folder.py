@@ -91,8 +91,8 @@ def _switch(offer: Offer, operations: Sequence[str], tops: Mapping[str, str]) ->
 def _indented(template: str) -> str:
     """As C is, with each line of Jinja taken for a comment."""
     tags = iter(each.strip() for each in _TAG_LINE.findall(template))
-    indented = tidy(_TAG_LINE.sub("/* pqc-dse tag */", template))
-    return re.sub(r"/\* pqc-dse tag \*/", lambda _: next(tags), indented)
+    comment = f"/* {free_name('tag', set(WORD.findall(template)))} */"
+    return re.sub(re.escape(comment), lambda _: next(tags), tidy(_TAG_LINE.sub(comment, template)))
 
 
 def _templates(text: str, operations: Sequence[Operation]) -> dict[str, str]:

@@ -55,6 +55,13 @@ def test_a_form_is_what_its_snapshot_shows(form):
         ("fission", "", "here: for (i = 0; i < n; i++) { a[i] = 1; b[i] = 1; }", "test.c:7 depend on data"),
         ("fission", SHARED, "here: for (i = 0; i < 7; i++) { g[i] = 1; held.p[i + 1] = 2; }", "same memory"),
         ("fission", SHARED, "here: for (i = 0; i < 7; i++) { g[i] = 1; a[i] = last(); }", "same memory"),
+        (
+            "fusion",
+            "static void poke(const uint16_t *p, int i) { if (!i) return; ((uint16_t *)p)[7 - i]++; }",
+            "here: for (i = 0; i < 8; i++) { poke(a, i); } next: for (i = 0; i < 8; i++) { b[i] = a[i]; }",
+            "elements of 'a'",
+        ),
+        ("fission", "", "here: for (i = 0; i < 60000; i++) { a[i & 7] += 1; b[i & 7] += 1; }", "too many"),
         ("interchange", "", NEST.format(0, "a[b[j] & 7] = i;"), "decides which elements of 'a'"),
         ("interchange", "", NEST.format(0, "a[i + j] = 2 * a[i + j] + i;"), "accesses to 'a' matters"),
         ("interchange", "", NEST.format("i", "a[j] += 1;"), "depend on 'i'"),

@@ -15,9 +15,11 @@ from dse.errors import InputError
 from dse.importing.answers.nist import nist_answers
 from dse.importing.reading.nist_api import find_api
 from dse.importing.reading.sources import find_sources
+from dse.importing.transformations.keccak import Keccak
 from dse.verify import run_gate
 from dse.verify.drbg import SEED_BYTES, NistDrbg
 from dse.verify.oracles.nist import master_generator, record_text
+from tests.importing.programs import opened
 from tests.importing.test_forms import FOLDER, matches_snapshot
 
 TOY = Path(__file__).with_name("toy_kem")
@@ -98,6 +100,16 @@ def test_the_cases_are_nists_seeds_with_tampered_ciphertexts(config):
 
 def test_keccak_is_known_by_its_behaviour(config):
     assert config.design.switch("keccak").functions == ("stir",)
+
+
+@pytest.mark.parametrize(("effect", "found"), [("", ["stir"]), ("calls++;", [])])
+def test_a_permutation_that_also_changes_a_global_is_not_replaced(effect, found):
+    text = (TOY / "hash.c").read_text().replace('"hash.h"', "<stdint.h>\nstatic int calls;")
+    text = text[: text.index("\n}\n", text.index("void stir"))] + f"{effect}\n}}\n"
+    with opened(
+        text + "int top(void) { uint64_t s[25] = {1}; stir(s); return calls; }\n", ["top"]
+    ) as program:
+        assert Keccak(program).functions == found
 
 
 def test_sharing_and_the_bundled_keccak_are_what_their_snapshot_shows(config):

@@ -76,6 +76,7 @@ def test_a_static_function_becomes_a_design_that_sweeps(lab, source):
         (["filter.c", *GOOD, "--range", "in=0:40000"], "0 to 40000 is not a range within int16_t"),
         (["filter.c", *GOOD, "--range", "in=5"], "write ARGUMENT=LOW:HIGH"),
         (["filter.c", *GOOD, "--operation", "enc"], "unknown operation 'enc'"),
+        (["filter.c", *GOOD[:2], "--size", "in=99999999999"], "the limit is 1 MB"),
         (["filter.c", *GOOD[:4]], "--range ARGUMENT=LOW:HIGH"),
     ],
 )
@@ -83,3 +84,28 @@ def test_bad_input_names_its_remedy_and_writes_nothing(lab, source, words, messa
     result = lab("import", *words, "--out", "mine")
     assert result.status == 2 and message in result.err, result
     assert not (lab.folder / "mine").exists()
+
+
+def test_awkward_files_import_and_a_licence_beside_them_stays_the_users(lab):
+    mine = lab.folder / "mine"
+    mine.mkdir()
+    (mine / "LICENSE").write_text("Mine")
+    (mine / "a.c").write_bytes(
+        b"\xef\xbb\xbf/* caf\xe9 */\n/* tag */\nstatic const int len = 3;\nint g(int x) { return x * len; }\n"
+    )
+    (mine / "b.c").write_text(
+        "struct buffer { int len; };\nstatic const int len = 5;\n"
+        "static int h(int x) { return x + len; } int g(int);\n"
+        "int f(unsigned char x) { struct buffer b = {x}; return g(h(b.len)); }\n"
+    )
+    (lab.folder / "other.c").write_text("int f(unsigned char x) { return x; }")
+    for source in ("mine", "other.c"):
+        result = lab("import", source, "--top", "f", "--out", "mine")
+        assert result.status == 0, result
+    assert (mine / "LICENSE").read_text() == "Mine"
+
+
+def test_state_between_calls_is_named_as_the_cause(lab):
+    (lab.folder / "s.c").write_text("static unsigned sum; unsigned f(unsigned char x) { return sum += x; }")
+    result = lab("import", "s.c", "--top", "f", "--out", "mine")
+    assert result.status == 2 and "keeps state in a global or static variable" in result.err

@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from dse.csource import syntax
-from dse.csource.ctypes import is_const
+from dse.csource.ctypes import CType, PointerType, decayed, is_const
 from dse.csource.editing.editor import Editor
 from dse.csource.summaries import LOOPS, summary_of
 from dse.csource.syntax import Ast, descendants
 from dse.importing.analysis.pointers import Pointers
-from dse.importing.analysis.walk import Access, Run, Value, Walk, walk
+from dse.importing.analysis.walk import Access, Habits, Run, Value, Walk, walk
+
+_MAY_BE_POINTER = (
+    *(syntax.Name, syntax.Member, syntax.Subscript, syntax.Call),
+    *(syntax.Cast, syntax.Unary, syntax.Binary, syntax.Conditional),
+)
 
 
 @dataclass(eq=False)
@@ -81,6 +86,7 @@ class Program:
         self.reach = {operation: self.reached(top) for operation, top in tops.items()}
         self.constants: dict[Ast, int] = {}
         """The parameters that every call gives the same value."""
+        self.habits = Habits(self._with_callers(self._has_state), self._with_callers(self._drops_const))
         self.walks: dict[str, Walk] = {}
         self._walk_all()
         self.loops: list[Loop] = []
@@ -117,21 +123,35 @@ class Program:
         """Those that reach any of them."""
         return [name for name, reached in self.reach.items() if not set(functions).isdisjoint(reached)]
 
+    def _drops_const(self, function: Ast) -> bool:
+        def to_const(ctype: CType) -> bool | None:
+            return is_const(pointer) if isinstance(pointer := decayed(ctype), PointerType) else None
+
+        def drops(node: Ast) -> bool:
+            given = node.expr if isinstance(node, syntax.Cast) else node
+            if not self.pointers.is_address(given) or not to_const(self.pointers.type_of(given)):
+                return False
+            return to_const(self.editor.converted_type_of(node) if given is node else node.ctype) is False
+
+        return any(drops(each) for each in descendants(function.body) if isinstance(each, _MAY_BE_POINTER))
+
+    def _with_callers(self, has_it: Callable[[Ast], bool]) -> set[str]:
+        own = {name for name, function in self.functions.items() if has_it(function)}
+        return {name for name in self.functions if own.intersection(self.reached(name))}
+
     def _has_state(self, function: Ast) -> bool:
         names = (each for each in descendants(function.body) if isinstance(each, syntax.Name))
         found = (self.pointers.declaration_of(each) for each in names)
         return any(each and each.is_static and not is_const(each.ctype) for each in found)
 
     def _walk_all(self) -> None:
-        own = {name for name, function in self.functions.items() if self._has_state(function)}
-        stateful = {name for name in self.functions if own.intersection(self.reached(name))}
         given: dict[Ast, set[Value]] = defaultdict(set)
         for name in self.reached(*self.editor.tops):
             function = self.functions[name]
             for parameter in function.parameters:
                 if len(values := given[parameter]) == 1 and isinstance(value := next(iter(values)), int):
                     self.constants[parameter] = value
-            self.walks[name] = walk(function, self.constants, self.pointers, self.functions, stateful)
+            self.walks[name] = walk(function, self.constants, self.pointers, self.functions, self.habits)
             for call, values_ in self.walks[name].calls:
                 parameters = self.functions[call.name].parameters if call.name in self.functions else []
                 for parameter, each in zip(parameters, values_, strict=False):

@@ -29,7 +29,7 @@ from dse.csource.summaries import LOOPS, summary_of
 from dse.csource.syntax import Ast, descendants
 from dse.importing.analysis.pointers import Pointers
 
-_MOST_ACCESSES = 400_000
+MOST_ACCESSES = 400_000
 _SAMPLED_TRIPS = 16
 _SMALL_CALLEE, _CALLEE_ACCESSES = 400, 300
 """A function of at most so many nodes is followed, for at most so many accesses."""
@@ -98,9 +98,18 @@ class Walk:
     samples: dict[Ast, list[list[Access]]] = field(default_factory=dict)
     """For any other loop, what its first trips might touch. It is a guess, and proves nothing."""
     calls: list[tuple[Ast, list[Value]]] = field(default_factory=list)
+    too_long: set[Ast] = field(default_factory=set)
+    """The loops whose trips were given up for their number."""
 
     def touched(self, trip: Trip, first: int = 0, end: int = -1) -> list[Access]:
         return self.accesses[trip.marks[first] : trip.marks[end]]
+
+
+class Habits(NamedTuple):
+    """The functions that do more than their parameters say, themselves or in their callees."""
+
+    change_globals: set[str]
+    drop_const: set[str]
 
 
 class _Unknown(Exception):
@@ -142,15 +151,15 @@ def _pointee_size(ctype: CType) -> int:
 
 
 class _Walker:
-    def __init__(self, pointers: Pointers, functions: Mapping[str, Ast], stateful: set[str]) -> None:
-        self._pointers, self._functions, self._stateful = pointers, functions, stateful
+    def __init__(self, pointers: Pointers, functions: Mapping[str, Ast], habits: Habits) -> None:
+        self._pointers, self._functions, self._habits = pointers, functions, habits
         self._type_of = pointers.type_of
         self.walk, self.journal = Walk(), list[tuple[Ast, Run]]()
         self.dynamic: set[Ast] = set()
         self._values: dict[Ast, Value] = {}
         """Of the local scalars and pointers whose address is never taken."""
         self._addressed: set[str] = set()
-        self._is_certain, self._limit, self._depth, self._loops = True, _MOST_ACCESSES, 0, 0
+        self._is_certain, self._limit, self._depth, self._loops = True, MOST_ACCESSES, 0, 0
         self._opaque: set[str] = set()
         self._assigned: dict[Ast, list[tuple[Ast, bool]]] = {}
 
@@ -320,7 +329,7 @@ class _Walker:
         values, callee = [self._value(each) for each in node.arguments], self._functions.get(node.name)
         if not self._depth:
             self.walk.calls.append((node, values))
-        if node.name in self._stateful:
+        if node.name in self._habits.change_globals:
             self._note(None, None, 0, True)
         given = [at for at, each in enumerate(node.arguments) if not isinstance(self._type_of(each), IntType)]
         if not given or (callee and self._follow(callee, values)):
@@ -330,11 +339,9 @@ class _Walker:
             anywhere = _moved(values[at], None, 0)
             if ctype is not None and _holds_pointers(ctype):
                 self._note(None, None, 0, True)
+            only_reads = is_const(ctype) if ctype else at > 0 and node.name.startswith("mem")
             self._note(
-                node.arguments[at],
-                anywhere,
-                1,
-                not is_const(ctype) if ctype else at == 0 or not node.name.startswith("mem"),
+                node.arguments[at], anywhere, 1, not only_reads or node.name in self._habits.drop_const
             )
 
     def _follow(self, callee: Ast, values: list[Value]) -> bool:
@@ -446,6 +453,7 @@ class _Walker:
                     raise _TooLong from None
                 take_back()
                 self.dynamic.add(node)
+                self.walk.too_long |= {node} if isinstance(stop, _TooLong) else set()
         if node not in self.walk.samples and not summary_of(node.stmt).loops:
             self.walk.samples[node] = self._sample(node)
             take_back()
@@ -501,10 +509,10 @@ def walk(
     constants: Mapping[Ast, int],
     pointers: Pointers,
     functions: Mapping[str, Ast],
-    stateful: set[str],
+    habits: Habits,
 ) -> Walk:
-    """`constants` are the parameters that every call gives one value. `stateful` functions change globals."""
-    walker = _Walker(pointers, functions, stateful)
+    """`constants` are the parameters that every call gives one value."""
+    walker = _Walker(pointers, functions, habits)
     walker.run(
         function,
         [

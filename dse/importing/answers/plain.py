@@ -84,6 +84,19 @@ def _outputs(original: Original, operation: Operation, answers: Sequence[Answer]
     return found
 
 
+def _check_repeatable(original: Original, operation: Operation, answers: Sequence[Answer]) -> None:
+    cases = [each.case for each in reversed(answers)]
+    again = _run(original, operation, {case.name: dict(case.inputs) for case in cases})
+    if any(
+        (a.expected, a.returns) != (b.case.expected, b.case.returns)
+        for a, b in zip(cases, again, strict=True)
+    ):
+        raise InputError(
+            f"'{operation.function}' gives other answers when its calls come in another order, so it keeps "
+            "state in a global or static variable. Set that at its start, or pass it as an argument."
+        )
+
+
 def _without(outputs: set[str], case: Case) -> Case:
     return replace(case, inputs={name: value for name, value in case.inputs.items() if name not in outputs})
 
@@ -103,6 +116,7 @@ def plain_answers(sources: Sources, operations: Sequence[Operation], code: str) 
             if coins > MOST_COINS or any(sum(each.draws) != coins for each in every):
                 answered.refused[operation.name] = uneven_draws(operation)
                 continue
+            _check_repeatable(original, operation, groups[0])
             outputs = _outputs(original, operation, every)
             arguments = tuple(
                 replace(each, direction="out") if each.name in outputs else each

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dse.csource.errors import Location
-from dse.csource.lexer import masked
-from dse.csource.outline import items
+from dse.csource.lexer import closing, masked
+from dse.csource.outline import defined_names, items, parts
 from dse.importing.reading.preprocessing import WORD, Line, Unit
 
 PART = "/* pqc-dse part: {} */"
@@ -19,6 +19,8 @@ PART = "/* pqc-dse part: {} */"
 HEADERS = "headers.h"
 _STANDARD = re.compile(r"(assert|inttypes|limits|std(bool|def|int|io|lib|align)|string|alloca|sys/types)\.h")
 _OWN_TO_A_UNIT = re.compile(r"[^({=]*\b(?:static|typedef)\b|\s*(?:struct|union|enum)\b[^(=;]*\{")
+_STRUCT_HEAD = re.compile(r"\b(?:struct|union)\b[\w\s]*\{")
+_DECLARED = re.compile(r"(?<![:\w])(?<!: )[A-Za-z_]\w*(?=\s*(?:[;,\[:]|\)\s*\())")
 _ADDED = Location("", 0)
 
 
@@ -33,6 +35,13 @@ class _Item:
         """Equal for two items that differ in comments and layout alone."""
         text = "\n".join(line.text for line in self.lines)[-len(self.code) :] if self.code else ""
         return " ".join([*self.code.split(), *re.findall(r"""(?<!/)["'].*["']""", text)])
+
+    @property
+    def own_names(self) -> frozenset[str]:
+        """Those that other units do not see. A line may hold several declarations."""
+        declarations = (self.code[each.start : each.end] for each in parts(self.code))
+        own = filter(_OWN_TO_A_UNIT.match, declarations)
+        return self.defines & {name for each in own for name in defined_names(each) or [_declared(each)]}
 
     @property
     def is_state(self) -> bool:
@@ -74,12 +83,23 @@ def _split(unit: Unit) -> Iterator[_Item]:
         position += len(item.text)
 
 
+def _declared_members(code: str) -> Iterator[int]:
+    """Where the name of each member of a struct or a union starts."""
+    for head in _STRUCT_HEAD.finditer(code):
+        for word in _DECLARED.finditer(code, head.end(), closing(code, head.end() - 1) or len(code)):
+            if code.count("[", head.end(), word.start()) == code.count("]", head.end(), word.start()):
+                yield word.start()
+
+
 def renamed(text: str, names: dict[str, str]) -> str:
     code = masked(text)
+    members = set(_declared_members(code))
 
     def new(word: re.Match[str]) -> str:
         is_member = code[: word.start()].rstrip().endswith((".", "->")) if word[0] in names else True
-        return word[0] if is_member or code[word.start()] == " " else names[word[0]]
+        return (
+            word[0] if is_member or word.start() in members or code[word.start()] == " " else names[word[0]]
+        )
 
     return WORD.sub(new, text)
 
@@ -103,10 +123,7 @@ def free_name(wanted: str, taken: Set[str]) -> str:
 def _kept_apart(units: dict[Path, list[_Item]]) -> None:
     """Renames what is one unit's own, where another unit means something else by that name."""
     taken = {word for found in units.values() for item in found for word in WORD.findall(item.code)}
-    own = {
-        path: {name for item in found if _OWN_TO_A_UNIT.match(item.code) for name in item.defines}
-        for path, found in units.items()
-    }
+    own = {path: {name for item in found for name in item.own_names} for path, found in units.items()}
     shared = {name for path, found in units.items() for item in found for name in item.defines - own[path]}
     meanings: dict[str, set[object]] = {}
     for path in units:
@@ -167,7 +184,7 @@ def joined(units: Sequence[Unit], tops: Sequence[str]) -> list[Line]:
     }
     _kept_apart(found)
     reached = _reached([item for each in found.values() for item in each], tops)
-    parts: dict[str, list[_Item]] = {HEADERS: []}
+    templates: dict[str, list[_Item]] = {HEADERS: []}
     seen: set[object] = set()
     for path, each in found.items():
         own: list[_Item] = []
@@ -176,17 +193,17 @@ def joined(units: Sequence[Unit], tops: Sequence[str]) -> list[Line]:
             if key not in seen and _is_wanted(item, reached):
                 seen.add(key)
                 comes_first = item.is_in_header and not any(earlier.code.strip() for earlier in own)
-                (parts[HEADERS] if comes_first else own).append(item)
+                (templates[HEADERS] if comes_first else own).append(item)
         if any(item.code.strip() for item in own):
             stem = free_name(
-                re.sub(r"[^\w-]", "_", path.stem).lower(), {"main", *(Path(name).stem for name in parts)}
+                re.sub(r"[^\w-]", "_", path.stem).lower(), {"main", *(Path(name).stem for name in templates)}
             )
-            parts[f"{stem}.c"] = own
+            templates[f"{stem}.c"] = own
     headers = ["stddef.h", "stdint.h", *(each for unit in units for each in unit.headers)]
     lines = [
         Line(f"#include <{each}>", _ADDED) for each in dict.fromkeys(filter(_STANDARD.fullmatch, headers))
     ]
-    for name, part in parts.items():
+    for name, part in templates.items():
         lines += [Line("", _ADDED), Line(PART.format(name), _ADDED)]
         for before, item in zip([None, *part], part, strict=False):
             follows = before and before.lines[-1].where == item.lines[0].where._replace(

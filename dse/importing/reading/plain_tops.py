@@ -21,6 +21,7 @@ from dse.csource.ctypes import (
     size_of,
 )
 from dse.csource.errors import CompileError
+from dse.csource.lexer import as_utf8
 from dse.csource.reader.linker import read_program
 from dse.csource.reader.preprocess import Search
 from dse.csource.syntax import Ast
@@ -29,7 +30,7 @@ from dse.importing.reading.interface import Interval, Operation
 from dse.importing.reading.joining import free_name
 from dse.importing.reading.sources import MAX_SOURCE_BYTES, Sources
 from dse.kernel import Argument
-from dse.reading.text import read_text
+from dse.reading.text import MEGABYTE, read_text
 from dse.verify.values import type_range
 
 
@@ -64,6 +65,11 @@ def _argument(parameter: Ast, name: str, size: int | None, where: str) -> tuple[
     declared = ctype.length if isinstance(ctype, ArrayType) else None
     length = (size or declared or 1) * size_of(target) // size_of(integers[0])
     argument = Argument(name, _type_name(integers[0]), length, "in" if is_const(ctype) else "inout")
+    if argument.size_bytes > MEGABYTE:
+        raise InputError(
+            f"{where}: '{parameter.name}' has {argument.size_bytes:,} bytes, and the limit is 1 MB, since "
+            "every case is stored. Give a smaller --size."
+        )
     # `char` and `long long` are not the types that stdint.h gives their widths.
     is_same = (
         isinstance(target, IntType)
@@ -112,7 +118,7 @@ def _operation(
 def plain_operations(
     sources: Sources, tops: Sequence[str], sizes: Mapping[str, int], ranges: Mapping[str, Interval]
 ) -> list[Operation]:
-    texts = {str(path): read_text(path, MAX_SOURCE_BYTES) for path in sources.units}
+    texts = {str(path): read_text(path, MAX_SOURCE_BYTES, as_utf8) for path in sources.units}
     search = Search(
         (*sources.include_folders, *sources.folders),
         sources.defines,

@@ -10,7 +10,7 @@ from dse.importing.transformations.text import block, body, counter_of, header, 
 def interchanged(program: Program, outer: Loop, pragmas: str) -> str:
     """`pragmas` are for the loop that comes to be inside."""
     if len(outer.children) != 1 or outer.items != [outer.children[0].label]:
-        raise Refusal(f"{outer} holds more than one loop alone")
+        raise Refusal(f"{outer} must hold one loop and nothing else")
     (inner,) = outer.children
     counters = counter_of(program, outer), counter_of(program, inner)
     if counters[0] in variables(program, inner.node.init, inner.node.cond, inner.node.next):

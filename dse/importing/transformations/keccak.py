@@ -73,9 +73,9 @@ def _state_of(program: Program, function: Ast) -> Ast:
     if len(open_ones) != 1 or not isinstance(function.result, VoidType):
         return None
     ctype, pointers = decayed(open_ones[0].ctype), program.pointers
-    if ctype != PointerType(IntType(64, False)) or any(
-        each.node is None for each in program.walks[function.name].accesses
-    ):
+    if ctype != PointerType(IntType(64, False)) or function.name in program.habits.change_globals:
+        return None
+    if any(each.node is None for each in program.walks[function.name].accesses):
         return None
     sizes = [each.size for each in pointers.arrays(pointers.held_by(open_ones[0]))]
     return (

@@ -12,6 +12,7 @@ from dse.csource.summaries import summary_of
 from dse.csource.syntax import Ast, descendants
 from dse.importing.analysis.order import Refusal
 from dse.importing.analysis.program import Loop, Program
+from dse.importing.analysis.walk import MOST_ACCESSES
 
 PIPELINED = "#pragma HLS PIPELINE"
 """With no II, which Vitis might keep at the cost of the clock."""
@@ -109,8 +110,13 @@ def check_plain(program: Program, loop: Loop) -> None:
         raise Refusal(f"{loop} is no for loop")
     if summary_of(node.stmt).jumps:
         raise Refusal(f"{loop} has a break, a continue, a goto or a return")
+    if not loop.runs and any(node in descendants(each) for each in loop.walk.too_long):
+        raise Refusal(
+            f"{loop} brings its function past {MOST_ACCESSES:,} accesses, which are too many to check. "
+            "You can add such a switch by hand"
+        )
     if not loop.runs:
-        raise Refusal(f"the trips of {loop} depend on data or on the caller, or are too many to list")
+        raise Refusal(f"the trips of {loop} depend on data or on the caller")
     parts = [summary_of(each) for each in (node.init, node.cond, node.next)]
     if parts[1].has_effects or any(each.calls or each.touches_memory for each in parts):
         raise Refusal(f"the header of {loop} does more than count")
