@@ -26,6 +26,8 @@ class Delays:
     """Before its clock edge. None is as long as `block_ram` after it, which is Vitis HLS's rule."""
     net_per_doubling: float = 0.0
     """On a select's condition, each time the bits that it steers double. Vitis HLS has no such term."""
+    lut_ram_per_doubling: float = 0.0
+    """On the address of a read, each time the depth doubles past a LUT's. Nor has it this one."""
 
     def add(self, width: int) -> float:
         """An adder or a comparator."""
@@ -84,6 +86,7 @@ class FabricDelays:
             lut_ram=net + self.lut,
             block_ram_setup=self.block_ram_setup + net,
             net_per_doubling=net_per_doubling,
+            lut_ram_per_doubling=net + self.lut,
         )
 
 

@@ -40,8 +40,12 @@ def operation_cost(node: Node, target: Target, shared_multipliers: bool) -> Cost
     op, delays = node.op, target.delays
     if op in ("load", "store"):
         before = after = delays.lut_ram
-        if not node.attr.bank.memory.is_small:
+        if not (memory := node.attr.bank.memory).is_small:
             before, after = delays.block_ram_setup or delays.block_ram, delays.block_ram
+        elif op == "load":
+            before += delays.lut_ram_per_doubling * max(
+                memory.address_width - target.technology.lut_inputs, 0
+            )
         return Cost(1, before, after) if op == "load" else Cost(0, before)
     if op == "mul":
         return _multiplier_cost(node, target, shared_multipliers)

@@ -22,6 +22,8 @@ from dse.system.process import run_tool
 SEED = 1
 # Without the wide multiplexers, as at the stage netlist: each doubles the LUTs of a function to save a net.
 SYNTHESIS = "synth_lattice -family ecp5 -nowidelut"
+# The default placer packs a Keccak round so tightly that routing takes three times as long, and is slower.
+PLACER = "static"
 _NETLIST, _REPORT = "netlist.json", "report.json"
 _ORDERING_CODE = re.compile(r"LFE5U-(25|45|85)F-([678])(BG|MG)(\d{3})[CI]", re.IGNORECASE)
 _PACKAGES = {"BG": "CABGA", "MG": "CSFBGA"}
@@ -109,7 +111,8 @@ def place_and_route(
 ) -> Routed:
     """The netlist that `synthesize` left in `folder`. It may miss the clock."""
     command = [*require_tool(NEXTPNR).command, *device_options(part), "--json", _NETLIST, "--report", _REPORT]
-    command += ["--freq", f"{1000 / clock_ns:.6f}", "--seed", str(seed), "--timing-allow-fail", *more]
+    command += ["--freq", f"{1000 / clock_ns:.6f}", "--seed", str(seed), "--timing-allow-fail"]
+    command += ["--placer", PLACER, *more]
     ran = run_tool(
         command,
         folder,
@@ -124,6 +127,10 @@ def place_and_route(
         raise NotRouted(f"nextpnr needs more than {limits.memory_gb:g} GB (vitis.memory_gb)", transient=True)
     if ran.status == -signal.SIGKILL or "No space left on device" in ran.output:
         raise MachineFault("nextpnr ran out of memory or disk. Use fewer --jobs.", retryable=True)
+    if "does not support placer" in ran.output:
+        raise InputError(
+            f"this nextpnr is too old to have the placer {PLACER}. Update it, or take it off PATH."
+        )
     if ran.status:
         raise NotRouted(_refusal(ran.output, part, ran.status))
     if "Hold/min time violation" in ran.output.rpartition("Routing complete")[2]:

@@ -52,7 +52,7 @@ def route_design(
     `ports` are those of a top that is not a C function, with its clock first.
     """
     files = design.files() | {f"{TOP}.v": surroundings(design, ports)}
-    tools = nextpnr.router_version(seed), nextpnr.SYNTHESIS, _FORMAT
+    tools = nextpnr.router_version(seed), nextpnr.SYNTHESIS, nextpnr.PLACER, _FORMAT
     key = cache.content_key(tools, files, part.name, clock_ns)
     if stored := cache.load("routed", key):
         return dict(json.loads(stored))
