@@ -90,7 +90,7 @@ class FabricDelays:
         )
 
 
-ECP5_NETS = (0.3, 0.2, 0.6)
+ECP5_NETS = (0.4, 0.15, 0.6)
 """The last three of `FabricDelays` at speed grade 8. `python -m benchmarks.routed --calibrate` fits them."""
 # The slowest corner of Project Trellis's timing database, which nextpnr uses too, and its wires' ratio.
 _ECP5_CELLS = {

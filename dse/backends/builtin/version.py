@@ -6,7 +6,7 @@ fails where the output has changed and the number has not.
 
 SCHEDULE_VERSION = 5
 """Covers the Verilog, its cycles, and what the compiler refuses, warns of or finds wrong."""
-ESTIMATE_VERSION = 2
+ESTIMATE_VERSION = 3
 """Covers the resources and the clock of the stages `hls` and `netlist`."""
 
 COMPILER_VERSION = f"builtin {SCHEDULE_VERSION}.{ESTIMATE_VERSION}"
