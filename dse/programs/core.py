@@ -106,6 +106,16 @@ class Core:
         assert isinstance(unit, Ports | Sampler)
         codings = unit.decodings if isinstance(unit, Ports) else unit.codings
         least = _COMPRESSED_BITS if isinstance(unit, Ports) and unit.compressed else 2
+        for coding in codings.values():
+            if (
+                coding.value == "field"
+                and coding.bits > self.ring.q_bits
+                and not (coding.keeps or coding.fails)
+            ):
+                raise ValueError(
+                    f"{coding.name} gives values of {coding.bits} bits, and the ring takes "
+                    f"{self.ring.q_bits}. Give the coding a value that reduces its field."
+                )
         return max([least, *(coding.value_bits or self.ring.q_bits + 1 for coding in codings.values())])
 
     def depth(self, buffer: Buffer) -> int:

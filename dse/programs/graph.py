@@ -13,6 +13,7 @@ from dse.programs.program import Program
 class Graph:
     def __init__(self, program: Program, others: Sequence[Program] = ()) -> None:
         jobs, loop, arithmetic = program.jobs, program.loop, program.machine.arithmetic
+        _check_reads(jobs)
         self.jobs, self.loop, self.arithmetic = jobs, loop, arithmetic
         self.wipes, self.wipes_all = program.has_secrets, program.wipes_all
         self.cleaned = [job for each in (others if self.wipes_all else [program]) for job in each.jobs]
@@ -78,6 +79,14 @@ class Graph:
         if (factors := self.arithmetic.factors) in least:
             least[factors] = Reserve(self.jobs, factors, {}).least
         return {buffer: buffer.sizes(size) for buffer, size in least.items()}
+
+
+def _check_reads(jobs: Sequence[Job]) -> None:
+    written: set[Value] = set()
+    for job in (each for main in jobs for each in (main.feed, main) if each):
+        if not written.issuperset(job.reads):
+            raise ValueError(f"'{job.name}' reads a place that no step before it writes")
+        written.update(job.writes)
 
 
 def _meets_channel(job: Job) -> bool:

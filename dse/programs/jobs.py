@@ -48,7 +48,7 @@ class Buffer:
         return self.writer is not self.reader
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)  # It would spell out the whole graph.
 class Value:
     buffer: Buffer
     size: int = 1
@@ -64,7 +64,7 @@ class Where(Protocol):
     def __call__(self, value: Value, /) -> int: ...
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Job:
     unit: Unit
     name: str

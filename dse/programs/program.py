@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from dse.errors import unknown_choice
 from dse.programs.codings import Coding
 from dse.programs.hashing import Ending, Hashing
 from dse.programs.jobs import Buffer, Job, Loop, Value
@@ -57,12 +58,17 @@ def by_name(*writers: Write) -> dict[str, Write]:
     return {each.__name__.lstrip("_"): each for each in writers}
 
 
+class _Arguments(dict[str, Bytes]):
+    def __missing__(self, name: str) -> Bytes:
+        raise unknown_choice("argument", name, self)
+
+
 class Program:
     def __init__(
         self, machine: Machine, arguments: Mapping[str, Bytes], has_loaded_keys: bool = False
     ) -> None:
         """Several programs may share a machine, if each is written before the next begins."""
-        self.ring, self.machine, self.arguments = machine.ring, machine, dict(arguments)
+        self.ring, self.machine, self.arguments = machine.ring, machine, _Arguments(arguments)
         self.has_loaded_keys = has_loaded_keys
         """It is a command of a core that has checked and hashed its keys already."""
         for unit in machine.units:
@@ -279,6 +285,8 @@ class Program:
 
     def _joined(self, name: str, total: Sum) -> Poly:
         """even + x odd, modulo each element's x^2 - gamma."""
+        if not isinstance(total, Sum):
+            raise TypeError(f"'{name}' needs a sum of products, as dot and multiply_add give")
         if len(total.parts) == 1:
             return total.parts[0]
         even, odd = map(self._stored, total.parts)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -23,6 +24,12 @@ class Ring:
     @cached_property
     def root(self) -> int:
         """The least of order 2 `elements`, as in FIPS 203 and 204."""
+        is_prime = self.q > 2 and all(self.q % each for each in range(2, math.isqrt(self.q) + 1))
+        if not is_prime or (self.q - 1) % (2 * self.elements):
+            raise ValueError(
+                f"the ring has no NTT: q must be a prime that is 1 modulo 2 n / degree, "
+                f"which is {2 * self.elements}, and {self.q} is not"
+            )
         powers = (pow(base, (self.q - 1) // (2 * self.elements), self.q) for base in range(2, self.q))
         one = next(root for root in powers if pow(root, self.elements, self.q) == self.q - 1)
         return min(pow(one, odd, self.q) for odd in range(1, 2 * self.elements, 2))

@@ -47,6 +47,10 @@ def scheduled(context: Context, ring: Ring, scheme: Mapping[str, Write]) -> Core
     entries = Entries(machine, service, scheme, levels) if service else None
     if entries:
         programs = list(entries.titles)
+    elif operation not in scheme:
+        raise ValueError(
+            f"the operation '{operation}' needs a function of its name, beside {', '.join(scheme)}"
+        )
     else:
         programs = [
             Program(machine, {name: Bytes(name, size) for name, size in context["argument_sizes"].items()})

@@ -65,6 +65,13 @@ def sampled(coding):
         (lambda p: p.hash("H", SHA3_256, DATA[:33]), {}, "33 bytes are none"),
         (lambda p: p.hash("H", SHA3_256, DATA[:32], tail=b"four"), {}, "at most 3 bytes, not 4"),
         (lambda p: p.hold(p.decode("f", Coding("F", 12), DATA)), {}, "as it is needed, and f is not"),
+        (lambda p: p.copy("c", p.scratch(32), OUT), {}, "'c' reads a place that no step before it writes"),
+        (lambda p: p.copy("c", DATA[:32], OUT[:24]), {}, "takes 32 bytes, and its part of 'out' has 24"),
+        (lambda p: p.check("c", Coding("C", 12), DATA[:376]), {}, "'c' takes 384 bytes"),
+        (lambda p: p.arguments["date"], {}, "unknown argument 'date'"),
+        (lambda p: p.inverse_ntt("t", p.decode("d", Coding("D", 4), DATA)), {}, "needs a sum of products"),
+        (sampled(Coding("WIDE", 16)), {}, "WIDE gives values of 16 bits, and the ring takes 12"),
+        (lambda p: p.ntt(p.decode("d", Coding("D", 4), DATA)), {"ring": Ring(3329)}, "1 modulo 2 n / degree"),
         (lambda _: None, {"ring": Ring(1049089)}, "too few factors of 2"),
     ],
 )

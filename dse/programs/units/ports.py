@@ -54,6 +54,15 @@ class Bytes:
         return self.cut(*[self.length // count] * count)
 
 
+def _check_room(step: str, length: int, *pieces: Bytes | None) -> None:
+    for piece in filter(None, pieces):
+        if piece.length < length:
+            place = (
+                f"its part of '{piece.home}'" if isinstance(piece.home, str) else "a place that it is given"
+            )
+            raise ValueError(f"'{step}' takes {length:,} bytes, and {place} has {piece.length:,}")
+
+
 @dataclass(frozen=True)
 class Message:
     """Arguments of any length: `m` and `mlen`, after a zero, `ctxlen` and `ctx` if it has a context."""
@@ -105,12 +114,14 @@ class Ports(Unit):
 
     def move(self, name: str, source: Bytes | None, sinks: Sequence[Bytes], **flags: bool) -> Job:
         """With no source it writes zeros. The flags are `if_differs` and `publishes`."""
+        _check_room(name, (source or sinks[0]).length, *sinks)
         job = self._job(name, self._whole_words(source or sinks[0]) | flags, source, sinks)
         if flags.get("if_differs"):
             job.after |= dict.fromkeys(self.checks, 0)
         return job
 
     def compare(self, name: str, source: Bytes, argument: Bytes) -> Job:
+        _check_room(name, source.length, argument)
         row = self._whole_words(source) | self._compared(argument) | {"raises": "REFUSED"}
         return self._check(self._job(name, row, source, ()))
 
@@ -118,6 +129,7 @@ class Ports(Unit):
         self, name: str, coding: Coding, source: Bytes, poly: Value | None, sinks: Sequence[Bytes]
     ) -> Job:
         """With no `poly` it only checks the fields."""
+        _check_room(name, self.n * coding.bits // 8, source)
         coding = register(self.decodings, coding, self._names)
         row = self._paced(coding) | {"decoding": coding.name}
         if poly:
@@ -148,6 +160,8 @@ class Ports(Unit):
         bits: Bytes | None,
         like: Bytes | None,
     ) -> Job:
+        _check_room(name, self.n * coding.bits // 8, *sinks, like)
+        _check_room(name, self.n // 8, bits)
         coding = register(self.encodings, coding, self._names)
         row = self._paced(coding) | {"encoding": coding.name}
         row |= self._compared(like) | {"raises": DIFFERS} if like else {}
@@ -232,7 +246,10 @@ class Ports(Unit):
         bits = coding.bits * self.lanes
         pace = power_of_two(-(-bits // (8 * self.word_bytes)))
         if bits > 64 or bits % pace:
-            raise ValueError(f"{self.lanes} fields of {coding.name} do not fit the words of the arguments")
+            remedy = "Lower packer_width" if bits > 64 else "Raise argument_bytes or packer_width"
+            raise ValueError(
+                f"{self.lanes} fields of {coding.name} do not fit the words of the arguments. {remedy}."
+            )
         row: Row = {"stride": bits // pace, "pause": pace - 1, "trips": self.n // self.lanes * pace}
         return row | ({"raises": coding.raises} if coding.checks else {})
 

@@ -85,7 +85,7 @@ def cell_counts(modules: Mapping[str, Any], name: str, without: str = "") -> Cou
     return counts
 
 
-def _refusal(log: str, part: Part, status: int) -> str:
+def _check_fit(log: str, part: Part) -> None:
     over = [
         f"{int(used):,} {_SITES[site][1] if site in _SITES else site} of {int(room):,}"
         for site, used, room in _USE.findall(log)
@@ -93,28 +93,12 @@ def _refusal(log: str, part: Part, status: int) -> str:
     ]
     if over:
         needs = " and ".join(over)
-        return f"it does not fit {part.name}: with its arguments' memories it needs {needs}"
-    errors = re.findall(r"^ERROR: *(.*)", log, re.MULTILINE)
-    if not errors:
-        last = log.strip().rpartition("\n")[2]
-        raise NotRouted(f"nextpnr ended with status {status}: {last}", transient=True)
-    return f"nextpnr cannot place and route it: {errors[0]}"
+        raise NotRouted(f"it does not fit {part.name}: with its arguments' memories it needs {needs}")
 
 
-def place_and_route(
-    folder: Path,
-    part: Part,
-    clock_ns: float,
-    limits: VitisSettings,
-    seed: int = SEED,
-    more: Sequence[str] = (),
-) -> Routed:
-    """The netlist that `synthesize` left in `folder`. It may miss the clock."""
-    command = [*require_tool(NEXTPNR).command, *device_options(part), "--json", _NETLIST, "--report", _REPORT]
-    command += ["--freq", f"{1000 / clock_ns:.6f}", "--seed", str(seed), "--timing-allow-fail"]
-    command += ["--placer", PLACER, *more]
+def _run(options: Sequence[str], folder: Path, limits: VitisSettings) -> str:
     ran = run_tool(
-        command,
+        [*require_tool(NEXTPNR).command, "--json", _NETLIST, *options],
         folder,
         timeout_s=limits.vivado_timeout_s,
         environment={"TMPDIR": str(folder)},
@@ -128,12 +112,30 @@ def place_and_route(
     if ran.status == -signal.SIGKILL or "No space left on device" in ran.output:
         raise MachineFault("nextpnr ran out of memory or disk. Use fewer --jobs.", retryable=True)
     if "does not support placer" in ran.output:
-        raise InputError(
-            f"this nextpnr is too old to have the placer {PLACER}. Update it, or take it off PATH."
-        )
+        raise InputError(f"this nextpnr is too old for the placer {PLACER}. Update it, or take it off PATH.")
+    if ran.status and (error := re.search(r"^ERROR: *(.*)", ran.output, re.MULTILINE)):
+        raise NotRouted(f"nextpnr cannot place and route it: {error[1]}")
     if ran.status:
-        raise NotRouted(_refusal(ran.output, part, ran.status))
-    if "Hold/min time violation" in ran.output.rpartition("Routing complete")[2]:
+        last = ran.output.strip().rpartition("\n")[2]
+        raise NotRouted(f"nextpnr ended with status {ran.status}: {last}", transient=True)
+    return ran.output
+
+
+def place_and_route(
+    folder: Path,
+    part: Part,
+    clock_ns: float,
+    limits: VitisSettings,
+    seed: int = SEED,
+    more: Sequence[str] = (),
+) -> Routed:
+    """The netlist that `synthesize` left in `folder`. It may miss the clock."""
+    # The placer would search for ever for room that is not there.
+    _check_fit(_run([*device_options(part), "--pack-only"], folder, limits), part)
+    options = ["--freq", f"{1000 / clock_ns:.6f}", "--seed", str(seed), "--timing-allow-fail"]
+    options += ["--placer", PLACER, "--report", _REPORT, *more]
+    log = _run([*device_options(part), *options], folder, limits)
+    if "Hold/min time violation" in log.rpartition("Routing complete")[2]:
         raise NotRouted("the routed design fails a hold check")
     report = json.loads((folder / _REPORT).read_bytes())
     if not report["fmax"]:
