@@ -125,6 +125,14 @@ def test_a_counter_is_followed_into_the_loops_and_branches_that_constants_decide
     assert top_report(top(body))["loops"][0]["trips_max"] == trips
 
 
+def test_a_break_is_counted_whichever_variable_is_followed_first():
+    """The step and the test share the constant 3. The order is a set's, so it takes many programs."""
+    for end in range(13, 130, 3):
+        trip = pragmas("PIPELINE") + "if ((i & 3) == 3) break; r[0]++;"
+        body = f"for (int i = 1; i != {end}; i += 3) {{ {trip} }}"
+        assert only_loop(top(body))["trips_max"] == 3
+
+
 @pytest.mark.parametrize("body", UNCOUNTED)
 def test_a_count_that_depends_on_an_input_stays_unknown(body):
     assert only_loop(top(body))["trips_max"] is None

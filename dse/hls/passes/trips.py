@@ -96,7 +96,7 @@ class _Run:
     """Follows some variables through a loop. A state leaves out those whose values are not known."""
 
     def __init__(self, control: list[Variable]) -> None:
-        self._control, self._steps = set(control), 0
+        self._control, self._steps, self._builder = set(control), 0, Builder()
         self._cone = cache(lambda value: cone([value]))
         self._changed = cache(lambda region: _assigned([region]) & self._control)
 
@@ -135,7 +135,7 @@ class _Run:
 
     def _value(self, value: Node, state: _State, values: dict[Node, Node]) -> int | None:
         """`values` has what is already worked out from this state."""
-        builder = Builder()
+        builder = self._builder  # Equal constants are one node only within a builder.
         for node in self._cone(value):
             if node.loaded or (node.op == "read" and node.attr not in state):
                 return None
@@ -146,7 +146,7 @@ class _Run:
                     if node.op == "read"
                     else builder.copy(node, [values[arg] for arg in node.args])
                 )
-        return values[value].facts.lo
+        return values[value].constant
 
 
 def _progression(states: list[_State]) -> tuple[Variable | None, int, int]:
