@@ -168,7 +168,7 @@ def check(name, operation, cases, most_cycles):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("chosen", nargs="*", metavar="SCHEME[:OPERATION]")
-    parser.add_argument("--cycles", type=int, default=50_000_000)
+    parser.add_argument("--cycles", type=int, default=15_000_000)
     options = parser.parse_args()
     known = [f"{name}:{operation}" for name, operations in SCHEMES.items() for operation in operations]
     if unknown := set(options.chosen) - {*known, *SCHEMES}:

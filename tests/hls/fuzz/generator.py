@@ -213,7 +213,9 @@ class _Writer(Corners):
             self.block(scope, self.random.randint(0 if small else 1, 2))
             self._end_body(scope, outputs)
         work = 2 + self.work // scope.repeats
-        self.functions.append(Function(name, tuple(parameters), self.returns, work, self.unrollable))
+        self.functions.append(
+            Function(name, tuple(parameters), self.returns, work, self.unrollable, bool(outputs))
+        )
 
     def top(self):
         scope = Scope(arrays=list(self.tables), depth=1)

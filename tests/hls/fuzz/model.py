@@ -158,10 +158,16 @@ class Function:
     """About how many statements one call runs."""
     unrollable: bool
     """All its loops have constant bounds."""
+    may_write: bool
+    """An array that it is given, or a global one."""
 
     @property
     def is_pure(self):
-        return self.returns is not None and all(p.kind == "value" for p in self.parameters)
+        return (
+            self.returns is not None
+            and not self.may_write
+            and all(p.kind == "value" for p in self.parameters)
+        )
 
 
 @dataclass
