@@ -87,7 +87,8 @@ class Corners(Loops):
 
     def static_assertion(self, scope):
         value = self.random.choice(scope.scalars).value
-        self.emit(f'_Static_assert(sizeof({value.text}) == {max(value.type.bits // 8, 1)}, "its size");')
+        text = "+" * value.text.startswith("bits") + value.text  # A bit-field has no size.
+        self.emit(f'_Static_assert(sizeof({text}) == {max(value.type.bits // 8, 1)}, "its size");')
 
     def joined_string(self):
         parts = self.random.choices(_STRING_PARTS, k=self.random.randint(2, 8))
