@@ -23,7 +23,7 @@ from dse.sweeps.loop import run_sweep
 
 SCHEMES = ("ml-kem:keygen", "ml-kem:enc", "ml-kem:dec", "ml-dsa:verify", "saber:enc", "ntru:enc")
 NEAR = 1.1
-_MEASURES = {"best": "lap", "small": "area", "fast": "wall_us"}
+_MEASURES = {"lap": "best", "area": "small", "lut": "small", "wall_us": "fast"}
 _HANDED_PRESETS = ("baseline", "paper")
 
 
@@ -49,25 +49,25 @@ def searched(scheme: str, seed: int, options: argparse.Namespace) -> pd.DataFram
     with SweepProgress(quiet=True) as progress:
         rows = run_sweep(config, sweep, progress).own_rows().head(options.trials)
     rows = rows.set_axis(range(1, len(rows) + 1))
-    return rows.loc[rows["status"] == "ok", list(_MEASURES.values())].astype(float)
+    return rows.loc[rows["status"] == "ok", list(_MEASURES)].astype(float)
 
 
 def measure(scheme: str, pool: ProcessPoolExecutor, options: argparse.Namespace) -> None:
     name, _, operation = scheme.rpartition(":")
     config, goals = load_config(name), {}
-    for preset in filter(config.design.presets.__contains__, _MEASURES):
+    for figure, preset in (each for each in _MEASURES.items() if each[1] in config.design.presets):
         row = dse.run(name, operation, variant=preset, backend="builtin")
         if row["status"] != "ok":
             sys.exit(f"{scheme}: {preset} is {row['status']}: {row['reason']}")
-        goals[preset] = row[_MEASURES[preset]]
+        goals[figure] = row[figure]
     print(f"\n{config.param_set} {operation}: {config.space(operation, vitis=False).count():,} variants")
     sweeps = [pool.submit(searched, scheme, seed, options) for seed in range(options.seeds)]
     for seed, sweep in enumerate(sweeps):
         found = []
-        for preset, goal in goals.items():
-            ratios = sweep.result()[_MEASURES[preset]] / goal
+        for figure, goal in goals.items():
+            ratios = sweep.result()[figure] / goal
             near = f" (within {NEAR} after {(ratios <= NEAR).idxmax()})" if ratios.min() <= NEAR else ""
-            found.append(f"{preset} {ratios.min():.3f}{near}")
+            found.append(f"{figure} {ratios.min():.3f}{near}")
         print(f"  seed {seed}: {', '.join(found)}", flush=True)
 
 
@@ -90,7 +90,9 @@ def main() -> None:
         parser.error(f"'{bare[0]}' names no operation. Write it like {SCHEMES[0]}.")
     if min(options.seeds, options.trials, options.jobs) < 1:
         parser.error("--seeds, --trials and --jobs must be at least 1.")
-    print("On the builtin backend at hls: the least LAP over best's, area over small's and time over fast's")
+    print(
+        "On the builtin backend at hls: the least LAP over best's, area and LUTs over small's and time over fast's"
+    )
     with tempfile.TemporaryDirectory(prefix="pqc-dse-benchmark-") as scratch:
         options.folder = options.folder or Path(scratch)
         with ProcessPoolExecutor(options.jobs) as pool:

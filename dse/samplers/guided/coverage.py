@@ -12,9 +12,10 @@ _USUAL_IDLING = 0.25
 
 
 class Coverage:
-    """The values of an ordered axis count by thirds."""
+    """The values of an ordered axis count by thirds. An idle switch has tried none, not even its default."""
 
     def __init__(self, grid: Grid) -> None:
+        self._grid = grid
         self._columns: list[Positions] = []
         """For each axis, the column that stands for each of its values."""
         self._width = 0
@@ -35,16 +36,17 @@ class Coverage:
         sizes = [len(axis.values) for axis in grid.axes]
         positions = grid.settled(np.random.default_rng(0).integers(sizes, size=(_SAMPLE, len(sizes))))
         choices, marks, shares = grid.choices(positions), self._marks(positions), np.zeros(self._width)
-        for axis, columns in enumerate(map(np.unique, self._columns)):
-            chosen = (marks[:, columns] * choices[:, [axis]]).T
+        for columns in map(np.unique, self._columns):
+            chosen = marks[:, columns].T
             awake, met = chosen @ choices > 0, chosen.any(axis=1)
             shares[columns] = met * (awake.any(axis=0) & ~awake).sum(axis=1) / max(awake.any(axis=0).sum(), 1)
         return shares
 
     def _marks(self, positions: Positions) -> Array:
         marks = np.zeros((len(positions), self._width))
-        for columns, values in zip(self._columns, positions.T, strict=True):
-            marks[np.arange(len(positions)), columns[values]] = 1
+        choices = self._grid.choices(positions)
+        for columns, values, is_awake in zip(self._columns, positions.T, choices.T, strict=True):
+            marks[np.arange(len(positions)), columns[values]] = is_awake
         return marks
 
     def add(self, positions: Positions) -> None:
