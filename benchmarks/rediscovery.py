@@ -90,9 +90,7 @@ def main() -> None:
         parser.error(f"'{bare[0]}' names no operation. Write it like {SCHEMES[0]}.")
     if min(options.seeds, options.trials, options.jobs) < 1:
         parser.error("--seeds, --trials and --jobs must be at least 1.")
-    print(
-        "On the builtin backend at hls: the least LAP over best's, area and LUTs over small's and time over fast's"
-    )
+    print("At hls on builtin: the least LAP over best's, area and LUTs over small's, and time over fast's")
     with tempfile.TemporaryDirectory(prefix="pqc-dse-benchmark-") as scratch:
         options.folder = options.folder or Path(scratch)
         with ProcessPoolExecutor(options.jobs) as pool:

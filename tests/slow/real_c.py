@@ -1,8 +1,9 @@
 """Compiles PQClean's `clean` implementations unmodified, and simulates them against the native build.
 
-python -m tests.slow.real_c [SCHEME[:OPERATION]]... [--cycles N]
+python -m tests.slow.real_c [SCHEME[:OPERATION]]... [--budget N]
 
-cargo fetches PQClean into the cache. An operation of over N cycles is counted, but not simulated.
+cargo fetches PQClean into the cache. An operation is counted, but not simulated, if its cycles times its
+instances of modules are over N.
 """
 
 from __future__ import annotations
@@ -36,7 +37,7 @@ SCHEMES = {
     "falcon-512": ("verify",),
     "sphincs-shake-128f-simple": ("keygen", "verify"),
 }
-MOST_SECONDS, MOST_BYTES, MOST_INSTANCES = 60, 2 << 30, 1000
+MOST_SECONDS, MOST_BYTES = 60, 2 << 30
 MESSAGE_BYTES = 33
 # Hardware has no source of randomness, so both builds get the same fixed one.
 RANDOMBYTES = """
@@ -131,7 +132,7 @@ class Scheme:
         return cases
 
 
-def check(name, operation, cases, most_cycles):
+def check(name, operation, cases, budget):
     """Whether it passes, and what happened. It has a process to itself, whose peak memory it reads."""
     scheme = Scheme(name)
     arguments = tuple(
@@ -151,14 +152,12 @@ def check(name, operation, cases, most_cycles):
     cost = f"compiled in {seconds:.0f} s and {peak >> 20} MB"
     if seconds > MOST_SECONDS or peak > MOST_BYTES:
         return False, f"{cost}, which is over the limit"
-    if (instances := sum(each["instances"] for each in design.module_reports())) > MOST_INSTANCES:
-        return True, f"{cost}; not simulated, with {instances:,} instances of modules"
     kernel = Kernel(operation, {}, arguments, "int", gate=tuple(cases))
     cycles = count_cycles(design, kernel, cases).cycles
     if len(cycles) < len(cases):
         return False, f"{cost}, but never ends"
-    if max(cycles) > most_cycles:
-        return True, f"{cost}; not simulated, with {max(cycles):,} cycles"
+    if max(cycles) * (instances := sum(each["instances"] for each in design.module_reports())) > budget:
+        return True, f"{cost}; not simulated, with {max(cycles):,} cycles of {instances:,} instances"
     run = simulate(rtl, kernel, cases, max(cycles) + 100)
     if run.failure or run.cycles != cycles:
         return False, f"{cost}, but {run.failure or f'takes {run.cycles} cycles, not {cycles}'}"
@@ -168,7 +167,7 @@ def check(name, operation, cases, most_cycles):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("chosen", nargs="*", metavar="SCHEME[:OPERATION]")
-    parser.add_argument("--cycles", type=int, default=15_000_000)
+    parser.add_argument("--budget", type=int, default=5_000_000_000)
     options = parser.parse_args()
     known = [f"{name}:{operation}" for name, operations in SCHEMES.items() for operation in operations]
     if unknown := set(options.chosen) - {*known, *SCHEMES}:
@@ -181,7 +180,7 @@ def main():
         cases[name] = cases.get(name) or Scheme(name).cases()
         with ProcessPoolExecutor(1) as pool:
             passes, outcome = pool.submit(
-                check, name, operation, cases[name][operation], options.cycles
+                check, name, operation, cases[name][operation], options.budget
             ).result()
         print(f"{label}: {outcome}", flush=True)
         failed += [] if passes else [label]
