@@ -80,7 +80,7 @@ def main() -> None:
         metavar="CONFIG:OPERATION",
         help=f"default: {' '.join(SCHEMES)}",
     )
-    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--trials", type=int, default=100)
     parser.add_argument("--sampler", help="default: the sweep's own")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="sweeps at once")
