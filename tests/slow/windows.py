@@ -108,7 +108,8 @@ class FirefoxWindow:
 
     def downloaded(self, cause: Callable[[], None]) -> str:
         cause()
-        (path,) = eventually(lambda: list(self._downloads.glob("*.svg")))
+        # Firefox first writes under a random name of eight characters.
+        (path,) = eventually(lambda: [each for each in self._downloads.glob("*.svg") if len(each.stem) > 8])
         text = eventually(path.read_text, lambda text: text.endswith("</svg>"))
         path.unlink()
         return text
