@@ -106,11 +106,10 @@ def transformed(a, ring):
 )
 def test_a_sum_of_two_products_and_a_polynomial(ring, butterflies):
     bits, q = -(-ring.q_bits // 4) * 4, ring.q
+    given = Coding("GIVEN", bits, f"field & {2**ring.q_bits - 1}")
 
     def write(p):
-        a, b, c, d, e = (
-            p.decode(name, Coding("GIVEN", bits), DATA[32 * bits * at :]) for at, name in enumerate("abcde")
-        )
+        a, b, c, d, e = (p.decode(name, given, DATA[32 * bits * at :]) for at, name in enumerate("abcde"))
         total = p.dot("a b + c d", [a, p.ntt(c) if ring.degree == 1 else c], [p.ntt(b), p.ntt(d)])
         p.encode("r", Coding("RESULT", bits, "positive(x)"), p.inverse_ntt("r", total, e), OUT)
 

@@ -182,9 +182,10 @@ def test_a_routed_result_leaves_out_the_surroundings_and_is_cached(router, rtl):
         "utilization": {site: {"used": count} for site, count in used.items()},
         "critical_paths": [],
     }
-    options = "--25k --package CABGA381 --speed 8 --json netlist.json --report report.json"
-    options += " --freq 125.000000 --seed 1"
+    options = "--json netlist.json --25k --package CABGA381 --speed 8 --freq 125.000000 --seed 1"
+    options += " --timing-allow-fail --placer static --report report.json"
     router(
+        "if '--pack-only' in sys.argv: sys.exit()\n"
         f"assert {options!r} in ' '.join(sys.argv)\nopen('report.json', 'w').write({json.dumps(report)!r})"
     )
     routed = route_design(rtl, PART, 8, VitisSettings())
@@ -199,7 +200,7 @@ def test_a_routed_result_leaves_out_the_surroundings_and_is_cached(router, rtl):
     ("statements", "reason", "transient"),
     [
         (
-            "print('Info: \\t MULT18X18D:   40/   28  142%\\nERROR: no'); sys.exit(1)",
+            "print('Info: \\t MULT18X18D:   40/   28  142%'); assert '--pack-only' in sys.argv",
             "40 multipliers of 28",
             False,
         ),
@@ -213,6 +214,12 @@ def test_a_design_that_is_not_routed_has_its_reason(router, rtl, statements, rea
     router(statements)
     routed = route_design(rtl, PART, 8, VitisSettings(vivado_timeout_s=0.1 if "sleep" in statements else 600))
     assert (routed["status"], routed["transient"]) == ("failed", transient) and reason in routed["reason"]
+
+
+def test_a_router_without_the_placer_is_named_and_blames_no_design(router, rtl):
+    router("sys.exit(print(\"ERROR: ECP5 architecture does not support placer 'static'\") or 1)")
+    with pytest.raises(InputError, match="too old for the placer static"):
+        route_design(rtl, PART, 8, VitisSettings())
 
 
 def test_a_missing_router_names_the_extra(monkeypatch, tmp_path):
