@@ -157,7 +157,9 @@ def router(tmp_path, monkeypatch):
 
     def install(statements):
         path = tmp_path / "nextpnr-ecp5"
-        version = f"print('nextpnr-ecp5 (Version nextpnr-0.7-{tmp_path.name})'); sys.exit()"
+        version = (
+            f"print('nextpnr-ecp5 (Version nextpnr-0.7-{tmp_path.parent.name}-{tmp_path.name})'); sys.exit()"
+        )
         path.write_text(
             f"#!{sys.executable}\nimport sys, time\nif '--version' in sys.argv: {version}\n{statements}"
         )
