@@ -10,7 +10,7 @@ from dse.errors import unknown_choice
 from dse.importing.analysis.program import Program
 from dse.importing.offers import Offers, short
 from dse.importing.profile import Profile
-from dse.importing.reading.interface import Operation
+from dse.importing.reading.interface import ENTRY_PREFIX, Operation
 
 _SHOWN_FUNCTIONS = 8
 
@@ -76,7 +76,7 @@ class Findings:
             if wanted in (each.function, short(each.function), each.place, each.place.partition(":")[0])
         ]
         if not found:
-            own = (each for each in self.loops if not each.function.startswith("pqc_dse_"))
+            own = (each for each in self.loops if not each.function.startswith(ENTRY_PREFIX))
             known = (each.place if ":" in wanted else short(each.function) for each in own)
             raise unknown_choice("place with a loop", wanted, dict.fromkeys(known), "--explain")
         return found

@@ -151,8 +151,7 @@ class _Import:
             text = editor.result()[FILE].text
         steady = [each.name for each in operations if each.secrets and not profiles[each.name].leak]
         files = self._files(text, list(offers.switches.values()), steady)
-        # One that is already in the design's folder stays the user's.
-        for path in (each for each in self._sources.licences() if each.parent != self._request.out.resolve()):
+        for path in self._sources.licences():
             files[free_name(path.name, files.keys())] = path.read_bytes()
         found = replace(
             found,

@@ -73,7 +73,8 @@ def write_folder(
 ) -> None:
     """The file `manifest` gets `described`, and the digests of `files`."""
     output, earlier = _output(folder, manifest, force, remedy)
-    digests = {name: digest(content) for name, content in sorted(files.items())}
+    # A user's file that happens to have the right bytes stays theirs, or the next run could delete it.
+    digests = {name: digest(files[name]) for name in sorted(files) if not output.is_taken(folder / name)}
     wanted = {**files, manifest: _sealed({**described, _DIGESTS: digests})}
     # The earlier files go: another design's modules would be compiled along with rtl/*.v.
     output.write({**dict.fromkeys(earlier), **{folder / name: each for name, each in wanted.items()}})

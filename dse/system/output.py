@@ -49,6 +49,9 @@ class Output:
     def __init__(self, origin_of: OriginOf, remedy: str, *, force: bool = False) -> None:
         self._origin_of, self._remedy, self._force = origin_of, remedy, force
 
+    def is_taken(self, path: Path) -> bool:
+        return os.path.lexists(path) and not self._force and self._origin(path) is Origin.USERS
+
     def check(self, *paths: Path) -> None:
         """Refuses paths that could not be written, for a command to say so before its work."""
         for path in paths:
@@ -57,8 +60,7 @@ class Output:
                 raise InputError(
                     f"{path} is a folder, where a file is to go. Move it, or choose another --out."
                 )
-        taken = [path for path in paths if os.path.lexists(path) and not self._force]
-        if refused := [str(path) for path in taken if self._origin(path) is Origin.USERS]:
+        if refused := [str(path) for path in paths if self.is_taken(path)]:
             raise InputError(
                 f"{', '.join(refused)} would be overwritten, and pqc-dse cannot show "
                 f"{'them' if len(refused) > 1 else 'it'} to be its own and unedited. {self._remedy}"

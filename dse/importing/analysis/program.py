@@ -83,7 +83,8 @@ class Program:
             name: [call for call in summary_of(function.body).calls if call.name in self.functions]
             for name, function in self.functions.items()
         }
-        self.reach = {operation: self.reached(top) for operation, top in tops.items()}
+        self._reach_of = {name: self.reached(name) for name in self.functions}
+        self.reach = {operation: self._reach_of[top] for operation, top in tops.items()}
         self.constants: dict[Ast, int] = {}
         """The parameters that every call gives the same value."""
         self.habits = Habits(self._with_callers(self._has_state), self._with_callers(self._drops_const))
@@ -137,7 +138,7 @@ class Program:
 
     def _with_callers(self, has_it: Callable[[Ast], bool]) -> set[str]:
         own = {name for name, function in self.functions.items() if has_it(function)}
-        return {name for name in self.functions if own.intersection(self.reached(name))}
+        return {name for name, reached in self._reach_of.items() if own.intersection(reached)}
 
     def _has_state(self, function: Ast) -> bool:
         names = (each for each in descendants(function.body) if isinstance(each, syntax.Name))

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from dse.csource.constants import constants_in
@@ -66,31 +67,30 @@ def _run(original: Original, operation: Operation, questions: Questions) -> list
         ) from None
 
 
+def _agree(first: Iterable[Answer], second: Iterable[Answer]) -> bool:
+    return all(
+        (a.case.expected, a.case.returns) == (b.case.expected, b.case.returns)
+        for a, b in zip(first, second, strict=True)
+    )
+
+
 def _outputs(original: Original, operation: Operation, answers: Sequence[Answer]) -> set[str]:
     """The arrays of which no answer shows what they held before the call."""
     found = set()
     for name in (each.name for each in operation.arguments if each.direction == "inout"):
-        cases = [each.case for each in answers]
         others = {
             case.name: {**case.inputs, name: bytes(byte ^ 0xFF for byte in case.inputs[name])}
-            for case in cases
+            for case in (each.case for each in answers)
         }
-        try:
-            again = [each.case for each in original.run(operation, others)]
-        except Crash:
-            continue
-        if all((a.expected, a.returns) == (b.expected, b.returns) for a, b in zip(cases, again, strict=True)):
-            found.add(name)
+        with suppress(Crash):
+            if _agree(answers, original.run(operation, others)):
+                found.add(name)
     return found
 
 
 def _check_repeatable(original: Original, operation: Operation, answers: Sequence[Answer]) -> None:
-    cases = [each.case for each in reversed(answers)]
-    again = _run(original, operation, {case.name: dict(case.inputs) for case in cases})
-    if any(
-        (a.expected, a.returns) != (b.case.expected, b.case.returns)
-        for a, b in zip(cases, again, strict=True)
-    ):
+    backwards = {each.case.name: dict(each.case.inputs) for each in reversed(answers)}
+    if not _agree(reversed(answers), _run(original, operation, backwards)):
         raise InputError(
             f"'{operation.function}' gives other answers when its calls come in another order, so it keeps "
             "state in a global or static variable. Set that at its start, or pass it as an argument."

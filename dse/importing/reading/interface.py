@@ -10,6 +10,7 @@ from dse.designs.instance import declarator
 from dse.kernel import Argument
 
 COINS = "coins"
+ENTRY_PREFIX = "pqc_dse_top_"
 LENGTH = "length"
 """The variable in a top that is told the length of a signature or a message."""
 TOPS_FILE = Path("/pqc-dse/tops.c")
@@ -41,7 +42,7 @@ class Operation:
     @property
     def entry(self) -> str:
         """The top's name until the templates are written."""
-        return f"pqc_dse_top_{self.name}"
+        return ENTRY_PREFIX + self.name
 
     @property
     def definition(self) -> str:
