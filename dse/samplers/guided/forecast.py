@@ -36,6 +36,10 @@ _DOUBLING = np.outer([-0.55, 0.4], [0, 0, 0, 0, 1, 1])
 """A number is mostly one of lanes or units, which buy cycles with area."""
 _APART = np.array([0.03, 1e-4, 1e-3, 0.03, 0.1, 1])
 """How much a switch counts in finding the build most alike, which tells whether a function is there."""
+_MIXED = 0.2
+"""The Beta prior of a function's presence at one value of a switch. It is mostly always there, or never."""
+_LEAST_EVIDENCE = -20
+"""A logarithm, at which a switch still breaks ties in double precision."""
 _OVERLAP_SPREAD = 0.3
 _CLOCK_SPREAD = 0.01
 
@@ -107,6 +111,15 @@ class _Term(NamedTuple):
         return bytes((self.presence == self.presence[0]).tobytes())
 
 
+def _explaining(built: Positions, presence: NDArray[np.bool_]) -> Array:
+    """By axis: how likely these comings and goings are if it alone decides them, beside the likeliest."""
+    values = built[:, :, None] == np.unique(built)
+    there, gone = values[presence].sum(axis=0), values[~presence].sum(axis=0)
+    one, both = (np.cumsum([0, *np.log(each + np.arange(len(built)))]) for each in (_MIXED, 2 * _MIXED))
+    evidence = (one[there] + one[gone] - both[there + gone]).sum(axis=1)
+    return np.asarray(np.exp(np.maximum(evidence - evidence.max(), _LEAST_EVIDENCE)))
+
+
 class _Sum(NamedTuple):
     floor: float
     terms: list[_Term]
@@ -145,8 +158,8 @@ class SumOfShares:
 
     def predict(self, positions: Positions) -> Forecast:
         drawn = self._surrogates.draw(positions)
-        differs = (self._marked(positions)[:, None] != self._built).astype(np.float32)
-        alike = {key: (differs @ np.float32(apart)).argmin(axis=1) for key, apart in self._apart.items()}
+        differs = (self._marked(positions)[:, None] != self._built).astype(float)
+        alike = {key: (differs @ apart).argmin(axis=1) for key, apart in self._apart.items()}
 
         def amount(output: int, floor: float) -> Array:
             return np.asarray(np.maximum(np.exp(np.minimum(drawn[output], _LARGEST)) - floor, 0))
@@ -174,7 +187,8 @@ class SumOfShares:
             drifts = np.where(self._ordered, _DOUBLING[objective, touches], _REWRITE[objective, touches])
             output = self._amount(amounts, added.floor, _SPREADS[objective, touches], drifts)
             added.terms.append(term := _Term(output, ~np.isnan(amounts)))
-            self._apart[term.pattern] = np.maximum(self._apart.get(term.pattern, 0), _APART[touches])
+            apart = _APART[touches] * _explaining(self._built, term.presence)
+            self._apart[term.pattern] = np.maximum(self._apart.get(term.pattern, 0), apart)
         return added
 
     def _amount(self, amounts: Array, floor: float, spreads: Array | float, drifts: Array | float = 0) -> int:
