@@ -1,8 +1,11 @@
 import itertools
 
+import numpy as np
+from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from dse.present.plots.front import front_plot, lap_chart
+from dse.present.plots.labels import place_labels
 from dse.results.fronts import comparisons
 from dse.results.record import write_record
 from dse.results.table import results_table
@@ -23,6 +26,13 @@ def test_crowded_presets_are_named_without_overlap():
     boxes = [Text.get_window_extent(labels[name]) for name in names]
     assert not any(one.overlaps(other) for one, other in itertools.combinations(boxes, 2))
     assert all(axes.get_window_extent().count_contains(box.corners()) == 4 for box in boxes)
+
+
+def test_a_name_does_not_stand_beside_another_point():
+    axes = Figure(dpi=72).add_axes((0, 0, 1, 1), xlim=(0, 460.8), ylim=(0, 345.6))  # A unit is a point.
+    place_labels(axes, [("knee", 100, 100)], np.array([[100, 100], [100, 110]]), [])
+    axes.figure.draw_without_rendering()
+    assert abs(Text.get_window_extent(axes.texts[0]).intervaly.mean() - 100) < 5
 
 
 def test_nothing_feasible_and_no_area_still_plot():

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 _DISTANCES_PT = (7, 14, 24, 36, 52, 72, 100)
 _DIRECTIONS = [(1, 1), (1, 0), (-1, -1), (-1, 0), (0, 1), (0, -1), (1, -1), (-1, 1)]
 _MARGIN_PT = 2.5
-_FORBIDDEN = 1000
+_FORBIDDEN, _MISLEADING = 1000, 20
 
 
 def _steps(places: NDArray[np.float64], pixels_per_pt: float) -> list[Bbox]:
@@ -23,6 +23,13 @@ def _steps(places: NDArray[np.float64], pixels_per_pt: float) -> list[Bbox]:
     corners = np.column_stack([corners[1:, 0], corners[:-1, 1]])
     lines = [Bbox(np.sort(ends, axis=0)).padded(0.5) for ends in map(np.array, pairwise(corners))]
     return lines + [Bbox([place, place]).padded(2 * pixels_per_pt) for place in places]
+
+
+def _misleads(box: Bbox, own: tuple[float, float], points: NDArray[np.float64], apart: float) -> bool:
+    """Whether a point that stands `apart` from a label's own is nearer to its line of text."""
+    places = np.vstack([own, points[np.hypot(*(points - own).T) > apart]])
+    xs, ys = places.T
+    return bool(np.hypot(xs - xs.clip(box.x0, box.x1), ys - box.intervaly.mean()).argmin())
 
 
 def place_labels(
@@ -60,6 +67,8 @@ def place_labels(
                 outside = 4 - frame.count_contains(box.corners())
                 clashes = outside + box.count_overlaps(taken) + box.count_contains(named)
                 cost = _FORBIDDEN * clashes + min(box.count_contains(points), 50) * 10 + distance / 2
+                if distance == _DISTANCES_PT[0]:  # Any other has a line to its point.
+                    cost += _MISLEADING * _misleads(box, (left, bottom), points, _MARGIN_PT * pixels_per_pt)
                 spots.append((cost, distance, corner, box))
         _, distance, corner, box = min(spots, key=lambda spot: spot[0])
 
