@@ -1,6 +1,5 @@
 """A sampler's search of a kept table, and how near its front is to the true one after each synthesis."""
 
-import itertools
 from collections.abc import Iterator
 from functools import cache
 
@@ -16,7 +15,6 @@ from pymoo.operators.crossover.ux import UniformCrossover
 
 from benchmarks.sampler_tables import read_table, space_config
 from dse.backends.builtin.backend import BuiltinBackend
-from dse.build.candidate import Candidate
 from dse.build.setup import Setup
 from dse.results import metrics
 from dse.results.builds import Build
@@ -27,7 +25,6 @@ from dse.samplers.proposer import Proposer, judged
 Array = NDArray[np.float64]
 Positions = NDArray[np.int64]
 """A row per variant, with an index into each switch's values."""
-_HANDED_PRESETS = ("baseline", "paper")
 _REFERENCE_MARGIN = 2
 _STALE_GENERATIONS = 5
 
@@ -39,8 +36,6 @@ class Table:
         setup = Setup(config, BuiltinBackend())
         space = setup.space(self.operation)
         self.grid = Grid(space, config.clocks_ns)
-        presets = (setup.preset(self.operation, preset) for preset in _HANDED_PRESETS)
-        self.presets = [preset for preset in presets if preset.variant in space]
         entries = read_table(name)
         self.results = {variant: each.result for variant, each in entries.items()}
         self.outlines = {variant: each.outline for variant, each in entries.items()}
@@ -105,14 +100,7 @@ def optuna_search(table: Table, sampler: str, seed: int, trials: int = 40) -> It
         limits=config.limits,
         summary_of=lambda variant: table.outlines[variant.id],
     )
-
-    def candidates() -> Iterator[Candidate]:
-        for preset in table.presets:
-            proposer.expect(preset)
-            yield preset
-        yield from iter(proposer.propose, None)
-
-    for candidate in candidates():
+    for candidate in iter(proposer.propose, None):
         variant = candidate.variant.id
         yield variant
         proposer.observe(
@@ -160,10 +148,8 @@ class _TableProblem(Problem):
 def pymoo_search(table: Table, seed: int, population: int) -> Iterator[str]:
     """Repeats cost nothing. A population that has stopped finding new variants starts afresh."""
     problem, random, given = _TableProblem(table), np.random.default_rng(seed), 0
-    for restart in itertools.count():
+    while True:
         start = table.grid.settled(random.integers(problem.xu + 1, size=(population, problem.n_var)))
-        for at, preset in enumerate(table.presets if not restart else ()):
-            start[at] = table.grid.position(preset)
         algorithm = NSGA2(
             population,
             sampling=start,

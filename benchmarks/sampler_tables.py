@@ -17,7 +17,7 @@ from dse.errors import unknown_choice
 from dse.measurements import StageResult
 from dse.samplers.guided.code_summary import CodeSummary, Definition, summary_of
 
-SPACES = ("ntru", "kyber", "saber", "dilithium")
+SPACES = ("ntru", "ml-kem", "saber", "ml-dsa")
 TABLES = Path(__file__).with_name("tables")
 _FORMAT = 2
 _LEFT_OUT = {"warnings": True, "modules": {"__all__": {"loops"}}}

@@ -2,8 +2,8 @@
 
 ADRS is the mean, over the true front's points, of the distance to the nearest variant built. That distance
 is the larger of the variant's relative excesses in wall time and in area, or 0 where it has neither.
-Every sampler runs with one job, starts from `paper`, which counts, and is charged for distinct variants
-alone. None is given `best` or `directives`, and all see the same axes and the objectives' logarithms.
+Every sampler runs with one job, and is charged for distinct variants alone. None is given a preset, and
+all see the same axes and the objectives' logarithms.
 TPE is multivariate. Each NSGA-II is shown with the population, of 8, 16 and 32, that did best in hindsight.
 """
 
@@ -28,7 +28,6 @@ from dse.present.plots.drawing import BLUE, GREEN, GREY, ORANGE, STYLE, VERMILIO
 from dse.system.cache import content_key
 
 CLOSE_ADRS = 0.01
-KEPT_SPACES = ("saber", "dilithium")
 DEFAULT = "guided"
 _DRAWN = 80
 _POPULATIONS = (8, 16, 32)
@@ -106,8 +105,7 @@ def _plot(runs: pd.DataFrame) -> Plot:
                     axes.plot(syntheses, middle, color=colour, linestyle=dashes, linewidth=1.2, label=sampler)
                     axes.fill_between(syntheses, low, high, color=colour, alpha=0.12, linewidth=0)
                     axes.grid(visible=True)
-            role = "kept" if space in KEPT_SPACES else "development"
-            column[0].set_title(f"{space} {table(space).operation} ({role})", loc="left")
+            column[0].set_title(f"{space} {table(space).operation}", loc="left")
             column[0].axhline(100 * CLOSE_ADRS, color="black", linewidth=0.5)
             column[1].set(xlabel="syntheses", xlim=(0, _DRAWN))
         rows[0, 0].set_yscale("symlog", linthresh=1, linscale=0.4)

@@ -2,17 +2,15 @@ design: ntru
 operations: [enc]
 switches:
   pipeline: true
-  keccak_storage: auto
-  keccak_allocation: per_step
-  product: [reference, interchanged, systolic]
-  product_lanes: [1, 4, 16, 64]
-  loop_merge: false
   keccak_rounds: [1, 2]
-  keccak_state: [ram, registers]
-  keccak_core: [per_hash, shared]
-  product_partition: [false, true]
-  product_duplicate: [false, true]
-  systolic_lanes: [4, 8, 16, 32, 64, 128, 256]
+  keccak_state: registers
+  keccak_core: shared
+  sponge: [bytes, lanes, ram]
+  product: [reference, interchanged, systolic, rotation]
+  product_lanes: [1, 16, 64]
+  product_partition: true
+  systolic_lanes: [8, 32, 128]
+  rotation_folds: [1, 2, 3, 4, 8, 32]
   product_terms: [multiply, select]
   linear_passes: [separate, fused]
   buffers: [separate, reused]
